@@ -1,0 +1,117 @@
+//! What a phone can be told to do.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Point;
+
+/// Starting the app takes about as long as five other actions, and is charged so.
+pub const LAUNCH_COST: u64 = 5;
+
+/// One action, in final coordinates.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Action {
+    Tap {
+        at: Point,
+    },
+    LongTap {
+        at: Point,
+    },
+    Swipe {
+        from: Point,
+        to: Point,
+    },
+    /// Focuses the field at `at` and replaces its content.
+    Text {
+        at: Point,
+        text: String,
+    },
+    Back,
+    /// An `android.view.KeyEvent` key code.
+    Key {
+        code: u16,
+    },
+    /// Stops the app if it runs, then starts it afresh. Its data is kept.
+    Launch,
+}
+
+/// An action without its coordinates. Swipes are named by the finger's direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ActionKind {
+    Tap,
+    LongTap,
+    SwipeUp,
+    SwipeDown,
+    SwipeLeft,
+    SwipeRight,
+    Text,
+    Back,
+    Key,
+    Launch,
+}
+
+impl Action {
+    pub fn kind(&self) -> ActionKind {
+        match self {
+            Self::Tap { .. } => ActionKind::Tap,
+            Self::LongTap { .. } => ActionKind::LongTap,
+            Self::Swipe { from, to } => ActionKind::of_swipe(*from, *to),
+            Self::Text { .. } => ActionKind::Text,
+            Self::Back => ActionKind::Back,
+            Self::Key { .. } => ActionKind::Key,
+            Self::Launch => ActionKind::Launch,
+        }
+    }
+
+    /// Where the finger lands, for actions that touch the screen.
+    pub fn landing(&self) -> Option<Point> {
+        match self {
+            Self::Tap { at } | Self::LongTap { at } | Self::Text { at, .. } => Some(*at),
+            Self::Swipe { from, .. } => Some(*from),
+            Self::Back | Self::Key { .. } | Self::Launch => None,
+        }
+    }
+
+    /// What the action takes from a phone's budget of steps.
+    pub fn cost(&self) -> u64 {
+        if *self == Self::Launch { LAUNCH_COST } else { 1 }
+    }
+}
+
+impl ActionKind {
+    /// The direction along which the finger moves further; a tie counts as vertical.
+    pub fn of_swipe(from: Point, to: Point) -> Self {
+        let is_horizontal = to.x.abs_diff(from.x) > to.y.abs_diff(from.y);
+        match (is_horizontal, to.x < from.x, to.y < from.y) {
+            (true, true, _) => Self::SwipeLeft,
+            (true, false, _) => Self::SwipeRight,
+            (false, _, true) => Self::SwipeUp,
+            (false, _, false) => Self::SwipeDown,
+        }
+    }
+
+    /// The name in JSON, which is also part of every [`crate::ActionId`].
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Tap => "tap",
+            Self::LongTap => "long_tap",
+            Self::SwipeUp => "swipe_up",
+            Self::SwipeDown => "swipe_down",
+            Self::SwipeLeft => "swipe_left",
+            Self::SwipeRight => "swipe_right",
+            Self::Text => "text",
+            Self::Back => "back",
+            Self::Key => "key",
+            Self::Launch => "launch",
+        }
+    }
+}
+
+impl fmt::Display for ActionKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}

@@ -1,0 +1,108 @@
+//! How a campaign explores: the settings that every phone in it shares.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, thiserror::Error, PartialEq, Eq)]
+#[error("unknown {what} {given:?}; choose one of: {}", known.join(", "))]
+pub struct UnknownNameError {
+    what: &'static str,
+    given: String,
+    known: &'static [&'static str],
+}
+
+macro_rules! named_choice {
+    ($(#[$meta:meta])* $name:ident, $what:literal { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $text)] $variant,)+
+        }
+
+        impl $name {
+            pub const NAMES: &'static [&'static str] = &[$($text),+];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)+
+                }
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = UnknownNameError;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                match text {
+                    $($text => Ok(Self::$variant),)+
+                    _ => Err(UnknownNameError { what: $what, given: text.to_owned(), known: Self::NAMES }),
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+    };
+}
+
+named_choice! {
+    StrategyName, "strategy" {
+        #[default]
+        Fastbot = "fastbot",
+        Monkey = "monkey",
+    }
+}
+
+named_choice! {
+    Mode, "mode" {
+        /// All phones explore one graph.
+        #[default]
+        Collaborative = "collaborative",
+        /// Each phone has a graph of its own.
+        Independent = "independent",
+    }
+}
+
+named_choice! {
+    /// How a phone behind adb is read and touched.
+    DriverChoice, "driver" {
+        /// The agent, and shell commands wherever it cannot start.
+        #[default]
+        Auto = "auto",
+        /// The uiautomator2 agent or nothing.
+        Agent = "agent",
+        Shell = "shell",
+    }
+}
+
+/// When exploring stops: at whichever limit comes first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Budget {
+    #[serde(default, with = "humantime_serde")]
+    pub duration: Option<Duration>,
+    /// For each phone.
+    pub steps: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exploration {
+    pub mode: Mode,
+    pub budget: Budget,
+    /// The pause after each action, in which the app settles.
+    #[serde(with = "humantime_serde")]
+    pub throttle: Duration,
+    pub seed: u64,
+    pub driver: DriverChoice,
+    /// Whether the app's data is cleared before exploring starts.
+    pub clear_data: bool,
+    /// Whether the app's runtime permissions are granted before exploring starts.
+    pub grant_permissions: bool,
+    /// How many of the last steps keep a screenshot for a crash's evidence; 0 takes none.
+    pub screenshots: usize,
+}

@@ -1,0 +1,80 @@
+//! The part of a screen that a trace keeps.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Flags, Hasher, Node, Rect, Screen, ScreenId, Size};
+
+/// Longer texts are cut: articles would swell traces, and nobody finds a widget by them.
+const MAX_TEXT_CHARS: usize = 200;
+
+/// The visible widgets of the front app that can be acted on, say something, or have no children,
+/// in drawing order. Purely structural containers are left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Layout {
+    pub size: Size,
+    pub widgets: Vec<Widget>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Widget {
+    pub class: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    /// Always empty for a password field.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    pub bounds: Rect,
+    pub flags: Flags,
+    /// Nesting in the dump; a widget lies inside the nearest earlier one of smaller depth.
+    pub depth: u16,
+}
+
+impl Layout {
+    pub fn of(screen: &Screen<'_>) -> Self {
+        Self { size: screen.size(), widgets: kept_nodes(screen).map(Widget::of).collect() }
+    }
+}
+
+impl ScreenId {
+    /// Tells whether a trace already holds this screen, without building its [`Layout`].
+    pub fn of(screen: &Screen<'_>, activity: &str) -> Self {
+        let mut hasher = Hasher::new("screen").text(activity);
+        for node in kept_nodes(screen) {
+            let corner =
+                |x: i32, y: i32| u64::from(x.cast_unsigned()) << 32 | u64::from(y.cast_unsigned());
+            hasher = hasher
+                .text(node.class)
+                .text(&node.id())
+                .text(&node.public_text())
+                .text(&node.description())
+                .number(corner(node.bounds.left, node.bounds.top))
+                .number(corner(node.bounds.right, node.bounds.bottom))
+                .number(node.flags.bits().into());
+        }
+        Self(hasher.finish())
+    }
+}
+
+impl Widget {
+    fn of(node: &Node<'_>) -> Self {
+        Self {
+            class: node.class.to_owned(),
+            id: node.id().into_owned(),
+            text: node.public_text().chars().take(MAX_TEXT_CHARS).collect(),
+            description: node.description().chars().take(MAX_TEXT_CHARS).collect(),
+            bounds: node.bounds,
+            flags: node.flags,
+            depth: node.depth,
+        }
+    }
+}
+
+fn kept_nodes<'s, 'x>(screen: &'s Screen<'x>) -> impl Iterator<Item = &'s Node<'x>> {
+    screen.front_nodes().map(|(_, node)| node).filter(|node| {
+        let is_salient =
+            node.is_leaf() || node.flags.intersects(Flags::INTERACTIVE) || node.has_label();
+        is_salient && node.is_visible()
+    })
+}

@@ -1,0 +1,31 @@
+//! Domain types: screens, actions, crashes, campaigns and traces.
+//!
+//! Everything here is synchronous and knows no network, clock or global random source.
+
+mod abstraction;
+mod action;
+mod campaign;
+mod crash;
+mod geometry;
+mod hash;
+mod layout;
+mod names;
+mod phone_info;
+mod random;
+mod screen;
+pub mod trace;
+
+pub use abstraction::{Abstraction, Candidate, Target};
+pub use action::{Action, ActionKind, LAUNCH_COST};
+pub use campaign::{Budget, DriverChoice, Exploration, Mode, StrategyName, UnknownNameError};
+pub use crash::{Crash, CrashKind};
+pub use geometry::{Point, Rect, Size};
+pub use hash::{ActionId, ActivityId, HASH_VERSION, Hasher, ScreenId, Signature, StateId};
+pub use layout::{Layout, Widget};
+pub use names::{Component, NameError, Package, Serial};
+pub use phone_info::{PhoneInfo, SimulatorScore, SimulatorTotals};
+pub use random::{Random, derive_seed, seeded};
+pub use screen::{
+    DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, Node, Screen, Window,
+    WindowKind,
+};

@@ -1,0 +1,40 @@
+//! Facts about a phone that outlive the connection to it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Package, Serial, Size};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PhoneInfo {
+    pub serial: Serial,
+    pub model: String,
+    pub api_level: u32,
+    /// Most preferred first.
+    pub abis: Vec<String>,
+    /// In the natural orientation.
+    pub display: Size,
+    /// Set on a simulated phone: the one app that it can run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub simulated_app: Option<Package>,
+}
+
+/// How much an app model holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SimulatorTotals {
+    pub screens: usize,
+    pub crashes: usize,
+}
+
+/// Screens seen and crashes triggered, by their names in the app model, as a simulated phone
+/// counts them itself. No strategy sees this.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SimulatorScore {
+    pub screens: Vec<String>,
+    pub crashes: Vec<String>,
+}
+
+impl SimulatorScore {
+    pub fn is_empty(&self) -> bool {
+        self.screens.is_empty() && self.crashes.is_empty()
+    }
+}

@@ -1,0 +1,12 @@
+//! A UI dump, parsed.
+
+mod error;
+mod node;
+mod parse;
+mod tree;
+mod window;
+
+pub use error::{DumpError, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES};
+pub use node::{Flags, Node};
+pub use tree::Screen;
+pub use window::{Window, WindowKind};

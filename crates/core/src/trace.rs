@@ -1,0 +1,271 @@
+//! The trace: everything that one phone did in one campaign, as JSON Lines.
+//!
+//! A trace is only ever appended to, one whole [`Record`] a line, so a killed process leaves at
+//! worst a cut last line. Every result derives from traces.
+
+use std::fmt;
+use std::io::{self, BufRead, Read};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Action, Budget, Crash, Layout, Mode, Package, PhoneInfo, ScreenId, SimulatorScore,
+    SimulatorTotals, StateId, StrategyName,
+};
+
+pub const TRACE_FORMAT: u32 = 1;
+/// Well above the record of the largest screen that the dump's limits allow in practice.
+pub const MAX_RECORD_BYTES: u64 = 64 << 20;
+
+/// The folder of a campaign's results that holds `*.jsonl` traces.
+pub const TRACES_FOLDER: &str = "traces";
+/// The folder inside [`TRACES_FOLDER`] that holds the files which [`Picture`]s name.
+pub const PICTURES_FOLDER: &str = "pictures";
+
+/// Times are `at_ms`: milliseconds since the campaign started, virtual ones on virtual time.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Record {
+    /// Always first.
+    Header(Header),
+    /// Follows the header, once the app is ready on the phone. Absent if that failed.
+    Ready(Ready),
+    /// Written once, before the first step that names the screen.
+    Screen(ScreenRecord),
+    Step(Step),
+    Crash(CrashRecord),
+    Incident(Incident),
+    /// What the simulator has counted since its previous score in this trace.
+    Score(SimulatorScore),
+    /// Last, unless the process was killed.
+    End(End),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Header {
+    pub format: u32,
+    /// The [`crate::HASH_VERSION`] of the identifiers in this trace.
+    pub hash: u32,
+    pub package: Package,
+    pub strategy: StrategyName,
+    pub mode: Mode,
+    pub budget: Budget,
+    pub seed: u64,
+    /// Numbers the campaign's traces from 0. One phone can leave several, one for each lease.
+    pub shard: u32,
+    pub phone: PhoneInfo,
+    /// The host worker's name; absent in an embedded run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// When the campaign started, in Unix milliseconds; absent on virtual time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started_unix_ms: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ready {
+    pub at_ms: u64,
+    /// `agent`, `shell` or `simulator`.
+    pub driver: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// Every activity that the app declares, as full class names; empty where unknown.
+    pub activities: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub simulator: Option<SimulatorTotals>,
+}
+
+/// A screen of the app under test.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ScreenRecord {
+    pub id: ScreenId,
+    pub state: StateId,
+    /// The full class name; empty where the phone did not say.
+    pub activity: String,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    /// Counts this trace's steps from 0.
+    pub index: u64,
+    pub at_ms: u64,
+    /// The screen acted on; absent when the app was not in front or could not be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from: Option<ScreenId>,
+    pub action: Action,
+    /// The widget aimed at, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    /// Why this action was chosen.
+    pub reason: String,
+    pub outcome: Outcome,
+}
+
+/// What was in front after a step.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Screen(ScreenId),
+    /// Another app or a system dialog, by its package.
+    Foreign(String),
+    Closed,
+    Crashed,
+    /// The screen could not be read.
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CrashRecord {
+    pub at_ms: u64,
+    /// The last step before the log told of the crash; absent if there was none. An ANR is logged
+    /// seconds after its cause, so the cause can be an earlier step.
+    pub after_step: Option<u64>,
+    pub crash: Crash,
+    /// The log around the crash. Evidence is kept for a signature's first occurrences only.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub log: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<Picture>,
+}
+
+/// A screenshot taken just before a step.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Picture {
+    pub step: u64,
+    /// A plain `*.png` or `*.jpg` file name in [`PICTURES_FOLDER`].
+    pub file: String,
+}
+
+/// Trouble with the phone or the tooling, as opposed to the app.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Incident {
+    pub at_ms: u64,
+    pub kind: IncidentKind,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IncidentKind {
+    PhoneLost,
+    PhoneReturned,
+    AgentRestarted,
+    /// Shell commands took over from the agent.
+    DriverFallback,
+    DumpFailed,
+    ActionFailed,
+    ScreenLocked,
+    /// The shared graph did not answer, and the phone went on with its own view.
+    GraphUnreachable,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct End {
+    pub at_ms: u64,
+    pub reason: EndReason,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EndReason {
+    /// The steps or the time ran out.
+    Budget,
+    /// Someone stopped the campaign.
+    Interrupted,
+    /// The phone's lease ended early: it was drained, wanted elsewhere, or its host was cut off.
+    Released,
+    /// The phone could not go on.
+    Failed,
+}
+
+impl fmt::Display for IncidentKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::PhoneLost => "phone lost",
+            Self::PhoneReturned => "phone returned",
+            Self::AgentRestarted => "agent restarted",
+            Self::DriverFallback => "shell commands took over",
+            Self::DumpFailed => "screen unreadable",
+            Self::ActionFailed => "action failed",
+            Self::ScreenLocked => "screen locked",
+            Self::GraphUnreachable => "shared graph unreachable",
+        })
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TraceError {
+    #[error("cannot be read")]
+    Io(#[from] io::Error),
+    #[error("line {line} is not a trace record")]
+    Record { line: u64, source: serde_json::Error },
+    #[error("line {line} is longer than {} MiB", MAX_RECORD_BYTES >> 20)]
+    TooLong { line: u64 },
+    #[error("it does not start with a trace header")]
+    NoHeader,
+    #[error(
+        "it has trace format {0}, and this tapswarm reads format {TRACE_FORMAT}; upgrade tapswarm"
+    )]
+    NewerFormat(u32),
+}
+
+/// Reads a trace's records in order. A last line that was cut short is not an error, and reading
+/// can go on after a [`TraceError::Record`].
+pub struct TraceReader<R> {
+    input: R,
+    line: u64,
+    buffer: Vec<u8>,
+}
+
+impl<R: BufRead> TraceReader<R> {
+    /// Reads the header; the iterator yields what follows it.
+    pub fn open(input: R) -> Result<(Header, Self), TraceError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+
+        let mut reader = Self { input, line: 0, buffer: Vec::new() };
+        let first = reader.next();
+        // The version is read by itself, since a newer header need not fit today's.
+        match serde_json::from_slice(&reader.buffer) {
+            Ok(Versioned { format }) if format > TRACE_FORMAT => {
+                return Err(TraceError::NewerFormat(format));
+            }
+            _ => {}
+        }
+        match first.transpose()? {
+            Some(Record::Header(header)) => Ok((header, reader)),
+            _ => Err(TraceError::NoHeader),
+        }
+    }
+}
+
+impl<R: BufRead> Iterator for TraceReader<R> {
+    type Item = Result<Record, TraceError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            self.buffer.clear();
+            self.line += 1;
+            let line = self.line;
+            match self.input.by_ref().take(MAX_RECORD_BYTES).read_until(b'\n', &mut self.buffer) {
+                Ok(0) => return None,
+                Ok(length) if length as u64 == MAX_RECORD_BYTES => {
+                    return Some(Err(TraceError::TooLong { line }));
+                }
+                Ok(_) if self.buffer.trim_ascii().is_empty() => continue,
+                Ok(_) => {}
+                Err(error) => return Some(Err(error.into())),
+            }
+            return match serde_json::from_slice(&self.buffer) {
+                Ok(record) => Some(Ok(record)),
+                Err(_) if !self.buffer.ends_with(b"\n") => None,
+                Err(source) => Some(Err(TraceError::Record { line, source })),
+            };
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Crashes, their signatures and activity changes from Android logs.

@@ -1,0 +1,51 @@
+//! A picture of the screen.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageFormat {
+    Png,
+    Jpeg,
+}
+
+impl ImageFormat {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Png => "png",
+            Self::Jpeg => "jpg",
+        }
+    }
+}
+
+/// Nearly every screenshot is dropped unseen, so one can put off its drawing or decoding.
+pub struct Screenshot {
+    format: ImageFormat,
+    encode: Box<dyn FnOnce() -> Vec<u8> + Send + Sync>,
+}
+
+impl Screenshot {
+    pub fn encoded(format: ImageFormat, bytes: Vec<u8>) -> Self {
+        Self::deferred(format, move || bytes)
+    }
+
+    pub fn deferred(
+        format: ImageFormat,
+        encode: impl FnOnce() -> Vec<u8> + Send + Sync + 'static,
+    ) -> Self {
+        Self { format, encode: Box::new(encode) }
+    }
+
+    pub fn format(&self) -> ImageFormat {
+        self.format
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        (self.encode)()
+    }
+}
+
+impl fmt::Debug for Screenshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Screenshot").field("format", &self.format).finish_non_exhaustive()
+    }
+}

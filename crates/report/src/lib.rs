@@ -1,0 +1,1 @@
+//! Turns a campaign's traces into its results.

@@ -1,0 +1,1 @@
+//! Simulated phones that run app models.
