@@ -1,0 +1,96 @@
+//! A checked app model, whose references are indices.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use tapswarm_core::{ActionKind, CrashKind, Package, Rect, SimulatorTotals, Size};
+
+use super::{ModelError, file, link};
+
+/// An app's screens, the transitions between them and its planted crashes. Phones share one.
+pub struct AppModel {
+    pub(super) package: Package,
+    pub(crate) size: Size,
+    pub(crate) activities: Vec<String>,
+    /// Never empty.
+    pub(crate) launch: Vec<ScreenIndex>,
+    pub(super) screens: Vec<ModelScreen>,
+    pub(super) crashes: Vec<PlantedCrash>,
+    pub(crate) flag_count: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ScreenIndex(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CrashIndex(pub usize);
+
+pub(crate) struct ModelScreen {
+    pub id: String,
+    pub activity: String,
+    /// Never empty.
+    pub dumps: Vec<Arc<str>>,
+    pub edges: Vec<Edge>,
+}
+
+pub(crate) struct Edge {
+    pub on: ActionKind,
+    /// Absent for Back alone.
+    pub bounds: Option<Rect>,
+    /// Never empty.
+    pub to: Vec<Outcome>,
+    pub needs: Vec<usize>,
+    pub sets: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Screen(ScreenIndex),
+    Close,
+    Foreign,
+    Crash(CrashIndex),
+}
+
+pub(crate) struct PlantedCrash {
+    pub name: String,
+    pub kind: CrashKind,
+    pub error: String,
+    pub frames: Vec<String>,
+}
+
+impl AppModel {
+    /// Reads a `.json` or `.json.xz` file.
+    pub fn load(path: &Path) -> Result<Self, ModelError> {
+        file::read(path)
+            .and_then(|bytes| file::parse(&bytes))
+            .and_then(link::link)
+            .map_err(|problem| ModelError { path: Some(path.to_owned()), problem })
+    }
+
+    pub fn from_json(json: &[u8]) -> Result<Self, ModelError> {
+        file::parse(json).and_then(link::link).map_err(|problem| ModelError { path: None, problem })
+    }
+
+    pub fn package(&self) -> &Package {
+        &self.package
+    }
+
+    pub fn totals(&self) -> SimulatorTotals {
+        SimulatorTotals { screens: self.screens.len(), crashes: self.crashes.len() }
+    }
+
+    pub(crate) fn screen(&self, index: ScreenIndex) -> &ModelScreen {
+        &self.screens[index.0]
+    }
+
+    pub(crate) fn crash(&self, index: CrashIndex) -> &PlantedCrash {
+        &self.crashes[index.0]
+    }
+}
+
+impl fmt::Debug for AppModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AppModel").field("package", &self.package).finish_non_exhaustive()
+    }
+}

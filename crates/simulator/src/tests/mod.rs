@@ -1,0 +1,4 @@
+mod fixture;
+mod in_process;
+mod loading;
+mod rules;
