@@ -1,1 +1,13 @@
 //! Turns a campaign's traces into its results.
+//!
+//! `digest` streams the traces into one campaign, and `output` writes each file from that.
+
+mod digest;
+mod error;
+mod output;
+mod summary;
+mod words;
+
+pub use error::ReportError;
+pub use output::write;
+pub use summary::{CrashSummary, SimulatorSummary, Summary, Verdict};

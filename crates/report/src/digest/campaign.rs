@@ -1,0 +1,203 @@
+//! Everything that the traces of one campaign tell, and what follows from it.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use tapswarm_core::trace::{Header, TraceError, TraceReader};
+use tapswarm_core::{Serial, SimulatorTotals};
+
+use super::crashes::Crashes;
+use super::files::{ScreenPlace, TraceFiles};
+use super::graph::Graph;
+use super::phones::Phone;
+use super::timeline::{CoveragePoint, Timeline};
+use super::trace::TraceDigest;
+use super::warnings::Warnings;
+use crate::{CrashSummary, ReportError, SimulatorSummary, Summary, Verdict, words};
+
+const MAX_QUOTED_DETAILS: usize = 3;
+
+pub struct Campaign {
+    /// The first trace's, for the settings that all share.
+    pub header: Header,
+    pub version: Option<String>,
+    pub declared_activities: BTreeSet<String>,
+    pub graph: Graph,
+    pub crashes: Crashes,
+    pub phones: Vec<Phone>,
+    pub timeline: Timeline,
+    pub warnings: Warnings,
+    pub(super) has_acted_in_app: bool,
+    pub(super) simulator_totals: Option<SimulatorTotals>,
+    pub(super) simulated_screens: BTreeSet<String>,
+    pub(super) simulated_crashes: BTreeSet<String>,
+    phone_indexes: BTreeMap<(Option<String>, Serial), usize>,
+}
+
+impl Campaign {
+    pub fn read(files: &TraceFiles) -> Result<Self, ReportError> {
+        let header_of = |trace| -> Result<Header, TraceError> {
+            Ok(TraceReader::open(files.open(trace, &Cell::new(0))?)?.0)
+        };
+        let header = header_of(0).or_else(|first_error| {
+            (1..files.count()).find_map(|trace| header_of(trace).ok()).ok_or_else(|| {
+                let problem = format!("{}: {}", files.name(0), explain(&first_error));
+                let folder = files.folder().to_owned();
+                ReportError::NoUsableTrace { folder, first_problem: words::line(&problem) }
+            })
+        })?;
+        let mut campaign = Self {
+            header,
+            version: None,
+            declared_activities: BTreeSet::new(),
+            graph: Graph::default(),
+            crashes: Crashes::default(),
+            phones: Vec::new(),
+            timeline: Timeline::default(),
+            warnings: Warnings::default(),
+            has_acted_in_app: false,
+            simulator_totals: None,
+            simulated_screens: BTreeSet::new(),
+            simulated_crashes: BTreeSet::new(),
+            phone_indexes: BTreeMap::new(),
+        };
+        for trace in 0..files.count() {
+            if let Err(error) = campaign.read_trace(files, trace) {
+                let problem = format!("left out: {}", explain(&error));
+                campaign.warnings.add(&files.name(trace), problem);
+            }
+        }
+        Ok(campaign)
+    }
+
+    fn read_trace(&mut self, files: &TraceFiles, trace: usize) -> Result<(), TraceError> {
+        let file = files.name(trace);
+        let position = Cell::new(0);
+        let (header, records) = TraceReader::open(files.open(trace, &position)?)?;
+        if header.package != self.header.package {
+            let (theirs, ours) = (&header.package, &self.header.package);
+            self.warnings.add(&file, format!("left out: it is a trace of {theirs}, not of {ours}"));
+            return Ok(());
+        }
+        if header.hash != self.header.hash {
+            self.warnings.add(&file, "its hash version differs, so a state may be counted twice");
+        }
+        let mut digest = TraceDigest::new(self, files, file, &header);
+        let mut offset = position.get();
+        for record in records {
+            match record {
+                Ok(record) => digest.add(record, ScreenPlace { trace, offset }),
+                Err(error) => {
+                    digest.warn(explain(&error));
+                    digest.lose_thread();
+                    if matches!(error, TraceError::Io(_)) {
+                        break;
+                    }
+                }
+            }
+            offset = position.get();
+        }
+        digest.finish();
+        Ok(())
+    }
+
+    pub(super) fn phone_of(&mut self, header: &Header) -> usize {
+        let key = (header.host.clone(), header.phone.serial.clone());
+        *self.phone_indexes.entry(key).or_insert_with(|| {
+            self.phones.push(Phone::of(header));
+            self.phones.len() - 1
+        })
+    }
+
+    pub fn unreached_activities(&self) -> impl Iterator<Item = &str> {
+        let declared = self.declared_activities.iter().map(String::as_str);
+        declared.filter(|activity| !self.graph.activities.contains_key(*activity))
+    }
+
+    pub fn strategies(&self) -> BTreeSet<&'static str> {
+        self.phones.iter().flat_map(Phone::strategies).collect()
+    }
+
+    pub fn coverage(&self) -> Vec<CoveragePoint> {
+        self.timeline.curve(
+            self.graph.states.iter().map(|state| state.first_ms),
+            self.graph.activities.values().copied(),
+            self.crashes.ranked().iter().map(|crash| crash.first_ms),
+        )
+    }
+
+    pub fn summary(&self) -> Summary {
+        let crashes: Vec<_> = (self.crashes.ranked().iter())
+            .map(|distinct| CrashSummary {
+                kind: distinct.best.crash.kind,
+                error: words::line(&distinct.best.crash.error),
+                location: distinct.best.crash.location.as_deref().map(words::line),
+                occurrences: distinct.occurrences,
+                folder: distinct.folder(),
+            })
+            .collect();
+        let verdict = match self.obstacle() {
+            _ if !crashes.is_empty() => Verdict::Crashes,
+            Some(reason) => Verdict::CouldNotExplore { reason },
+            None => Verdict::Clean,
+        };
+        let activities_visited = self.graph.activities.len();
+        Summary {
+            verdict,
+            steps: self.timeline.steps(),
+            states: self.graph.states.len(),
+            activities_visited,
+            activities_total: activities_visited + self.unreached_activities().count(),
+            crashes,
+            simulator: self.simulator_totals.map(|totals| SimulatorSummary {
+                screens_seen: self.simulated_screens.len(),
+                screens_total: totals.screens,
+                crashes_triggered: self.simulated_crashes.len(),
+                crashes_total: totals.crashes,
+            }),
+            warnings: self.warnings.lines(),
+        }
+    }
+
+    /// Why finding no crash would say nothing about the app.
+    fn obstacle(&self) -> Option<String> {
+        let shards = || self.phones.iter().flat_map(|phone| &phone.shards);
+        let what = if shards().all(|shard| shard.has_failed()) {
+            "every phone failed"
+        } else if !self.has_acted_in_app {
+            "no step was taken on a screen of the app"
+        } else {
+            return None;
+        };
+        let mut phones_by_detail = BTreeMap::<_, BTreeSet<_>>::new();
+        for phone in &self.phones {
+            for detail in phone.shards.iter().filter_map(|shard| shard.end_detail()) {
+                phones_by_detail.entry(detail).or_default().insert(phone.name());
+            }
+        }
+        let mut quotes: Vec<_> = (phones_by_detail.iter().take(MAX_QUOTED_DETAILS))
+            .map(|(detail, phones)| {
+                let who = match phones.first() {
+                    Some(only) if phones.len() == 1 => words::line(only),
+                    _ => format!("{} phones", phones.len()),
+                };
+                format!("{} ({who})", words::line(detail))
+            })
+            .collect();
+        if phones_by_detail.len() > quotes.len() {
+            quotes.push(format!("and {} more", phones_by_detail.len() - quotes.len()));
+        }
+        Some(if quotes.is_empty() {
+            what.to_owned()
+        } else {
+            format!("{what}: {}", quotes.join("; "))
+        })
+    }
+}
+
+fn explain(error: &TraceError) -> String {
+    match error {
+        TraceError::Io(cause) => format!("{error}: {cause}"),
+        _ => error.to_string(),
+    }
+}

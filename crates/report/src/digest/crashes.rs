@@ -1,0 +1,120 @@
+//! Distinct crashes, each with the occurrence that explains it best.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use tapswarm_core::trace::{Outcome, Step};
+use tapswarm_core::{Action, Crash, CrashKind, Signature};
+
+use super::files::ScreenPlace;
+use super::graph::StateIndex;
+
+/// More are shown where the campaign kept more screenshots.
+const STEPS_SHOWN: usize = 10;
+
+#[derive(Clone)]
+pub struct EvidenceStep {
+    pub step: Step,
+    pub state: Option<StateIndex>,
+    pub screen: Option<ScreenPlace>,
+    pub picture: Option<PathBuf>,
+}
+
+pub struct Occurrence {
+    pub at_ms: u64,
+    /// A place in the campaign's phones.
+    pub phone: usize,
+    pub trace: String,
+    pub crash: Crash,
+    pub log: String,
+    pub steps: Vec<EvidenceStep>,
+}
+
+pub struct DistinctCrash {
+    pub best: Occurrence,
+    pub occurrences: u64,
+    pub first_ms: u64,
+    pub phones: BTreeSet<usize>,
+    /// The states in which the last step before an occurrence was taken.
+    pub states: BTreeSet<StateIndex>,
+}
+
+#[derive(Default)]
+pub struct Crashes(BTreeMap<(CrashKind, Signature), DistinctCrash>);
+
+impl Crashes {
+    /// `occurrence.steps` are all the recent ones; those that explain nothing are dropped here.
+    pub fn add(&mut self, mut occurrence: Occurrence) {
+        occurrence.steps.drain(..first_relevant(&occurrence.steps, occurrence.crash.kind));
+        let key = (occurrence.crash.kind, occurrence.crash.signature);
+        let (at_ms, phone) = (occurrence.at_ms, occurrence.phone);
+        let state = occurrence.steps.last().and_then(|last| last.state);
+        let mut distinct = match self.0.remove(&key) {
+            Some(known) if known.best.merit() >= occurrence.merit() => known,
+            Some(known) => DistinctCrash { best: occurrence, ..known },
+            None => DistinctCrash {
+                best: occurrence,
+                occurrences: 0,
+                first_ms: at_ms,
+                phones: BTreeSet::new(),
+                states: BTreeSet::new(),
+            },
+        };
+        distinct.occurrences += 1;
+        distinct.first_ms = distinct.first_ms.min(at_ms);
+        distinct.phones.insert(phone);
+        distinct.states.extend(state);
+        self.0.insert(key, distinct);
+    }
+
+    /// Most frequent first.
+    pub fn ranked(&self) -> Vec<&DistinctCrash> {
+        let mut crashes: Vec<_> = self.0.values().collect();
+        crashes.sort_by_key(|crash| (Reverse(crash.occurrences), crash.first_ms));
+        crashes
+    }
+}
+
+impl DistinctCrash {
+    pub fn name(&self) -> String {
+        format!("{}-{}", self.best.crash.kind, self.best.crash.signature)
+    }
+
+    pub fn folder(&self) -> String {
+        format!("crashes/{}", self.name())
+    }
+}
+
+impl Occurrence {
+    /// Whether the steps tell the whole story, from a fresh start of the app.
+    pub fn starts_at_launch(&self) -> bool {
+        self.steps.first().is_some_and(|first| first.step.action == Action::Launch)
+    }
+
+    fn merit(&self) -> impl Ord + use<> {
+        let pictures = self.steps.iter().filter(|step| step.picture.is_some()).count();
+        let screens = self.steps.iter().filter(|step| step.step.from.is_some()).count();
+        (
+            pictures > 0,
+            !self.log.is_empty(),
+            self.starts_at_launch(),
+            !self.steps.is_empty(),
+            Reverse(screens.saturating_sub(pictures)),
+            Reverse(self.steps.len()),
+            Reverse(self.at_ms),
+        )
+    }
+}
+
+/// A launch ends what came before it, unless the log was late: an ANR always is, and so is a crash
+/// that was told of only after a relaunch that went well.
+fn first_relevant(steps: &[EvidenceStep], kind: CrashKind) -> usize {
+    let first_picture = steps.iter().position(|step| step.picture.is_some());
+    let window = steps.len().saturating_sub(STEPS_SHOWN).min(first_picture.unwrap_or(usize::MAX));
+    let went_well = |last: &EvidenceStep| matches!(last.step.outcome, Outcome::Screen(_));
+    let may_be_late = kind == CrashKind::Anr || steps.last().is_some_and(went_well);
+    let certain = &steps[..steps.len().saturating_sub(usize::from(may_be_late))];
+    let launch = certain.iter().rposition(|step| step.step.action == Action::Launch);
+    window.max(launch.unwrap_or(0))
+}

@@ -1,0 +1,16 @@
+//! Streams traces into one [`Campaign`], in memory proportional to the state graph.
+
+mod campaign;
+mod crashes;
+mod files;
+mod graph;
+mod phones;
+mod timeline;
+mod trace;
+mod warnings;
+
+pub use campaign::Campaign;
+pub use crashes::{DistinctCrash, EvidenceStep};
+pub use files::TraceFiles;
+pub use phones::Phone;
+pub use timeline::CoveragePoint;

@@ -1,0 +1,87 @@
+//! Coverage over time, in a bounded number of points.
+
+use serde::Serialize;
+
+const BUCKETS: usize = 200;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct CoveragePoint {
+    pub at_ms: u64,
+    pub steps: u64,
+    pub states: usize,
+    pub activities: usize,
+    pub crashes: usize,
+}
+
+/// Steps by time, in buckets that double their width whenever the campaign outgrows them.
+pub struct Timeline {
+    bucket_ms: u64,
+    steps: [u64; BUCKETS],
+    end_ms: u64,
+}
+
+impl Default for Timeline {
+    fn default() -> Self {
+        Self { bucket_ms: 1000, steps: [0; BUCKETS], end_ms: 0 }
+    }
+}
+
+impl Timeline {
+    pub fn end_ms(&self) -> u64 {
+        self.end_ms
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps.iter().sum()
+    }
+
+    pub fn reach(&mut self, at_ms: u64) {
+        self.end_ms = self.end_ms.max(at_ms);
+        while self.end_ms.div_ceil(self.bucket_ms) > BUCKETS as u64 {
+            let mut merged = [0; BUCKETS];
+            for (bucket, steps) in self.steps.iter().enumerate() {
+                merged[bucket / 2] += steps;
+            }
+            self.steps = merged;
+            self.bucket_ms *= 2;
+        }
+    }
+
+    pub fn add_steps(&mut self, at_ms: u64, steps: u64) {
+        self.reach(at_ms);
+        self.steps[self.bucket(at_ms)] += steps;
+    }
+
+    /// Running totals, from the times at which each state, activity and crash was first seen.
+    pub fn curve(
+        &self,
+        states: impl Iterator<Item = u64>,
+        activities: impl Iterator<Item = u64>,
+        crashes: impl Iterator<Item = u64>,
+    ) -> Vec<CoveragePoint> {
+        let (states, activities) = (self.histogram(states), self.histogram(activities));
+        let crashes = self.histogram(crashes);
+        let mut total = CoveragePoint::default();
+        (0..=self.bucket(self.end_ms))
+            .map(|bucket| {
+                total.at_ms = self.bucket_ms.saturating_mul(bucket as u64 + 1).min(self.end_ms);
+                total.steps += self.steps[bucket];
+                total.states += states[bucket];
+                total.activities += activities[bucket];
+                total.crashes += crashes[bucket];
+                total
+            })
+            .collect()
+    }
+
+    fn histogram(&self, times: impl Iterator<Item = u64>) -> [usize; BUCKETS] {
+        let mut counts = [0; BUCKETS];
+        times.for_each(|at_ms| counts[self.bucket(at_ms)] += 1);
+        counts
+    }
+
+    /// A bucket includes its end, so a point counts all that happened up to and at its time.
+    fn bucket(&self, at_ms: u64) -> usize {
+        (at_ms.min(self.end_ms).saturating_sub(1) / self.bucket_ms) as usize
+    }
+}

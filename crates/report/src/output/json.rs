@@ -1,0 +1,150 @@
+//! `report.json`. Scripts rely on it: keys may be added, but none may go or change its meaning.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+
+use serde::Serialize;
+use tapswarm_core::trace::IncidentKind;
+use tapswarm_core::{CrashKind, Mode, Package, Serial, Signature, StrategyName};
+
+use crate::digest::{Campaign, CoveragePoint, DistinctCrash, Phone};
+use crate::{SimulatorSummary, Summary};
+
+const REPORT_FORMAT: u32 = 1;
+
+#[derive(Serialize)]
+struct Report<'c> {
+    format: u32,
+    package: &'c Package,
+    app_version: Option<&'c str>,
+    verdict: &'static str,
+    reason: Option<&'c str>,
+    strategies: BTreeSet<&'static str>,
+    mode: Mode,
+    /// Text, since JSON readers lose the low bits of large numbers.
+    seed: String,
+    started_unix_ms: Option<u64>,
+    duration_ms: u64,
+    steps: u64,
+    states: usize,
+    transitions: usize,
+    activities: Activities<'c>,
+    crashes: Vec<CrashRow<'c>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    simulator: Option<SimulatorSummary>,
+    phones: Vec<PhoneRow<'c>>,
+    warnings: &'c [String],
+    coverage: Vec<CoveragePoint>,
+}
+
+#[derive(Serialize)]
+struct Activities<'c> {
+    visited: usize,
+    total: usize,
+    total_known: bool,
+    visited_names: Vec<&'c String>,
+    unreached_names: Vec<&'c str>,
+}
+
+#[derive(Serialize)]
+struct CrashRow<'c> {
+    kind: CrashKind,
+    signature: Signature,
+    occurrences: u64,
+    reproduced: Option<bool>,
+    replay_steps: Option<u64>,
+    error: &'c str,
+    message: &'c str,
+    location: Option<&'c str>,
+    first_at_ms: u64,
+    folder: String,
+    phones: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct PhoneRow<'c> {
+    name: String,
+    host: Option<&'c str>,
+    serial: &'c Serial,
+    model: &'c str,
+    api_level: u32,
+    simulated: bool,
+    strategy: Option<StrategyName>,
+    driver: Option<&'c str>,
+    steps: u64,
+    crash_occurrences: u64,
+    ended: Option<&'static str>,
+    end_detail: Option<&'c str>,
+    incidents: &'c BTreeMap<IncidentKind, u64>,
+    traces: Vec<&'c str>,
+}
+
+pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+    let header = &campaign.header;
+    let report = Report {
+        format: REPORT_FORMAT,
+        package: &header.package,
+        app_version: campaign.version.as_deref(),
+        verdict: summary.verdict.as_str(),
+        reason: summary.verdict.reason(),
+        strategies: campaign.strategies(),
+        mode: header.mode,
+        seed: header.seed.to_string(),
+        started_unix_ms: header.started_unix_ms,
+        duration_ms: campaign.timeline.end_ms(),
+        steps: summary.steps,
+        states: summary.states,
+        transitions: campaign.graph.transitions.len(),
+        activities: Activities {
+            visited: summary.activities_visited,
+            total: summary.activities_total,
+            total_known: !campaign.declared_activities.is_empty(),
+            visited_names: campaign.graph.activities.keys().collect(),
+            unreached_names: campaign.unreached_activities().collect(),
+        },
+        crashes: campaign.crashes.ranked().iter().map(|crash| crash_row(campaign, crash)).collect(),
+        simulator: summary.simulator,
+        phones: campaign.phones.iter().map(phone_row).collect(),
+        warnings: &summary.warnings,
+        coverage: campaign.coverage(),
+    };
+    serde_json::to_writer_pretty(&mut *out, &report)?;
+    writeln!(out)
+}
+
+fn crash_row<'c>(campaign: &Campaign, distinct: &'c DistinctCrash) -> CrashRow<'c> {
+    let crash = &distinct.best.crash;
+    CrashRow {
+        kind: crash.kind,
+        signature: crash.signature,
+        occurrences: distinct.occurrences,
+        reproduced: None,
+        replay_steps: None,
+        error: &crash.error,
+        message: &crash.message,
+        location: crash.location.as_deref(),
+        first_at_ms: distinct.first_ms,
+        folder: distinct.folder(),
+        phones: distinct.phones.iter().map(|&phone| campaign.phones[phone].name()).collect(),
+    }
+}
+
+fn phone_row(phone: &Phone) -> PhoneRow<'_> {
+    let last = phone.shards.last();
+    PhoneRow {
+        name: phone.name(),
+        host: phone.host.as_deref(),
+        serial: &phone.info.serial,
+        model: &phone.info.model,
+        api_level: phone.info.api_level,
+        simulated: phone.info.simulated_app.is_some(),
+        strategy: last.map(|shard| shard.strategy),
+        driver: phone.driver(),
+        steps: phone.steps(),
+        crash_occurrences: phone.crashes,
+        ended: last.map(|shard| shard.ended()),
+        end_detail: last.and_then(|shard| shard.end_detail()),
+        incidents: &phone.incident_counts,
+        traces: phone.shards.iter().map(|shard| shard.file.as_str()).collect(),
+    }
+}

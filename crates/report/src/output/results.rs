@@ -1,0 +1,109 @@
+//! Builds the results aside and then moves each into place, so that none is ever seen half written.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use tapswarm_core::{CrashKind, Signature};
+
+use super::{evidence, json};
+use crate::digest::{Campaign, TraceFiles};
+use crate::{ReportError, Summary};
+
+/// One fixed name, so that the next build clears what a killed one left.
+const STAGING_FOLDER: &str = ".report-staging";
+const CRASHES_FOLDER: &str = "crashes";
+
+/// Reads `dir/traces/` and writes `report.json`, `report.html`, `junit.xml` and `crashes/` in `dir`.
+///
+/// The same traces give the same bytes. Damaged traces become warnings, as long as one can be read.
+pub fn write(dir: &Path) -> Result<Summary, ReportError> {
+    let files = TraceFiles::find(dir)?;
+    // Builds take turns where the file system can lock; a lone build needs no lock.
+    let _turn = File::open(files.folder()).and_then(|folder| folder.lock().map(|()| folder));
+    let campaign = Campaign::read(&files)?;
+    let summary = campaign.summary();
+
+    let staging = dir.join(STAGING_FOLDER);
+    at(&staging, remove_folder)?;
+    at(&staging, fs::create_dir)?;
+    let published = publish(&campaign, &files, &summary, &staging, dir);
+    let cleared = at(&staging, remove_folder);
+    published.and(cleared).map(|()| summary)
+}
+
+fn publish(
+    campaign: &Campaign,
+    _files: &TraceFiles,
+    summary: &Summary,
+    staging: &Path,
+    dir: &Path,
+) -> Result<(), ReportError> {
+    type Writer<'w> = &'w dyn Fn(&mut dyn Write) -> io::Result<()>;
+    // `report.json` comes last: a script that waits for it finds the rest in place.
+    let reports: [(&str, Writer<'_>); _] =
+        [("report.json", &|out| json::write(campaign, summary, out))];
+    for (name, writer) in reports {
+        at(&staging.join(name), |path| {
+            let mut out = BufWriter::new(File::create(path)?);
+            writer(&mut out)?;
+            out.into_inner()?.sync_all()
+        })?;
+    }
+    let mut names = BTreeSet::new();
+    for crash in campaign.crashes.ranked() {
+        at(&staging.join(crash.name()), |folder| evidence::write(campaign, crash, folder))?;
+        names.insert(crash.name());
+    }
+
+    at(&dir.join(CRASHES_FOLDER), |crashes| replace_crash_folders(crashes, staging, &names))?;
+    for (name, _) in reports {
+        at(&dir.join(name), |path| fs::rename(staging.join(name), path))?;
+    }
+    Ok(())
+}
+
+fn replace_crash_folders(
+    crashes: &Path,
+    staging: &Path,
+    names: &BTreeSet<String>,
+) -> io::Result<()> {
+    fs::create_dir_all(crashes)?;
+    let mut all_names = names.clone();
+    for entry in fs::read_dir(crashes)? {
+        all_names.extend(entry?.file_name().into_string().ok().filter(|name| is_crash_name(name)));
+    }
+    for name in all_names {
+        let folder = crashes.join(&name);
+        if folder.symlink_metadata().is_ok() {
+            fs::rename(&folder, staging.join(format!("old-{name}")))?;
+        }
+        if names.contains(&name) {
+            fs::rename(staging.join(&name), folder)?;
+        }
+    }
+    Ok(())
+}
+
+/// Anything else in `crashes/` is the user's own.
+fn is_crash_name(name: &str) -> bool {
+    name.split_once('-').is_some_and(|(kind, signature)| {
+        serde_json::from_value::<CrashKind>(kind.into()).is_ok()
+            && signature.parse::<Signature>().is_ok_and(|parsed| parsed.to_string() == signature)
+    })
+}
+
+fn remove_folder(path: &Path) -> io::Result<()> {
+    match fs::remove_dir_all(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
+}
+
+fn at<'p>(
+    path: &'p Path,
+    change: impl FnOnce(&'p Path) -> io::Result<()>,
+) -> Result<(), ReportError> {
+    change(path).map_err(|source| ReportError::Write { path: path.to_owned(), source })
+}

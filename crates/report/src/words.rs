@@ -1,0 +1,69 @@
+//! Actions, outcomes and numbers as people read them.
+
+use tapswarm_core::trace::Outcome;
+use tapswarm_core::{Action, ActionKind, Point};
+
+const MAX_LINE_CHARS: usize = 300;
+
+/// Outside text that is fit for one line of a terminal, a title or a table.
+pub fn line(text: &str) -> String {
+    let spaced = |c: char| if c.is_control() { ' ' } else { c };
+    cut(text.trim(), MAX_LINE_CHARS).chars().map(spaced).collect()
+}
+
+/// The first `limit` characters, and an ellipsis if there were more.
+pub fn cut(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+pub fn action(action: &Action, target: Option<&str>) -> String {
+    let place = |at: &Point| target.map_or_else(|| format!("({}, {})", at.x, at.y), line);
+    match action {
+        Action::Tap { at } => format!("Tap {}", place(at)),
+        Action::LongTap { at } => format!("Long-tap {}", place(at)),
+        Action::Swipe { from, .. } => {
+            let direction = match action.kind() {
+                ActionKind::SwipeUp => "up",
+                ActionKind::SwipeDown => "down",
+                ActionKind::SwipeLeft => "left",
+                _ => "right",
+            };
+            format!("Swipe {direction} on {}", place(from))
+        }
+        Action::Text { at, text } => {
+            format!("Type {:?} into {}", cut(text, MAX_LINE_CHARS), place(at))
+        }
+        Action::Back => "Press Back".to_owned(),
+        Action::Key { code } => format!("Press key {code}"),
+        Action::Launch => "Launch the app".to_owned(),
+    }
+}
+
+/// Nothing where the app simply showed its next screen.
+pub fn outcome(outcome: &Outcome) -> Option<String> {
+    match outcome {
+        Outcome::Screen(_) => None,
+        Outcome::Foreign(package) => Some(format!("{} came to the front", line(package))),
+        Outcome::Closed => Some("the app closed".to_owned()),
+        Outcome::Crashed => Some("the app crashed".to_owned()),
+        Outcome::Unknown => Some("the screen could not be read".to_owned()),
+    }
+}
+
+pub fn duration(ms: u64) -> String {
+    let seconds = ms / 1000;
+    match seconds {
+        0..10 => format!("{seconds}.{} s", ms % 1000 / 100),
+        10..60 => format!("{seconds} s"),
+        60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        _ => format!("{} h {} min", seconds / 3600, seconds % 3600 / 60),
+    }
+}
+
+/// `1 phone`, `2 phones`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
