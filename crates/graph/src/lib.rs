@@ -1,1 +1,13 @@
-//! The state graph that phones share.
+//! The state graph that phones share, and what is learned about an app beyond one campaign.
+
+mod graph;
+mod knowledge;
+mod memory;
+mod store;
+#[cfg(test)]
+mod suite;
+
+pub use graph::{ActionStats, Change, Destination, Graph, Slot};
+pub use knowledge::{Knowledge, KnowledgeError};
+pub use memory::MemoryGraphs;
+pub use store::{GraphError, GraphSession, GraphStore, Membership, Replica};

@@ -1,1 +1,14 @@
-//! Exploration strategies.
+//! Exploration strategies, and the guard that has the last word on their actions.
+//!
+//! A strategy sees the screen, its own memory and the graph. It knows no phone, clock or network.
+
+mod fastbot;
+mod guard;
+mod monkey;
+mod strategy;
+#[cfg(test)]
+mod tests;
+mod texts;
+
+pub use guard::permits;
+pub use strategy::{Choice, Proposal, Strategy, View, new_strategy};

@@ -1,0 +1,149 @@
+//! The graph as plain data. Changes can be applied in any order, so replicas need no agreement.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use tapswarm_core::{ActionId, ActivityId, Signature, StateId};
+
+use crate::Knowledge;
+
+/// Stands for every place outside the app in the reuse model. It always counts as visited.
+const OUTSIDE: ActivityId = ActivityId(0);
+
+/// One action of one state: the unit that is claimed, tried and valued.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Slot {
+    pub state: StateId,
+    pub action: ActionId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Destination {
+    State(StateId, ActivityId),
+    /// Another app, the launcher, or a screen that could not be read.
+    Outside,
+    Crash,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Visited(StateId, ActivityId),
+    Moved(Slot, Destination),
+    /// A new Q-value. The last one applied stands, so replicas may differ until the next.
+    Valued(Slot, f32),
+    Crashed(Signature),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ActionStats {
+    pub value: f32,
+    /// Where the action has led, and how often.
+    pub outcomes: Vec<(Destination, u32)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Graph {
+    visits: FxHashMap<StateId, u32>,
+    actions: FxHashMap<Slot, ActionStats>,
+    activities: FxHashSet<ActivityId>,
+    crashes: FxHashMap<Signature, u32>,
+    /// From earlier campaigns, and the same for all of this campaign's graphs.
+    prior: Arc<Knowledge>,
+    learned: Knowledge,
+}
+
+impl Destination {
+    pub(crate) fn activity(self) -> ActivityId {
+        match self {
+            Self::State(_, activity) => activity,
+            Self::Outside | Self::Crash => OUTSIDE,
+        }
+    }
+}
+
+impl Graph {
+    pub fn new(prior: Arc<Knowledge>) -> Self {
+        Self { prior, ..Self::default() }
+    }
+
+    pub fn apply(&mut self, change: Change) {
+        match change {
+            Change::Visited(state, activity) => {
+                *self.visits.entry(state).or_default() += 1;
+                self.activities.insert(activity);
+            }
+            Change::Moved(slot, destination) => {
+                let outcomes = &mut self.actions.entry(slot).or_default().outcomes;
+                match outcomes.iter_mut().find(|(known, _)| *known == destination) {
+                    Some((_, count)) => *count += 1,
+                    None => outcomes.push((destination, 1)),
+                }
+                self.learned.add(slot.action, destination.activity(), 1);
+            }
+            Change::Valued(slot, value) => self.actions.entry(slot).or_default().value = value,
+            Change::Crashed(signature) => *self.crashes.entry(signature).or_default() += 1,
+        }
+    }
+
+    pub fn state_count(&self) -> usize {
+        self.visits.len()
+    }
+
+    pub fn visits(&self, state: StateId) -> u32 {
+        self.visits.get(&state).copied().unwrap_or(0)
+    }
+
+    pub fn stats(&self, slot: Slot) -> Option<&ActionStats> {
+        self.actions.get(&slot)
+    }
+
+    pub fn tries(&self, slot: Slot) -> u32 {
+        self.stats(slot).map_or(0, |stats| stats.outcomes.iter().map(|(_, count)| count).sum())
+    }
+
+    pub fn value(&self, slot: Slot) -> f32 {
+        self.stats(slot).map_or(0.0, |stats| stats.value)
+    }
+
+    pub fn occurrences(&self, crash: Signature) -> u32 {
+        self.crashes.get(&crash).copied().unwrap_or(0)
+    }
+
+    /// Fastbot's `E`: the share of the action's recorded transitions that went to activities which
+    /// this campaign has not visited. Absent if the action is not in the reuse model.
+    pub fn promise(&self, action: ActionId) -> Option<f64> {
+        let (mut unvisited, mut total) = (0.0, 0.0);
+        for &(activity, count) in
+            self.prior.destinations(action).iter().chain(self.learned.destinations(action))
+        {
+            total += f64::from(count);
+            if activity != OUTSIDE && !self.activities.contains(&activity) {
+                unvisited += f64::from(count);
+            }
+        }
+        (total > 0.0).then(|| unvisited / total)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_actions_promise_falls_as_its_destinations_are_visited() {
+        let (action, settings, help) = (ActionId(1), ActivityId(10), ActivityId(11));
+        let mut prior = Knowledge::default();
+        prior.add(action, settings, 3);
+        prior.add(action, help, 1);
+        let mut graph = Graph::new(Arc::new(prior));
+        assert_eq!(graph.promise(ActionId(2)), None);
+        assert_eq!(graph.promise(action), Some(1.0));
+        graph.apply(Change::Visited(StateId(5), help));
+        assert_eq!(graph.promise(action), Some(0.75));
+        graph.apply(Change::Moved(Slot { state: StateId(5), action }, Destination::Outside));
+        assert_eq!(graph.promise(action), Some(0.6));
+    }
+}

@@ -1,0 +1,80 @@
+//! Fastbot's n-step Sarsa. The window is one phone's; the counts and Q-values are the graph's.
+
+use std::collections::VecDeque;
+
+use tapswarm_core::ActionKind;
+use tapswarm_graph::{Change, Slot};
+
+use super::{NO_PROMISE, actions};
+use crate::View;
+
+const WINDOW: usize = 5;
+const DISCOUNT: f64 = 0.8;
+
+#[derive(Default)]
+pub(super) struct Sarsa {
+    /// The latest actions with their rewards, oldest first.
+    window: VecDeque<(Slot, f64)>,
+    /// The action whose reward the next screen decides.
+    previous: Option<Slot>,
+    steps: u64,
+}
+
+impl Sarsa {
+    /// Rewards the previous action for leading to `view`, and moves the window's oldest Q-value.
+    pub(super) fn step(&mut self, view: View<'_>, chosen: Slot) -> Option<Change> {
+        self.steps += 1;
+        let previous = self.previous.replace(chosen)?;
+        if self.window.len() == WINDOW {
+            self.window.pop_front();
+        }
+        self.window.push_back((previous, reward(view, previous)));
+        let tail = f64::from(view.graph.value(chosen));
+        let gain =
+            self.window.iter().rev().fold(tail, |later, (_, reward)| reward + DISCOUNT * later);
+        let (oldest, _) = *self.window.front()?;
+        let value = f64::from(view.graph.value(oldest));
+        Some(Change::Valued(oldest, (value + learning_rate(self.steps) * (gain - value)) as f32))
+    }
+
+    /// Random events came in between, so the next screen is not the previous action's doing.
+    pub(super) fn interrupt(&mut self) {
+        self.previous = None;
+        self.window.clear();
+    }
+}
+
+fn learning_rate(steps: u64) -> f64 {
+    match steps {
+        0..=20_000 => 0.5,
+        20_001..=50_000 => 0.4,
+        50_001..=100_000 => 0.3,
+        _ => 0.25,
+    }
+}
+
+fn reward(arrival: View<'_>, action: Slot) -> f64 {
+    let graph = arrival.graph;
+    // Fastbot pays a full 1 to any action without promise, even one known to lead nowhere new.
+    // Here only an action that has just been tried for the first time gets it.
+    let promise = match graph.promise(action.action) {
+        Some(promise) if promise > NO_PROMISE => promise,
+        _ if graph.tries(action) <= 1 => 1.0,
+        _ => 0.0,
+    };
+    let damped = |value: f64, count: u32| value / f64::from(count + 1).sqrt();
+    damped(promise, graph.tries(action))
+        + damped(state_value(arrival), graph.visits(arrival.abstraction.state))
+}
+
+fn state_value(view: View<'_>) -> f64 {
+    let action_value = |candidate: &tapswarm_core::Candidate| match view.graph.promise(candidate.id)
+    {
+        None => 1.0,
+        Some(promise) => {
+            let tried = if view.graph.tries(view.slot(candidate.id)) > 0 { 0.5 } else { 0.0 };
+            tried + if candidate.kind == ActionKind::Back { 0.0 } else { promise }
+        }
+    };
+    actions(view).map(action_value).sum()
+}
