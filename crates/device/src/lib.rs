@@ -1,1 +1,22 @@
-//! Phones behind an adb server.
+//! Phones behind an adb server, and the APKs that go on them.
+
+mod adb;
+pub mod agent;
+mod apk;
+mod app;
+mod driver;
+mod incidents;
+mod install;
+mod log;
+mod observer;
+mod output;
+mod phone;
+mod rack;
+mod score;
+mod system;
+#[cfg(test)]
+mod tests;
+
+pub use adb::AddressError;
+pub use apk::{Apk, ApkError, ApkErrorKind};
+pub use rack::AdbRack;

@@ -1,0 +1,226 @@
+//! The app under test on one phone: what it declares, and starting and stopping it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tapswarm_core::{Component, Package, PhoneInfo};
+use tapswarm_phone::{App, PhoneError};
+
+use crate::Apk;
+use crate::adb::{Device, Output, QUICK, Script};
+use crate::install::install;
+use crate::output::package::{self, Installed};
+
+/// `am start -W` returns once the first frame is drawn.
+const LAUNCH_DEADLINE: Duration = Duration::from_secs(30);
+/// Before Android 7 each `pm` starts a runtime of its own.
+const PACKAGE_DEADLINE: Duration = Duration::from_secs(60);
+const GRANTS_PER_SCRIPT: usize = 6;
+const FIRST_API_WITH_RUNTIME_PERMISSIONS: u32 = 23;
+const MAX_PULLED_APK_BYTES: usize = 512 << 20;
+/// The intent of a home screen's icon, with `NEW_TASK | RESET_TASK_IF_NEEDED`.
+const START: &str = "am start -W -a android.intent.action.MAIN \
+                     -c android.intent.category.LAUNCHER -f 0x10200000 -n";
+const RESOLVE: &str = "cmd package resolve-activity --brief -a android.intent.action.MAIN \
+                       -c android.intent.category.LAUNCHER";
+
+pub(crate) struct InstalledApp {
+    device: Device,
+    package: Package,
+    launcher: String,
+    aliases: BTreeMap<String, String>,
+    pub version: Option<String>,
+    pub activities: Vec<String>,
+    pub processes: Vec<String>,
+}
+
+impl InstalledApp {
+    /// Installs the app's APKs, if it has any, and learns what it declares.
+    pub async fn set_up(device: &Device, phone: &PhoneInfo, app: &App) -> Result<Self, PhoneError> {
+        let package = &app.package;
+        let apk = if app.apks.is_empty() {
+            read_from_phone(device, package).await?
+        } else {
+            let apk = read_apk(app.apks.clone()).await?;
+            if apk.package != *package {
+                let found = apk.package;
+                return Err(PhoneError::Refused(format!(
+                    "the APK holds {found}, not {package}; give the APK of the app to be tested"
+                )));
+            }
+            install(device, phone, &apk, &app.apks).await?;
+            Some(apk)
+        };
+        let listed = describe(device, package).await?;
+        let declared = apk.as_ref().and_then(|apk| apk.launcher.clone());
+        let launcher = resolve_launcher(device, package).await?.or(declared).or(listed.launcher);
+        let mut installed = Self {
+            device: device.clone(),
+            package: package.clone(),
+            launcher: launcher.ok_or_else(|| {
+                PhoneError::Refused(format!(
+                    "{package} has no launcher activity; give an app that has an icon to start it"
+                ))
+            })?,
+            aliases: BTreeMap::new(),
+            version: listed.version,
+            activities: listed.activities,
+            processes: vec![package.to_string()],
+        };
+        if let Some(apk) = apk {
+            installed.version = installed.version.or(apk.version);
+            installed.activities = apk.activities;
+            installed.aliases = apk.aliases;
+            installed.processes.extend(apk.processes);
+        }
+        Ok(installed)
+    }
+
+    /// Android names an activity by the alias through which it was started.
+    pub fn resolve_alias(&self, mut component: Component) -> Component {
+        if component.package == self.package.as_str()
+            && let Some(target) = self.aliases.get(&component.class)
+        {
+            component.class.clone_from(target);
+        }
+        component
+    }
+
+    pub async fn launch(&mut self) -> Result<(), PhoneError> {
+        let mut output = self.start().await?;
+        // An app that changes its icon disables one alias and enables another.
+        if output.text().contains("does not exist") {
+            apk_paths(&self.device, &self.package).await?;
+            if let Some(launcher) = resolve_launcher(&self.device, &self.package).await? {
+                self.launcher = launcher;
+                output = self.start().await?;
+            }
+        }
+        let text = output.text();
+        let failure = || format!("{} did not start: {}", self.package, output.excerpt());
+        if text.contains("Permission Denial") {
+            Err(PhoneError::Refused(format!("{}; export its launcher activity", failure())))
+        } else if text.contains("Starting: ") && !text.lines().any(|it| it.starts_with("Error")) {
+            Ok(())
+        } else {
+            Err(PhoneError::Failed(failure()))
+        }
+    }
+
+    async fn start(&self) -> Result<Output, PhoneError> {
+        let component = format!("{}/{}", self.package, self.launcher);
+        let script = Script::new("am force-stop", &[&self.package]).then(START, &[&component]);
+        self.device.run("starting the app", &script, LAUNCH_DEADLINE).await
+    }
+
+    pub async fn stop(&self) -> Result<(), PhoneError> {
+        let script = Script::new("am force-stop", &[&self.package]);
+        self.device.run("stopping the app", &script, QUICK).await.map(drop)
+    }
+
+    pub async fn clear_data(&self) -> Result<(), PhoneError> {
+        self.manage("clearing the app's data", "pm clear").await
+    }
+
+    pub async fn uninstall(&self) -> Result<(), PhoneError> {
+        self.manage("uninstalling the app", "pm uninstall").await
+    }
+
+    async fn manage(&self, what: &str, command: &'static str) -> Result<(), PhoneError> {
+        let script = Script::new(command, &[&self.package]);
+        let output = self.device.run(what, &script, PACKAGE_DEADLINE).await?;
+        let failure = format!("{what} failed: {}", output.excerpt());
+        match output.text() {
+            text if package::is_success(&text) => Ok(()),
+            text if text.contains("SecurityException") => Err(PhoneError::Refused(format!(
+                "{failure}; turn on \"Disable permission monitoring\" in the developer options"
+            ))),
+            _ => Err(PhoneError::Failed(failure)),
+        }
+    }
+
+    /// Returns false if the phone lets adb grant nothing. Permissions that are not for users to
+    /// grant fail one by one, harmlessly.
+    pub async fn grant_permissions(&self, api_level: u32) -> Result<bool, PhoneError> {
+        if api_level < FIRST_API_WITH_RUNTIME_PERMISSIONS {
+            return Ok(true);
+        }
+        let missing = describe(&self.device, &self.package).await?.missing_permissions;
+        for batch in missing.chunks(GRANTS_PER_SCRIPT) {
+            let grant =
+                |script: Script, name: &String| script.then("pm grant", &[&self.package, name]);
+            let script = batch.iter().fold(Script::default(), grant);
+            let output = self.device.run("granting permissions", &script, PACKAGE_DEADLINE).await?;
+            if output.text().contains("GRANT_RUNTIME_PERMISSIONS") {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+async fn read_apk(paths: Vec<PathBuf>) -> Result<Apk, PhoneError> {
+    match tokio::task::spawn_blocking(move || Apk::read(&paths)).await {
+        Ok(read) => read.map_err(|error| PhoneError::Refused(error.to_string())),
+        Err(error) => Err(PhoneError::Failed(format!("reading the APK failed: {error}"))),
+    }
+}
+
+/// Fails if the app is not installed.
+async fn apk_paths(device: &Device, package: &Package) -> Result<Vec<String>, PhoneError> {
+    let output = device.run("finding the app", &Script::new("pm path", &[package]), QUICK).await?;
+    let text = output.text();
+    let paths: Vec<_> = package::apk_paths(&text).map(str::to_owned).collect();
+    if !paths.is_empty() {
+        Ok(paths)
+    } else if text.contains("Can't find service") || text.contains("Is the system running") {
+        Err(PhoneError::Failed("Android is still starting; try again in a moment".to_owned()))
+    } else {
+        Err(PhoneError::Refused(format!(
+            "{package} is not installed on {}; install it, or give its APK with --apk",
+            device.serial()
+        )))
+    }
+}
+
+/// Absent if the base APK cannot be copied or read.
+async fn read_from_phone(device: &Device, package: &Package) -> Result<Option<Apk>, PhoneError> {
+    let paths = apk_paths(device, package).await?;
+    let read = async {
+        let folder = tempfile::tempdir().map_err(|error| PhoneError::Failed(error.to_string()))?;
+        let mut copies = Vec::new();
+        let mut allowance = MAX_PULLED_APK_BYTES;
+        // Feature splits declare activities, and those for a language or an ABI do not.
+        for remote in paths.iter().filter(|path| !path.contains("/split_config.")) {
+            let local = folder.path().join(format!("{}.apk", copies.len()));
+            allowance -= device.pull(remote, &local, allowance).await?;
+            copies.push(local);
+        }
+        read_apk(copies).await
+    };
+    match read.await {
+        Ok(apk) => Ok(Some(apk)),
+        Err(gone @ PhoneError::Gone(_)) => Err(gone),
+        Err(error) => {
+            tracing::debug!(serial = %device.serial(), %error, "taking activities from dumpsys");
+            Ok(None)
+        }
+    }
+}
+
+async fn describe(device: &Device, package: &Package) -> Result<Installed, PhoneError> {
+    let script = Script::new("dumpsys package", &[package]);
+    Ok(package::installed(package, &device.run("describing the app", &script, QUICK).await?.text()))
+}
+
+/// Absent before Android 7, and for an app with several icons.
+async fn resolve_launcher(
+    device: &Device,
+    package: &Package,
+) -> Result<Option<String>, PhoneError> {
+    let output =
+        device.run("finding the launcher", &Script::new(RESOLVE, &[package]), QUICK).await?;
+    let component = package::resolved(&output.text());
+    Ok(component.filter(|it| it.package == package.as_str()).map(|it| it.class))
+}

@@ -1,0 +1,206 @@
+//! A phone behind adb.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tapswarm_core::trace::IncidentKind;
+use tapswarm_core::{Action, PhoneInfo, SimulatorScore};
+use tapswarm_phone::{
+    App, Health, News, Observation, Phone, PhoneError, Preparation, Prepared, Screenshot,
+};
+use tokio::time::{Instant, sleep, timeout_at};
+
+use crate::adb::Device;
+use crate::app::InstalledApp;
+use crate::driver::{Input, Supervisor};
+use crate::incidents::Incidents;
+use crate::log::Follower;
+use crate::observer::Observer;
+use crate::score::Scoreboard;
+use crate::system;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+pub(crate) struct AdbPhone {
+    device: Device,
+    info: PhoneInfo,
+    agent_jar: Option<PathBuf>,
+    incidents: Incidents,
+    /// From the installation until `release`, so that a failed `prepare` can be cleaned up too.
+    app: Option<Tested>,
+    session: Option<Session>,
+    scoreboard: Option<Scoreboard>,
+}
+
+struct Tested {
+    app: InstalledApp,
+    was_installed_here: bool,
+}
+
+struct Session {
+    driver: Supervisor,
+    log: Follower,
+    observer: Observer,
+}
+
+impl AdbPhone {
+    pub async fn open(device: Device, agent_jar: Option<PathBuf>) -> Result<Self, PhoneError> {
+        let info = system::phone_info(&device).await?;
+        let incidents = Incidents::default();
+        Ok(Self { device, info, agent_jar, incidents, app: None, session: None, scoreboard: None })
+    }
+
+    async fn come_back(&mut self) -> Result<(), PhoneError> {
+        if self.device.probe().await.is_err() {
+            self.device.redial().await?;
+        }
+        if !system::has_booted(&self.device).await? {
+            return Err(PhoneError::Gone("Android is still starting".to_owned()));
+        }
+        if let Some(session) = &mut self.session {
+            session.log.restart().await;
+            session.driver.restore().await?;
+            session.log.catch_up().await?;
+        }
+        Ok(())
+    }
+}
+
+fn prepared<T>(part: &mut Option<T>) -> Result<&mut T, PhoneError> {
+    part.as_mut().ok_or_else(|| PhoneError::Refused("the phone is not prepared".to_owned()))
+}
+
+#[async_trait]
+impl Phone for AdbPhone {
+    fn info(&self) -> &PhoneInfo {
+        &self.info
+    }
+
+    async fn health(&mut self) -> Result<Health, PhoneError> {
+        system::health(&self.device).await
+    }
+
+    async fn prepare(
+        &mut self,
+        app: &App,
+        preparation: &Preparation,
+    ) -> Result<Prepared, PhoneError> {
+        if let Some(mut earlier) = self.session.take() {
+            earlier.driver.stop().await?;
+        }
+        let (device, api_level) = (&self.device, self.info.api_level);
+        // First, since some phones ask on the screen before they install.
+        system::unlock(device, api_level).await?;
+        let was_installed_here = !app.apks.is_empty();
+        let app = InstalledApp::set_up(device, &self.info, app).await?;
+        let app = &self.app.insert(Tested { app, was_installed_here }).app;
+        app.stop().await?;
+        if preparation.clear_data {
+            app.clear_data().await?;
+        }
+        // After clearing, which takes permissions away.
+        if preparation.grant_permissions && !app.grant_permissions(api_level).await? {
+            self.incidents.add(
+                IncidentKind::ActionFailed,
+                "the phone does not let adb grant permissions, so the app will ask for them; \
+                 turn on \"USB debugging (Security settings)\" in the developer options",
+            );
+        }
+        let home_package = system::home_package(device).await?;
+        let mut simulator = None;
+        if self.info.simulated_app.is_some() {
+            let (scoreboard, totals) = Scoreboard::reset(device).await?;
+            (self.scoreboard, simulator) = (Some(scoreboard), Some(totals));
+        }
+        let (jar, incidents) = (self.agent_jar.clone(), self.incidents.clone());
+        let mut driver = Supervisor::new(device.clone(), jar, preparation.driver, incidents);
+        driver.ensure_running().await?;
+        let log = Follower::start(device.clone(), api_level, app.processes.clone()).await?;
+        let session = self.session.insert(Session { driver, log, observer: Observer::default() });
+        Ok(Prepared {
+            driver: session.driver.name(),
+            version: app.version.clone(),
+            activities: app.activities.clone(),
+            home_package,
+            simulator,
+        })
+    }
+
+    async fn observe(&mut self) -> Result<Observation, PhoneError> {
+        let Session { driver, log, observer } = prepared(&mut self.session)?;
+        let Observation { xml, activity } = observer.observe(&self.device, driver, log).await?;
+        let app = &prepared(&mut self.app)?.app;
+        Ok(Observation { xml, activity: activity.map(|it| app.resolve_alias(it)) })
+    }
+
+    async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
+        match Input::of(action) {
+            Some(input) => prepared(&mut self.session)?.driver.inject(input).await,
+            None => prepared(&mut self.app)?.app.launch().await,
+        }
+    }
+
+    async fn screenshot(&mut self) -> Result<Option<Screenshot>, PhoneError> {
+        prepared(&mut self.session)?.driver.screenshot().await
+    }
+
+    async fn news(&mut self, thorough: bool) -> News {
+        let crashes = match &mut self.session {
+            Some(session) => session.log.crashes(thorough).await,
+            None => Vec::new(),
+        };
+        News { crashes, incidents: self.incidents.take() }
+    }
+
+    async fn unlock(&mut self) -> Result<(), PhoneError> {
+        system::unlock(&self.device, self.info.api_level).await
+    }
+
+    async fn reconnect(&mut self, patience: Duration) -> Result<(), PhoneError> {
+        let deadline = Instant::now() + patience.min(Duration::from_secs(u32::MAX.into()));
+        let mut last_reason = "it does not answer".to_owned();
+        let attempts = async {
+            let mut pause = FIRST_PAUSE;
+            loop {
+                match self.come_back().await {
+                    Err(PhoneError::Gone(why) | PhoneError::Failed(why)) => last_reason = why,
+                    settled => return settled,
+                }
+                sleep(pause).await;
+                pause = LONGEST_PAUSE.min(pause * 2);
+            }
+        };
+        timeout_at(deadline, attempts).await.unwrap_or_else(|_| {
+            let serial = &self.info.serial;
+            Err(PhoneError::Gone(format!(
+                "{serial} is not back after {patience:.0?}: {last_reason}"
+            )))
+        })
+    }
+
+    async fn score(&mut self) -> SimulatorScore {
+        match &mut self.scoreboard {
+            Some(scoreboard) => scoreboard.untold().await,
+            None => SimulatorScore::default(),
+        }
+    }
+
+    async fn release(&mut self, clean: bool) -> Result<(), PhoneError> {
+        let stopped = match self.session.take() {
+            Some(mut session) => session.driver.stop().await,
+            None => Ok(()),
+        };
+        if let Some(Tested { app, was_installed_here }) = &self.app {
+            app.stop().await?;
+            match (clean, was_installed_here) {
+                (true, true) => app.uninstall().await?,
+                (true, false) => app.clear_data().await?,
+                (false, _) => {}
+            }
+        }
+        self.app = None;
+        stopped
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests that cross modules, and what all tests share.
+
+mod support;
+
+pub(crate) use support::{seeded, write_zip};
