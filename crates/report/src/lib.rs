@@ -11,3 +11,6 @@ mod words;
 pub use error::ReportError;
 pub use output::write;
 pub use summary::{CrashSummary, SimulatorSummary, Summary, Verdict};
+
+#[cfg(test)]
+mod tests;

@@ -1,5 +1,7 @@
 //! Actions, outcomes and numbers as people read them.
 
+use std::fmt::Display;
+
 use tapswarm_core::trace::Outcome;
 use tapswarm_core::{Action, ActionKind, Point};
 
@@ -63,7 +65,17 @@ pub fn duration(ms: u64) -> String {
     }
 }
 
+/// With commas between the thousands.
+pub fn number(count: impl Display) -> String {
+    let mut digits = count.to_string();
+    for end in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(end, ',');
+    }
+    digits
+}
+
 /// `1 phone`, `2 phones`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let count = number(count);
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }

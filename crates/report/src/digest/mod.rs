@@ -11,6 +11,6 @@ mod warnings;
 
 pub use campaign::Campaign;
 pub use crashes::{DistinctCrash, EvidenceStep};
-pub use files::TraceFiles;
+pub use files::{ScreenPlace, TraceFiles};
 pub use phones::Phone;
 pub use timeline::CoveragePoint;

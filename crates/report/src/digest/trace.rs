@@ -155,6 +155,8 @@ impl<'c> TraceDigest<'c> {
             self.recent.pop_front();
         }
         let (state, screen) = from.unzip();
+        // What a launch does owes nothing to the state that it left.
+        let state = state.filter(|_| step.action != Action::Launch);
         self.recent.push_back(EvidenceStep { step, state, screen, picture: None });
     }
 

@@ -40,7 +40,7 @@ pub fn story(campaign: &Campaign, distinct: &DistinctCrash) -> String {
         format!(
             "Seen {} on {}.",
             words::counted(distinct.occurrences, "time"),
-            words::counted(distinct.phones.len() as u64, "phone")
+            words::counted(distinct.phones.len(), "phone")
         ),
         format!(
             "This one: {} ({}, API {}), {} into the campaign, in {}.",

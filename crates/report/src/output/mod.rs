@@ -1,7 +1,9 @@
 //! The files of a results folder.
 
 mod evidence;
+mod html;
 mod json;
+mod junit;
 mod results;
 
 pub use results::write;

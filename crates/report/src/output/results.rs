@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tapswarm_core::{CrashKind, Signature};
 
-use super::{evidence, json};
+use super::{evidence, html, json, junit};
 use crate::digest::{Campaign, TraceFiles};
 use crate::{ReportError, Summary};
 
@@ -35,15 +35,18 @@ pub fn write(dir: &Path) -> Result<Summary, ReportError> {
 
 fn publish(
     campaign: &Campaign,
-    _files: &TraceFiles,
+    files: &TraceFiles,
     summary: &Summary,
     staging: &Path,
     dir: &Path,
 ) -> Result<(), ReportError> {
     type Writer<'w> = &'w dyn Fn(&mut dyn Write) -> io::Result<()>;
     // `report.json` comes last: a script that waits for it finds the rest in place.
-    let reports: [(&str, Writer<'_>); _] =
-        [("report.json", &|out| json::write(campaign, summary, out))];
+    let reports: [(&str, Writer<'_>); _] = [
+        ("report.html", &|out| html::write(campaign, summary, files, out)),
+        ("junit.xml", &|out| junit::write(campaign, summary, out)),
+        ("report.json", &|out| json::write(campaign, summary, out)),
+    ];
     for (name, writer) in reports {
         at(&staging.join(name), |path| {
             let mut out = BufWriter::new(File::create(path)?);

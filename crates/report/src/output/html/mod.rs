@@ -1,0 +1,8 @@
+//! `report.html`: one file that needs nothing else.
+
+mod data;
+mod page;
+mod pictures;
+mod wireframes;
+
+pub use page::write;

@@ -1,0 +1,169 @@
+//! Fills the page's template. All that is text is rendered here, and reads without the script.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::time::{Duration, UNIX_EPOCH};
+
+use askama::Template;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use sha2::{Digest, Sha256};
+use tapswarm_core::CrashKind;
+
+use super::data::PageData;
+use crate::digest::{Campaign, DistinctCrash, EvidenceStep, Phone, TraceFiles};
+use crate::output::evidence;
+use crate::{Summary, Verdict, words};
+
+const MAX_CRASHES: usize = 500;
+const MAX_STACK_CHARS: usize = 8000;
+const MAX_LOG_CHARS: usize = 6000;
+/// The end of the year 9999, beyond which RFC 3339 has no dates.
+const MAX_UNIX_MS: u64 = 253_402_300_799_000;
+
+const STYLE: &str = concat!(
+    include_str!("../../../assets/page.css"),
+    include_str!("../../../assets/crashes.css"),
+    include_str!("../../../assets/graph.css"),
+);
+const SCRIPT: &str = concat!(
+    include_str!("../../../assets/common.js"),
+    include_str!("../../../assets/wireframe.js"),
+    include_str!("../../../assets/chart.js"),
+    include_str!("../../../assets/crashes.js"),
+    include_str!("../../../assets/graph-model.js"),
+    include_str!("../../../assets/graph-layout.js"),
+    include_str!("../../../assets/graph-paint.js"),
+    include_str!("../../../assets/graph-view.js"),
+    include_str!("../../../assets/graph-panel.js"),
+    include_str!("../../../assets/main.js"),
+);
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'c> {
+    campaign: &'c Campaign,
+    summary: &'c Summary,
+    crashes: &'c [&'c DistinctCrash],
+    data: PageData<'c>,
+    style: Inline,
+    script: Inline,
+}
+
+/// A style sheet or script, and the hash by which the page's policy allows it and nothing else.
+struct Inline {
+    text: String,
+    sha256: String,
+}
+
+struct VisitedActivity<'c> {
+    name: &'c str,
+    states: u64,
+    first_ms: u64,
+}
+
+pub fn write(
+    campaign: &Campaign,
+    summary: &Summary,
+    files: &TraceFiles,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut crashes = campaign.crashes.ranked();
+    crashes.truncate(MAX_CRASHES);
+    let page = Page {
+        campaign,
+        summary,
+        crashes: &crashes,
+        data: PageData::of(campaign, &crashes, files),
+        style: Inline::of(STYLE),
+        script: Inline::of(SCRIPT),
+    };
+    page.write_into(out)
+}
+
+impl Inline {
+    fn of(source: &str) -> Self {
+        // Browsers hash the text after dropping the CRs that a Windows checkout adds.
+        let text = source.replace('\r', "");
+        Self { sha256: STANDARD.encode(Sha256::digest(&text)), text }
+    }
+}
+
+impl Page<'_> {
+    fn headline(&self) -> String {
+        match (&self.summary.verdict, self.summary.crashes.len()) {
+            (Verdict::Clean, _) => "No crashes found".to_owned(),
+            (Verdict::Crashes, 1) => "1 crash found".to_owned(),
+            (Verdict::Crashes, count) => format!("{} distinct crashes found", words::number(count)),
+            (Verdict::CouldNotExplore { .. }, _) => "Could not explore the app".to_owned(),
+        }
+    }
+
+    fn occurrences(&self) -> u64 {
+        self.summary.crashes.iter().map(|crash| crash.occurrences).sum()
+    }
+
+    fn started(&self) -> Option<String> {
+        let unix_ms = self.campaign.header.started_unix_ms.filter(|&ms| ms <= MAX_UNIX_MS)?;
+        let time = humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_millis(unix_ms));
+        Some(time.to_string().replace('T', " ").replace('Z', " UTC"))
+    }
+
+    fn simulated_phones(&self) -> usize {
+        self.campaign.phones.iter().filter(|phone| phone.info.simulated_app.is_some()).count()
+    }
+
+    fn visited_activities(&self) -> Vec<VisitedActivity<'_>> {
+        let mut states = BTreeMap::<&str, u64>::new();
+        for state in &self.campaign.graph.states {
+            *states.entry(&state.activity).or_default() += 1;
+        }
+        let activities = self.campaign.graph.activities.iter();
+        activities
+            .map(|(name, &first_ms)| {
+                let states = states.get(name.as_str()).copied().unwrap_or_default();
+                VisitedActivity { name, states, first_ms }
+            })
+            .collect()
+    }
+
+    /// An activity's name as the manifest would give it.
+    fn relative<'n>(&self, activity: &'n str) -> &'n str {
+        let rest = activity.strip_prefix(self.campaign.header.package.as_str());
+        rest.filter(|rest| rest.starts_with('.')).unwrap_or(activity)
+    }
+
+    fn activity_of(&self, step: &EvidenceStep) -> &str {
+        let activity = step.state.map_or("", |state| &self.campaign.graph.states[state].activity);
+        activity.rsplit('.').next().unwrap_or_default()
+    }
+
+    fn phone_of(&self, crash: &DistinctCrash) -> &Phone {
+        &self.campaign.phones[crash.best.phone]
+    }
+}
+
+fn kind_label(crash: &DistinctCrash) -> &'static str {
+    match crash.best.crash.kind {
+        CrashKind::Java => "Java",
+        CrashKind::Native => "Native",
+        CrashKind::Anr => "ANR",
+    }
+}
+
+fn step_words(recent: &EvidenceStep) -> String {
+    words::action(&recent.step.action, recent.step.target.as_deref())
+}
+
+fn stack(crash: &DistinctCrash) -> String {
+    words::cut(&crash.best.crash.stack, MAX_STACK_CHARS)
+}
+
+/// The end, which is nearest to the crash.
+fn log(crash: &DistinctCrash) -> String {
+    let log = &crash.best.log;
+    match log.char_indices().nth_back(MAX_LOG_CHARS) {
+        Some((start, _)) => format!("…{}", &log[start..]),
+        None => log.clone(),
+    }
+}

@@ -1,0 +1,94 @@
+//! Screenshots for the page, within a budget. The crash folders keep every original.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Cursor;
+use std::path::Path;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use image::codecs::jpeg::JpegEncoder;
+use image::{ImageFormat, ImageReader, Limits};
+
+use crate::digest::DistinctCrash;
+
+const BUDGET_BYTES: usize = 12 << 20;
+/// Decoding a phone's screenshot takes tens of milliseconds, so this bounds the time.
+const MAX_SCALED: usize = 320;
+/// Scaling would save little on a smaller file.
+const SMALL_BYTES: usize = 48 << 10;
+const SCALED_SIDE: u32 = 720;
+const JPEG_QUALITY: u8 = 70;
+const MAX_SIDE: u32 = 8192;
+
+#[derive(Default)]
+pub struct Pictures<'c> {
+    /// `data:` URLs.
+    pub urls: Vec<String>,
+    /// How many were left out, for the budget or because they are no pictures.
+    pub left_out: usize,
+    indexes: BTreeMap<&'c Path, Option<usize>>,
+    bytes: usize,
+    scaled: usize,
+}
+
+impl<'c> Pictures<'c> {
+    /// Every crash gets its last picture before any gets its last but one, and so on.
+    pub fn of(crashes: &[&'c DistinctCrash]) -> Self {
+        let mut wanted = Vec::new();
+        for crash in crashes {
+            let paths = crash.best.steps.iter().rev().filter_map(|step| step.picture.as_deref());
+            wanted.extend(paths.enumerate());
+        }
+        wanted.sort_by_key(|&(steps_before_crash, _)| steps_before_crash);
+
+        let mut pictures = Self::default();
+        for (_, path) in wanted {
+            if !pictures.indexes.contains_key(path) {
+                let index = pictures.embed(path);
+                pictures.left_out += usize::from(index.is_none());
+                pictures.indexes.insert(path, index);
+            }
+        }
+        pictures
+    }
+
+    pub fn index(&self, path: &Path) -> Option<usize> {
+        *self.indexes.get(path)?
+    }
+
+    fn embed(&mut self, path: &Path) -> Option<usize> {
+        if self.bytes >= BUDGET_BYTES {
+            return None;
+        }
+        let is_small = fs::metadata(path).ok()?.len() <= SMALL_BYTES as u64;
+        if !is_small && self.scaled == MAX_SCALED {
+            return None;
+        }
+        self.scaled += usize::from(!is_small);
+        let file = fs::read(path).ok()?;
+        let mut reader = ImageReader::new(Cursor::new(&file)).with_guessed_format().ok()?;
+        let mut limits = Limits::default();
+        (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
+        reader.limits(limits);
+        let url = if is_small {
+            let format = reader.format()?;
+            reader.into_dimensions().ok()?;
+            data_url(format, &file)
+        } else {
+            let scaled = reader.decode().ok()?.thumbnail(SCALED_SIDE, SCALED_SIDE).into_rgb8();
+            let mut jpeg = Vec::new();
+            JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&scaled).ok()?;
+            data_url(ImageFormat::Jpeg, &jpeg)
+        };
+        self.bytes += url.len();
+        (self.bytes <= BUDGET_BYTES).then(|| {
+            self.urls.push(url);
+            self.urls.len() - 1
+        })
+    }
+}
+
+fn data_url(format: ImageFormat, bytes: &[u8]) -> String {
+    format!("data:{};base64,{}", format.to_mime_type(), STANDARD.encode(bytes))
+}

@@ -1,0 +1,9 @@
+#[cfg(unix)]
+mod browser;
+mod crashes;
+mod damage;
+mod figures;
+mod fixture;
+mod junit;
+mod page;
+mod verdicts;
