@@ -210,7 +210,8 @@ async fn read_from_phone(device: &Device, package: &Package) -> Result<Option<Ap
 }
 
 async fn describe(device: &Device, package: &Package) -> Result<Installed, PhoneError> {
-    let script = Script::new("dumpsys package", &[package]);
+    // Old releases print the categories of intent filters only with `-f`.
+    let script = Script::new("dumpsys package -f", &[package]);
     Ok(package::installed(package, &device.run("describing the app", &script, QUICK).await?.text()))
 }
 

@@ -50,7 +50,7 @@ impl Cursor {
         if self.recent.len() > REMEMBERED_LINES
             && let Some((forgotten, _)) = self.recent.pop_front()
         {
-            self.floor = forgotten;
+            self.floor = self.floor.max(forgotten);
         }
         true
     }

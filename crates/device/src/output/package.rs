@@ -25,7 +25,7 @@ pub(crate) fn installed(package: &Package, text: &str) -> Installed {
     let is_launcher = |index: &usize| {
         inside(main, *index).iter().any(|line| line.contains("android.intent.category.LAUNCHER"))
     };
-    // Android 5 and 6 print no categories, so any main activity has to do there.
+    // Where no categories are printed, any main activity has to do.
     let mut launchers = (0..main.len()).filter(is_launcher).chain(0..main.len());
 
     let details = section(&lines, "Packages:");

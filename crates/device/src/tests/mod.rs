@@ -1,5 +1,7 @@
 //! Tests that cross modules, and what all tests share.
 
+mod apk;
+mod output;
 mod support;
 
 pub(crate) use support::{seeded, write_zip};
