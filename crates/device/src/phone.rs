@@ -9,7 +9,7 @@ use tapswarm_core::{Action, PhoneInfo, SimulatorScore};
 use tapswarm_phone::{
     App, Health, News, Observation, Phone, PhoneError, Preparation, Prepared, Screenshot,
 };
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::adb::Device;
 use crate::app::InstalledApp;
@@ -52,19 +52,21 @@ impl AdbPhone {
         Ok(Self { device, info, agent_jar, incidents, app: None, session: None, scoreboard: None })
     }
 
-    async fn come_back(&mut self) -> Result<(), PhoneError> {
+    async fn reach(&mut self) -> Result<(), PhoneError> {
         if self.device.probe().await.is_err() {
             self.device.redial().await?;
         }
         if !system::has_booted(&self.device).await? {
             return Err(PhoneError::Gone("Android is still starting".to_owned()));
         }
-        if let Some(session) = &mut self.session {
-            session.log.restart().await;
-            session.driver.restore().await?;
-            session.log.catch_up().await?;
-        }
         Ok(())
+    }
+
+    async fn restore(&mut self) -> Result<(), PhoneError> {
+        let Some(session) = &mut self.session else { return Ok(()) };
+        session.log.restart().await;
+        session.driver.restore().await?;
+        session.log.catch_up().await
     }
 }
 
@@ -159,25 +161,25 @@ impl Phone for AdbPhone {
     }
 
     async fn reconnect(&mut self, patience: Duration) -> Result<(), PhoneError> {
-        let deadline = Instant::now() + patience.min(Duration::from_secs(u32::MAX.into()));
-        let mut last_reason = "it does not answer".to_owned();
-        let attempts = async {
-            let mut pause = FIRST_PAUSE;
-            loop {
-                match self.come_back().await {
-                    Err(PhoneError::Gone(why) | PhoneError::Failed(why)) => last_reason = why,
-                    settled => return settled,
-                }
-                sleep(pause).await;
-                pause = LONGEST_PAUSE.min(pause * 2);
+        let started = Instant::now();
+        let left = || patience.saturating_sub(started.elapsed());
+        let mut reason = "it does not answer".to_owned();
+        let mut pause = FIRST_PAUSE;
+        while let Ok(reached) = timeout(left(), self.reach()).await {
+            // Restoring has deadlines of its own, so a phone that is back in time is never cut off.
+            let restored = if reached.is_ok() { self.restore().await } else { reached };
+            match restored {
+                Err(PhoneError::Gone(why) | PhoneError::Failed(why)) => reason = why,
+                settled => return settled,
             }
-        };
-        timeout_at(deadline, attempts).await.unwrap_or_else(|_| {
-            let serial = &self.info.serial;
-            Err(PhoneError::Gone(format!(
-                "{serial} is not back after {patience:.0?}: {last_reason}"
-            )))
-        })
+            sleep(pause.min(left())).await;
+            pause = LONGEST_PAUSE.min(pause * 2);
+            if left().is_zero() {
+                break;
+            }
+        }
+        let serial = &self.info.serial;
+        Err(PhoneError::Gone(format!("{serial} is not back after {patience:.0?}: {reason}")))
     }
 
     async fn score(&mut self) -> SimulatorScore {

@@ -2,6 +2,8 @@
 
 mod apk;
 mod output;
+mod quirks;
+mod scripted;
 mod support;
 
 pub(crate) use support::{seeded, write_zip};
