@@ -5,9 +5,7 @@ mod spec;
 mod sync;
 
 pub use ids::{CampaignId, Digest, Fence, IdError, Name};
-pub use spec::{
-    CampaignSpec, DEFAULT_PRIORITY, MAX_PHONES, MAX_PRIORITY, Selector, SpecError, StrategyShare,
-};
+pub use spec::{CampaignSpec, MAX_PHONES, Selector, SpecError, StrategyShare};
 pub use sync::{
     Assignment, Condition, Discoveries, HostReport, LeaseOrder, Orders, PhoneReport, ShardEnd,
     ShardOutcome, ShardReport,

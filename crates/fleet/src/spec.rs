@@ -9,8 +9,9 @@ use tapswarm_core::{Exploration, LAUNCH_COST, Package, PhoneInfo, Serial, Strate
 use crate::{Digest, Name};
 
 pub const MAX_PHONES: u32 = 10_000;
-pub const MAX_PRIORITY: u32 = 100;
-pub const DEFAULT_PRIORITY: u32 = 50;
+const MAX_PRIORITY: u32 = 100;
+const DEFAULT_PRIORITY: u32 = 50;
+const DEFAULT_QUEUE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const MAX_APKS: usize = 128;
 const MAX_STRATEGIES: usize = 16;
 const MAX_SCREENSHOTS: usize = 100;
@@ -61,6 +62,22 @@ pub struct Selector {
 pub struct SpecError(String);
 
 impl CampaignSpec {
+    /// The default strategy on any one phone that already has the app.
+    pub fn new(package: Package, exploration: Exploration) -> Self {
+        Self {
+            package,
+            apks: Vec::new(),
+            exploration,
+            strategies: vec![StrategyShare { strategy: StrategyName::default(), weight: 1 }],
+            min_phones: 1,
+            max_phones: 1,
+            selector: Selector::default(),
+            team: Name::default(),
+            priority: DEFAULT_PRIORITY,
+            queue_timeout: DEFAULT_QUEUE_TIMEOUT,
+        }
+    }
+
     pub fn validate(&self) -> Result<(), SpecError> {
         let require = |holds: bool, rule: String| if holds { Ok(()) } else { Err(SpecError(rule)) };
         let Exploration { budget, throttle, screenshots, .. } = self.exploration;

@@ -1,0 +1,264 @@
+//! Applies the fleet's transitions to the store.
+//!
+//! Any coordinator serves any request, since every write is conditional on what it read. The lead
+//! only keeps the periodic work from being done twice.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tapswarm_core::Serial;
+use tapswarm_fleet::{CampaignId, CampaignSpec, HostReport, Name, Orders};
+use tapswarm_graph::GraphStore;
+use tokio::sync::{Mutex, Notify};
+use tokio::task::JoinHandle;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
+
+use crate::fleet::{Campaign, Fleet, UnixMillis};
+use crate::{
+    ArtifactError, Artifacts, CampaignStatus, CampaignStore, CoordinatorError, DeviceStatus, Phase,
+    Policy, StoreError,
+};
+
+const TICK: Duration = Duration::from_secs(1);
+const LEAD_TERM: Duration = Duration::from_secs(4);
+const WRITE_ATTEMPTS: u32 = 20;
+/// Reports and expiries under way at once: each report takes a core.
+const MAX_CHORES: usize = 2;
+
+pub struct Coordinator {
+    id: Uuid,
+    policy: Policy,
+    store: Arc<dyn CampaignStore>,
+    graphs: Arc<dyn GraphStore>,
+    artifacts: Arc<dyn Artifacts>,
+    /// Keeps this process's own writes from conflicting.
+    writing: Mutex<()>,
+    has_chores: Notify,
+}
+
+impl Coordinator {
+    /// `id` must differ from that of every other coordinator.
+    pub fn new(
+        id: Uuid,
+        policy: Policy,
+        store: Arc<dyn CampaignStore>,
+        graphs: Arc<dyn GraphStore>,
+        artifacts: Arc<dyn Artifacts>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            id,
+            policy,
+            store,
+            graphs,
+            artifacts,
+            writing: Mutex::new(()),
+            has_chores: Notify::new(),
+        })
+    }
+
+    /// The campaign gets `id`, unless its team has submitted it with this `key` before.
+    pub async fn submit(
+        &self,
+        id: CampaignId,
+        key: &str,
+        spec: &CampaignSpec,
+    ) -> Result<CampaignStatus, CoordinatorError> {
+        self.update(|fleet, now| {
+            let id = fleet.submit(id, key, spec, &self.policy, now)?;
+            fleet.advance(&self.policy, now);
+            Ok(fleet.status(fleet.campaign(id)?, now))
+        })
+        .await
+    }
+
+    /// Its report still covers all that was done.
+    pub async fn cancel(&self, id: CampaignId) -> Result<CampaignStatus, CoordinatorError> {
+        self.update(|fleet, now| {
+            fleet.cancel(id, now)?;
+            fleet.advance(&self.policy, now);
+            Ok(fleet.status(fleet.campaign(id)?, now))
+        })
+        .await
+    }
+
+    pub async fn set_drained(
+        &self,
+        host: &Name,
+        phone: Option<&Serial>,
+        is_drained: bool,
+    ) -> Result<(), CoordinatorError> {
+        self.update(|fleet, now| {
+            fleet.set_drained(host, phone, is_drained).map(|()| fleet.advance(&self.policy, now))
+        })
+        .await
+    }
+
+    pub async fn sync(&self, report: &HostReport) -> Result<Orders, CoordinatorError> {
+        self.update(|fleet, now| {
+            if fleet.hear(report, &self.policy, now)? {
+                fleet.advance(&self.policy, now);
+            }
+            Ok(fleet.orders(&report.host, &self.policy, now))
+        })
+        .await
+    }
+
+    pub async fn campaign(&self, id: CampaignId) -> Result<CampaignStatus, CoordinatorError> {
+        let snapshot = self.store.load().await?;
+        Ok(snapshot.fleet.status(snapshot.fleet.campaign(id)?, snapshot.now))
+    }
+
+    /// Newest first.
+    pub async fn campaigns(&self) -> Result<Vec<CampaignStatus>, CoordinatorError> {
+        let snapshot = self.store.load().await?;
+        let mut all: Vec<_> = snapshot
+            .fleet
+            .campaigns
+            .values()
+            .map(|it| snapshot.fleet.status(it, snapshot.now))
+            .collect();
+        all.sort_by_key(|status| std::cmp::Reverse((status.submitted_unix_ms, status.id)));
+        Ok(all)
+    }
+
+    pub async fn devices(&self) -> Result<Vec<DeviceStatus>, CoordinatorError> {
+        Ok(self.store.load().await?.fleet.devices())
+    }
+
+    /// Competes for the lead, and does the periodic work while it has it.
+    pub async fn run(self: Arc<Self>, shutdown: CancellationToken) {
+        let (mut chores, mut was_leading) = (BTreeMap::new(), Ok(false));
+        while !shutdown.is_cancelled() {
+            let is_leading = self.tick(&mut chores).await.map_err(|error| error.to_string());
+            match &is_leading {
+                _ if is_leading == was_leading => {}
+                Ok(true) => tracing::info!("leading"),
+                Ok(false) => tracing::info!("following"),
+                Err(why) => tracing::warn!("{why}"),
+            }
+            was_leading = is_leading;
+            shutdown.run_until_cancelled(timeout(TICK, self.has_chores.notified())).await;
+        }
+        // If this fails, the lead lapses by itself.
+        let _ = self.store.lead(self.id, Duration::ZERO).await;
+    }
+
+    async fn tick(
+        self: &Arc<Self>,
+        chores: &mut BTreeMap<CampaignId, JoinHandle<()>>,
+    ) -> Result<bool, CoordinatorError> {
+        if !self.store.lead(self.id, LEAD_TERM).await? {
+            return Ok(false);
+        }
+        let (fleet, now) = self
+            .update(|fleet, now| {
+                fleet.advance(&self.policy, now);
+                Ok((fleet.clone(), now))
+            })
+            .await?;
+        chores.retain(|_, chore| !chore.is_finished());
+        let due = fleet
+            .campaigns
+            .values()
+            .filter(|campaign| campaign.needs_report())
+            .map(|campaign| campaign.id);
+        for id in due.chain(fleet.expired_campaigns(&self.policy, now)) {
+            if chores.len() < MAX_CHORES && !chores.contains_key(&id) {
+                chores.insert(id, tokio::spawn(self.clone().chore(fleet.campaign(id)?.clone())));
+            }
+        }
+        for campaign in fleet.campaigns.values().filter(|campaign| !campaign.unrevoked.is_empty()) {
+            self.revoke(campaign).await?;
+        }
+        Ok(true)
+    }
+
+    async fn revoke(&self, campaign: &Campaign) -> Result<(), CoordinatorError> {
+        self.graphs.revoke(campaign.id, &campaign.unrevoked).await.map_err(unreachable)?;
+        self.update(|fleet, _| {
+            fleet
+                .campaign_mut(campaign.id)?
+                .unrevoked
+                .retain(|fence| !campaign.unrevoked.contains(fence));
+            Ok(())
+        })
+        .await
+    }
+
+    /// Both chores can be repeated, so a failed one is simply due again at a later tick.
+    async fn chore(self: Arc<Self>, campaign: Campaign) {
+        let done = if campaign.needs_report() {
+            self.report(&campaign).await
+        } else {
+            self.expire(campaign.id).await
+        };
+        if let Err(error) = done {
+            tracing::warn!(campaign = %campaign.id, "will try again: {error}");
+            sleep(LEAD_TERM).await;
+        }
+    }
+
+    async fn report(&self, campaign: &Campaign) -> Result<(), CoordinatorError> {
+        self.graphs.retire(campaign.id).await.map_err(unreachable)?;
+        let built = if campaign.has_started() {
+            Some(self.artifacts.build_report(campaign.id).await)
+        } else {
+            None
+        };
+        if let Some(Err(passing @ ArtifactError::Unavailable(_))) = built {
+            return Err(passing.into());
+        }
+        let report = built.map(|built| built.map_err(|error| error.to_string()));
+        self.update(|fleet, _| {
+            fleet.campaign_mut(campaign.id)?.finish(report.clone(), campaign.late_deliveries);
+            Ok(())
+        })
+        .await
+    }
+
+    async fn expire(&self, id: CampaignId) -> Result<(), CoordinatorError> {
+        self.artifacts.expire(id).await?;
+        self.update(|fleet, _| Ok(fleet.campaigns.remove(&id))).await.map(drop)
+    }
+
+    /// Runs `change` on the latest state until its result is stored.
+    async fn update<T>(
+        &self,
+        change: impl Fn(&mut Fleet, UnixMillis) -> Result<T, CoordinatorError>,
+    ) -> Result<T, CoordinatorError> {
+        let _turn = self.writing.lock().await;
+        for attempt in 0..WRITE_ATTEMPTS {
+            let base = self.store.load().await?;
+            let mut next = base.fleet.clone();
+            let result = change(&mut next, base.now)?;
+            if next == base.fleet || self.store.commit(&base, &next).await? {
+                self.announce(&base.fleet, &next);
+                return Ok(result);
+            }
+            // The other coordinator's last revision is as good as a random number.
+            sleep(Duration::from_millis(
+                (base.revision.as_u128() % u128::from(2 * attempt + 2)) as u64,
+            ))
+            .await;
+        }
+        Err(StoreError::Unreachable("other coordinators keep writing first".to_owned()).into())
+    }
+
+    fn announce(&self, before: &Fleet, after: &Fleet) {
+        for (id, campaign) in &after.campaigns {
+            if before.campaigns.get(id).is_none_or(|earlier| earlier.phase != campaign.phase) {
+                tracing::info!(campaign = %id, phase = ?campaign.phase);
+                if campaign.phase == Phase::Reporting {
+                    self.has_chores.notify_one();
+                }
+            }
+        }
+    }
+}
+
+fn unreachable(error: tapswarm_graph::GraphError) -> StoreError {
+    StoreError::Unreachable(error.to_string())
+}

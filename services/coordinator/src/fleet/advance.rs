@@ -1,0 +1,264 @@
+//! Moves the fleet on: lapses silent hosts, schedules, grants leases and ends campaigns.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tapswarm_core::Serial;
+use tapswarm_fleet::{CampaignId, Condition, Name, PhoneReport};
+
+use super::campaign::Standing;
+use super::{Campaign, Fleet, Host, UnixMillis};
+use crate::schedule::{Demand, Plan, schedule};
+use crate::{DeviceState, Ending, Phase, Policy};
+
+/// Hosts stop at a campaign's end by themselves; an order to stop follows only after this.
+const OVERRUN: Duration = Duration::from_secs(2);
+/// A host that is alive, but cannot hand a phone back or deliver, holds up a report this long.
+const STOPPING_TIMEOUT: Duration = Duration::from_secs(300);
+
+impl Fleet {
+    pub(crate) fn advance(&mut self, policy: &Policy, now: UnixMillis) {
+        self.lapse_silent_hosts(policy, now);
+        let open: Vec<_> = self
+            .campaigns
+            .values()
+            .filter(|it| it.phase < Phase::Reporting)
+            .map(|it| it.id)
+            .collect();
+        for &id in &open {
+            self.end_if_out_of_time(id, policy, now);
+        }
+        self.plan(now);
+        self.follow_plan(now);
+        for id in open {
+            self.review(id, now);
+        }
+    }
+
+    fn lapse_silent_hosts(&mut self, policy: &Policy, now: UnixMillis) {
+        for (name, host) in self.hosts.clone() {
+            if host.is_online && now >= host.expires_at {
+                let mut host = Host::clone(&host);
+                self.lapse(&name, &mut host);
+                self.hosts.insert(name, Arc::new(host));
+            }
+        }
+        // A drain must outlast any repair, so drained hosts are remembered.
+        self.hosts.retain(|_, host| {
+            host.is_drained
+                || !host.drained_phones.is_empty()
+                || now.since(host.expires_at) < policy.retention
+        });
+    }
+
+    fn end_if_out_of_time(&mut self, id: CampaignId, policy: &Policy, now: UnixMillis) {
+        let Some(campaign) = self.campaigns.get_mut(&id).filter(|campaign| campaign.wants_phones())
+        else {
+            return;
+        };
+        let duration = campaign.spec.exploration.budget.duration;
+        let limit = duration.unwrap_or(policy.max_duration) + OVERRUN;
+        if campaign.started_at.is_some_and(|started| now.since(started) >= limit) {
+            let note = if duration.is_some() {
+                ""
+            } else {
+                "stopped at the fleet's limit on a campaign's length"
+            };
+            Arc::make_mut(campaign).end(Ending::Completed, note.to_owned(), now);
+        }
+    }
+
+    fn phones(&self) -> impl Iterator<Item = (&Name, &Host, &PhoneReport)> {
+        self.hosts.iter().flat_map(|(name, host)| {
+            host.phones.values().map(move |phone| (name, host.as_ref(), phone))
+        })
+    }
+
+    fn plan(&mut self, now: UnixMillis) {
+        let mut campaigns: Vec<_> =
+            self.campaigns.values().filter(|campaign| campaign.wants_phones()).collect();
+        campaigns.sort_by_key(|campaign| campaign.submitted_at);
+        let demand = |campaign: &&Arc<Campaign>| Demand {
+            team: campaigns
+                .iter()
+                .position(|other| other.spec.team == campaign.spec.team)
+                .unwrap_or(0),
+            priority: campaign.spec.priority,
+            waited: now.since(campaign.short_since.unwrap_or(now)),
+            has_started: campaign.has_started(),
+            min: campaign.min_phones(),
+            max: campaign.max_phones(),
+            suits: self
+                .phones()
+                .map(|(name, host, phone)| obstacle(campaign, name, host, phone).is_none())
+                .collect(),
+        };
+        let demands: Vec<_> = campaigns.iter().map(demand).collect();
+        let index_of: BTreeMap<_, _> =
+            campaigns.iter().enumerate().map(|(index, campaign)| (campaign.id, index)).collect();
+        let previous: Plan = self
+            .phones()
+            .map(|(_, host, phone)| index_of.get(host.plan.get(&phone.serial)?).copied())
+            .collect();
+        let ids: Vec<_> = campaigns.iter().map(|campaign| campaign.id).collect();
+
+        let mut owners = schedule(&demands, &previous).into_iter();
+        for host in self.hosts.values_mut() {
+            let planned = host.phones.keys().zip(&mut owners);
+            let plan: BTreeMap<_, _> =
+                planned.filter_map(|(serial, owner)| Some((serial.clone(), ids[owner?]))).collect();
+            if host.plan != plan {
+                Arc::make_mut(host).plan = plan;
+            }
+        }
+    }
+
+    fn follow_plan(&mut self, now: UnixMillis) {
+        for (name, mut host) in self.hosts.clone() {
+            let is_misplaced = |serial: &Serial, campaign| host.plan.get(serial) != Some(&campaign);
+            let misplaced = host.leases.iter().filter(|(serial, lease)| {
+                !lease.is_stopping && is_misplaced(serial, lease.campaign)
+            });
+            for serial in misplaced.map(|(serial, _)| serial.clone()).collect::<Vec<_>>() {
+                Arc::make_mut(&mut host)
+                    .leases
+                    .entry(serial)
+                    .and_modify(|lease| lease.is_stopping = true);
+            }
+            let unleased = host.plan.iter().filter(|(serial, _)| !host.leases.contains_key(serial));
+            for (serial, id) in
+                unleased.map(|(serial, &id)| (serial.clone(), id)).collect::<Vec<_>>()
+            {
+                // A replacement waits until the phone that it replaces has given up its seat.
+                if self.campaign(id).is_ok_and(Campaign::has_vacancy) {
+                    let fence = self.next_fence(now);
+                    let lease = self.campaign_mut(id).map(|campaign| campaign.grant(fence, now));
+                    Arc::make_mut(&mut host).leases.extend(lease.map(|lease| (serial, lease)));
+                }
+            }
+            self.hosts.insert(name, host);
+        }
+    }
+
+    fn review(&mut self, id: CampaignId, now: UnixMillis) {
+        let Ok(before) = self.campaign(id) else { return };
+        let mut campaign = before.clone();
+        let leased = campaign.seats.iter().filter(|seat| seat.is_taken).count();
+        let planned =
+            self.hosts.values().flat_map(|host| host.plan.values()).filter(|&&it| it == id).count();
+        if campaign.wants_phones() {
+            campaign.short_since =
+                (planned < campaign.min_phones()).then(|| campaign.short_since.unwrap_or(now));
+            campaign.idle_since =
+                (planned + leased == 0).then(|| campaign.idle_since.unwrap_or(now));
+            campaign.note.clear();
+            if let Some(idle_since) = campaign.idle_since {
+                self.review_idle(&mut campaign, now.since(idle_since), now);
+            }
+        }
+        let is_overdue =
+            campaign.ended_at.is_some_and(|ended| now.since(ended) >= STOPPING_TIMEOUT);
+        if campaign.phase == Phase::Stopping && (leased == 0 || is_overdue) {
+            campaign.phase = Phase::Reporting;
+        }
+        if campaign == *before {
+            return;
+        }
+        if is_overdue {
+            for (name, host) in &mut self.hosts {
+                for (serial, lease) in
+                    Arc::make_mut(host).leases.extract_if(.., |_, lease| lease.campaign == id)
+                {
+                    campaign.settle(name, &serial, &lease, None);
+                }
+            }
+        }
+        self.campaigns.insert(id, Arc::new(campaign));
+    }
+
+    /// A campaign without phones has finished, has failed, or waits and says what for.
+    fn review_idle(&self, campaign: &mut Campaign, idle_for: Duration, now: UnixMillis) {
+        if campaign.has_spent_a_seat() {
+            let unspent = campaign.seats.iter().filter(|seat| !seat.is_spent).count();
+            let note = (unspent > 0).then(|| {
+                format!(
+                    "{unspent} of {} phones stopped early and could not be replaced",
+                    campaign.seats.len()
+                )
+            });
+            return campaign.end(Ending::Completed, note.unwrap_or_default(), now);
+        }
+        let (mut suitable, mut obstacles) = (0, BTreeMap::<&str, usize>::new());
+        let mut complaint = None;
+        for (name, host, phone) in self.phones() {
+            match obstacle(campaign, name, host, phone) {
+                None => suitable += 1,
+                Some(obstacle) => {
+                    *obstacles.entry(obstacle).or_default() += 1;
+                    if let (QUARANTINED, Condition::Quarantined(why)) = (obstacle, &phone.condition)
+                    {
+                        complaint.get_or_insert_with(|| format!("; {}: {why}", phone.serial));
+                    }
+                }
+            }
+        }
+        let may_come_back =
+            [QUARANTINED, DRAINED, OFFLINE].iter().any(|passing| obstacles.contains_key(passing));
+        if campaign.has_failed_everywhere()
+            || (suitable == 0 && obstacles.contains_key(BARRED) && !may_come_back)
+        {
+            return campaign.end(
+                Ending::Failed,
+                format!("no phone could explore the app ({})", campaign.last_failure),
+                now,
+            );
+        }
+        let needed = if campaign.has_started() { 1 } else { campaign.min_phones() };
+        let why = if suitable >= needed {
+            "the suitable phones are busy with other campaigns, or held for earlier ones".to_owned()
+        } else if suitable == 0 && obstacles.is_empty() {
+            "no host has offered a phone".to_owned()
+        } else {
+            let others: String =
+                obstacles.iter().map(|(obstacle, count)| format!(", {count} {obstacle}")).collect();
+            format!(
+                "it needs {needed} and the phones are: {suitable} suitable{others}{}",
+                complaint.unwrap_or_default()
+            )
+        };
+        if idle_for >= campaign.spec.queue_timeout {
+            let waited = humantime::format_duration(campaign.spec.queue_timeout);
+            campaign.end(
+                Ending::Failed,
+                format!("gave up after {waited} without phones: {why}"),
+                now,
+            );
+        } else {
+            campaign.note = format!("waiting for phones: {why}");
+        }
+    }
+}
+
+const QUARANTINED: &str = "quarantined";
+const DRAINED: &str = "drained";
+const OFFLINE: &str = "offline";
+const BARRED: &str = "unable to run the app";
+
+/// Why the campaign cannot have this phone, other campaigns aside. Lasting reasons come first.
+fn obstacle(
+    campaign: &Campaign,
+    name: &Name,
+    host: &Host,
+    phone: &PhoneReport,
+) -> Option<&'static str> {
+    let mismatch = phone.info.as_ref().and_then(|info| campaign.spec.mismatch(info, &host.labels));
+    mismatch.or(match (campaign.standing(name, &phone.serial), host.availability(phone)) {
+        (Standing::Barred, _) => Some(BARRED),
+        (Standing::Done, _) => Some("done with their share"),
+        (_, DeviceState::Offline) => Some(OFFLINE),
+        (_, DeviceState::Drained) => Some(DRAINED),
+        (_, DeviceState::Idle) if phone.info.is_some() => None,
+        _ => Some(QUARANTINED),
+    })
+}

@@ -1,0 +1,128 @@
+//! Takes in a host's report, and answers it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use tapswarm_core::Serial;
+use tapswarm_fleet::{Assignment, HostReport, LeaseOrder, Name, Orders, PhoneReport};
+
+use super::host::Lease;
+use super::{Fleet, Host, UnixMillis};
+use crate::{CoordinatorError, Ending, Policy};
+
+/// A lease is given to another phone this share of its length after its own phone must have
+/// stopped, which covers an action in flight and clocks that run at different rates.
+const MARGIN_DIVISOR: u32 = 3;
+
+impl Fleet {
+    /// Returns whether the report changes anything that scheduling depends on.
+    pub(crate) fn hear(
+        &mut self,
+        report: &HostReport,
+        policy: &Policy,
+        now: UnixMillis,
+    ) -> Result<bool, CoordinatorError> {
+        let name = &report.host;
+        let mut host = self.hosts.get(name).map_or_else(Host::default, |host| Host::clone(host));
+        let is_live = host.is_online && now < host.expires_at;
+        if host.instance != report.instance && is_live {
+            return Err(CoordinatorError::NameInUse(name.clone()));
+        }
+        if host.instance == report.instance && report.sequence <= host.sequence {
+            return Err(CoordinatorError::StaleReport);
+        }
+        let has_ended_leases = self.take_progress(&mut host, report);
+        if !is_live || report.leaving {
+            self.lapse(name, &mut host);
+        }
+
+        let phones: BTreeMap<_, _> =
+            report.phones.iter().map(|phone| (phone.serial.clone(), phone.clone())).collect();
+        fn essentials(phone: &PhoneReport) -> impl PartialEq {
+            (&phone.serial, &phone.info, &phone.condition)
+        }
+        let is_unchanged = host.is_online
+            && (host.is_shutting_down, &host.labels) == (report.draining, &report.labels)
+            && host.phones.values().map(essentials).eq(phones.values().map(essentials));
+        let host = Host {
+            instance: report.instance,
+            sequence: report.sequence,
+            is_online: !report.leaving,
+            expires_at: now + policy.lease_ttl + policy.lease_ttl / MARGIN_DIVISOR,
+            labels: report.labels.clone(),
+            is_shutting_down: report.draining,
+            phones,
+            ..host
+        };
+        self.hosts.insert(name.clone(), Arc::new(host));
+        Ok(has_ended_leases || !is_unchanged)
+    }
+
+    /// Only what is reported under a current fence counts. Returns whether any lease ended.
+    fn take_progress(&mut self, host: &mut Host, report: &HostReport) -> bool {
+        let leased: BTreeSet<_> = host.leases.values().map(|lease| lease.campaign).collect();
+        for (id, discoveries) in report.discoveries.iter().filter(|(id, _)| leased.contains(id)) {
+            if let Ok(campaign) = self.campaign_mut(*id) {
+                campaign.discoveries.absorb(discoveries);
+            }
+        }
+        let shards: BTreeMap<_, _> =
+            report.shards.iter().map(|shard| (shard.fence, shard)).collect();
+        let leases_before = host.leases.len();
+        host.leases.retain(|serial, lease| {
+            let Some(shard) = shards.get(&lease.fence) else { return true };
+            lease.steps = shard.steps;
+            if let (Some(end), Ok(campaign)) = (&shard.end, self.campaign_mut(lease.campaign)) {
+                campaign.settle(&report.host, serial, lease, Some(end));
+            }
+            shard.end.is_none()
+        });
+        host.leases.len() < leases_before
+    }
+
+    /// Takes the host offline and frees its seats.
+    pub(super) fn lapse(&mut self, name: &Name, host: &mut Host) {
+        for (serial, lease) in std::mem::take(&mut host.leases) {
+            if let Ok(campaign) = self.campaign_mut(lease.campaign) {
+                campaign.settle(name, &serial, &lease, None);
+            }
+        }
+        host.plan.clear();
+        host.is_online = false;
+    }
+
+    pub(crate) fn orders(&self, host: &Name, policy: &Policy, now: UnixMillis) -> Orders {
+        let held = self.hosts.get(host).into_iter().flat_map(|host| &host.leases);
+        let leases: Vec<_> =
+            held.filter_map(|(serial, lease)| self.lease_order(serial, lease)).collect();
+        let ids: BTreeSet<_> = leases.iter().map(|lease| lease.campaign).collect();
+        let campaigns =
+            ids.into_iter().filter_map(|id| self.campaign(id).ok()).map(|campaign| Assignment {
+                id: campaign.id,
+                spec: campaign.spec.clone(),
+                elapsed: now.since(campaign.started_at.unwrap_or(now)),
+                started_unix_ms: campaign.started_at.map(|started| started.0),
+                cancelled: campaign.ending == Some(Ending::Cancelled),
+            });
+        Orders { lease_ttl: policy.lease_ttl, campaigns: campaigns.collect(), leases }
+    }
+
+    fn lease_order(&self, serial: &Serial, lease: &Lease) -> Option<LeaseOrder> {
+        let campaign = self.campaign(lease.campaign).ok()?;
+        let seat = campaign.seats.get(lease.seat)?;
+        Some(LeaseOrder {
+            fence: lease.fence,
+            campaign: lease.campaign,
+            serial: serial.clone(),
+            shard: lease.shard,
+            strategy: seat.strategy,
+            steps: campaign
+                .spec
+                .exploration
+                .budget
+                .steps
+                .map(|budget| budget.saturating_sub(seat.steps)),
+            stop: lease.is_stopping,
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! What submitters and operators ask of the fleet.
+
+use std::sync::Arc;
+
+use tapswarm_core::Serial;
+use tapswarm_fleet::{CampaignId, CampaignSpec, Name};
+
+use super::{Campaign, Fleet, UnixMillis};
+use crate::{CoordinatorError, Ending, Phase, Policy};
+
+impl Fleet {
+    /// Returns `id`, or the campaign that the team has already submitted with `key`.
+    pub(crate) fn submit(
+        &mut self,
+        id: CampaignId,
+        key: &str,
+        spec: &CampaignSpec,
+        policy: &Policy,
+        now: UnixMillis,
+    ) -> Result<CampaignId, CoordinatorError> {
+        spec.validate()?;
+        if let Some(earlier) = self
+            .campaigns
+            .values()
+            .find(|earlier| earlier.key == key && earlier.spec.team == spec.team)
+        {
+            return if earlier.spec == *spec {
+                Ok(earlier.id)
+            } else {
+                Err(CoordinatorError::KeyReused(earlier.id))
+            };
+        }
+        if spec.exploration.budget.duration.is_some_and(|duration| duration > policy.max_duration) {
+            return Err(CoordinatorError::TooLong(policy.max_duration));
+        }
+        let open =
+            self.campaigns.values().filter(|campaign| campaign.phase != Phase::Finished).count();
+        if open >= policy.max_open_campaigns {
+            return Err(CoordinatorError::QueueFull(open));
+        }
+        self.campaigns.insert(id, Arc::new(Campaign::new(id, key.to_owned(), spec.clone(), now)));
+        Ok(id)
+    }
+
+    pub(crate) fn cancel(
+        &mut self,
+        id: CampaignId,
+        now: UnixMillis,
+    ) -> Result<(), CoordinatorError> {
+        self.campaign_mut(id)?.end(Ending::Cancelled, String::new(), now);
+        Ok(())
+    }
+
+    /// Undraining a whole host undrains each of its phones too.
+    pub(crate) fn set_drained(
+        &mut self,
+        name: &Name,
+        phone: Option<&Serial>,
+        is_drained: bool,
+    ) -> Result<(), CoordinatorError> {
+        let host = self
+            .hosts
+            .get_mut(name)
+            .map(Arc::make_mut)
+            .ok_or_else(|| CoordinatorError::UnknownHost(name.clone()))?;
+        match phone {
+            None if is_drained => host.is_drained = true,
+            None => (host.is_drained, host.drained_phones) = Default::default(),
+            Some(serial)
+                if !host.phones.contains_key(serial) && !host.drained_phones.contains(serial) =>
+            {
+                return Err(CoordinatorError::UnknownPhone(name.clone(), serial.clone()));
+            }
+            Some(serial) if is_drained => drop(host.drained_phones.insert(serial.clone())),
+            Some(serial) => drop(host.drained_phones.remove(serial)),
+        }
+        Ok(())
+    }
+
+    /// Finished campaigns that have been kept long enough.
+    pub(crate) fn expired_campaigns(&self, policy: &Policy, now: UnixMillis) -> Vec<CampaignId> {
+        let has_expired = |campaign: &&Arc<Campaign>| {
+            campaign.phase == Phase::Finished
+                && campaign.ended_at.is_some_and(|ended| now.since(ended) >= policy.retention)
+        };
+        self.campaigns.values().filter(has_expired).map(|campaign| campaign.id).collect()
+    }
+}

@@ -1,0 +1,68 @@
+//! The fleet as clients see it.
+
+use super::{Campaign, Fleet, UnixMillis};
+use crate::{CampaignStatus, DeviceState, DeviceStatus};
+
+impl Fleet {
+    pub(crate) fn status(&self, campaign: &Campaign, now: UnixMillis) -> CampaignStatus {
+        let phones = campaign.seats.iter().filter(|seat| seat.is_taken).count();
+        let leases = self.hosts.values().flat_map(|host| host.leases.values());
+        let current = leases
+            .filter(|lease| lease.campaign == campaign.id)
+            .take(phones)
+            .map(|lease| lease.steps);
+        let steps = campaign
+            .seats
+            .iter()
+            .map(|seat| seat.steps)
+            .chain(current)
+            .fold(0, u64::saturating_add);
+        let until = campaign.ended_at.unwrap_or(now);
+        let (summary, live) = (campaign.summary.as_ref(), &campaign.discoveries);
+        CampaignStatus {
+            id: campaign.id,
+            spec: campaign.spec.clone(),
+            phase: campaign.phase,
+            ending: campaign.ending,
+            note: campaign.note.clone(),
+            submitted_unix_ms: campaign.submitted_at.0,
+            elapsed: until.since(campaign.started_at.unwrap_or(until)),
+            phones,
+            steps: summary.map_or(steps, |summary| summary.steps),
+            steps_planned: campaign
+                .spec
+                .exploration
+                .budget
+                .steps
+                .map(|each| each.saturating_mul(campaign.seats.len() as u64)),
+            states: summary.map_or(live.states, |summary| summary.states as u64),
+            activities_visited: summary
+                .map_or(live.activities.len(), |summary| summary.activities_visited)
+                as u64,
+            activities_total: summary
+                .map_or(live.activities_total, |summary| summary.activities_total as u64),
+            crashes: summary.map_or(live.crashes.len(), |summary| summary.crashes.len()) as u64,
+            summary: campaign.summary.clone(),
+        }
+    }
+
+    pub(crate) fn devices(&self) -> Vec<DeviceStatus> {
+        let mut devices = Vec::new();
+        for (name, host) in &self.hosts {
+            for phone in host.phones.values() {
+                let campaign = host.leases.get(&phone.serial).map(|lease| lease.campaign);
+                let state =
+                    if campaign.is_some() { DeviceState::Leased } else { host.availability(phone) };
+                let labels = host.labels.iter().cloned().collect();
+                devices.push(DeviceStatus {
+                    host: name.clone(),
+                    labels,
+                    phone: phone.clone(),
+                    state,
+                    campaign,
+                });
+            }
+        }
+        devices
+    }
+}

@@ -1,0 +1,26 @@
+//! The limits and times by which a coordinator runs its fleet.
+
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Policy {
+    /// How long a host's phones go on without word from a coordinator.
+    pub lease_ttl: Duration,
+    /// Longer campaigns are refused, and one with a budget of steps alone is stopped then.
+    pub max_duration: Duration,
+    /// Unfinished campaigns beyond which submissions are refused.
+    pub max_open_campaigns: usize,
+    /// How long finished campaigns, their results and absent hosts are kept.
+    pub retention: Duration,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            lease_ttl: Duration::from_secs(15),
+            max_duration: Duration::from_secs(24 * 3600),
+            max_open_campaigns: 1000,
+            retention: Duration::from_secs(7 * 24 * 3600),
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The campaign store: where the fleet's records live.
+
+mod memory;
+mod seam;
+#[cfg(test)]
+mod suite;
+
+pub use memory::MemoryStore;
+pub use seam::{CampaignStore, Snapshot, StoreError};

@@ -1,0 +1,129 @@
+//! Appends a shard's trace as things happen, and keeps recent screenshots until a crash wants them.
+
+use std::collections::{HashSet, VecDeque};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tapswarm_core::trace::{CrashRecord, Header, PICTURES_FOLDER, Picture, Record, ScreenRecord};
+use tapswarm_core::{Layout, Screen, ScreenId, Signature, StateId};
+use tapswarm_phone::{LoggedCrash, Screenshot};
+
+/// Occurrences of one crash, across the campaign, that keep their log and pictures. Several do,
+/// since a host can be lost with its evidence.
+const OCCURRENCES_WITH_EVIDENCE: u32 = 4;
+const MAX_SERIAL_CHARS: usize = 64;
+
+enum Shot {
+    Held(Screenshot),
+    Saved(String),
+}
+
+pub(super) struct Recorder {
+    file: File,
+    line: Vec<u8>,
+    pictures: PathBuf,
+    shard: u32,
+    screens: HashSet<ScreenId>,
+    evidenced: HashSet<Signature>,
+    /// With the index of the step that each was taken before.
+    shots: VecDeque<(u64, Shot)>,
+    max_shots: usize,
+}
+
+impl Recorder {
+    pub(super) fn create(folder: &Path, header: Header, max_shots: usize) -> io::Result<Self> {
+        let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+        let serial: String =
+            header.phone.serial.as_str().chars().take(MAX_SERIAL_CHARS).map(plain).collect();
+        fs::create_dir_all(folder)?;
+        let mut recorder = Self {
+            file: File::create_new(folder.join(format!("{:04}-{serial}.jsonl", header.shard)))?,
+            line: Vec::new(),
+            pictures: folder.join(PICTURES_FOLDER),
+            shard: header.shard,
+            screens: HashSet::new(),
+            evidenced: HashSet::new(),
+            shots: VecDeque::new(),
+            max_shots,
+        };
+        recorder.write(&Record::Header(header))?;
+        Ok(recorder)
+    }
+
+    /// Unbuffered, so that a killed process loses at most the record in hand.
+    pub(super) fn write(&mut self, record: &Record) -> io::Result<()> {
+        self.line.clear();
+        serde_json::to_writer(&mut self.line, record)?;
+        self.line.push(b'\n');
+        self.file.write_all(&self.line)
+    }
+
+    pub(super) fn screen(
+        &mut self,
+        screen: &Screen<'_>,
+        activity: &str,
+        state: StateId,
+    ) -> io::Result<ScreenId> {
+        let id = ScreenId::of(screen, activity);
+        if self.screens.insert(id) {
+            let layout = Layout::of(screen);
+            self.write(&Record::Screen(ScreenRecord {
+                id,
+                state,
+                activity: activity.to_owned(),
+                layout,
+            }))?;
+        }
+        Ok(id)
+    }
+
+    pub(super) fn wants_screenshots(&self) -> bool {
+        self.max_shots > 0
+    }
+
+    pub(super) fn hold(&mut self, step: u64, screenshot: Screenshot) {
+        if self.shots.len() == self.max_shots {
+            self.shots.pop_front();
+        }
+        self.shots.push_back((step, Shot::Held(screenshot)));
+    }
+
+    /// `earlier` is how often the campaign has seen this crash.
+    pub(super) fn crash(
+        &mut self,
+        logged: LoggedCrash,
+        at_ms: u64,
+        after_step: Option<u64>,
+        earlier: u32,
+    ) -> io::Result<()> {
+        let LoggedCrash { crash, log } = logged;
+        let keeps_evidence =
+            earlier < OCCURRENCES_WITH_EVIDENCE && self.evidenced.insert(crash.signature);
+        let (log, pictures) =
+            if keeps_evidence { (log, self.save_shots()?) } else { Default::default() };
+        self.write(&Record::Crash(CrashRecord { at_ms, after_step, crash, log, pictures }))
+    }
+
+    fn save_shots(&mut self) -> io::Result<Vec<Picture>> {
+        let mut pictures = Vec::new();
+        for (step, shot) in std::mem::take(&mut self.shots) {
+            let file = match shot {
+                Shot::Saved(file) => file,
+                Shot::Held(screenshot) => {
+                    let file =
+                        format!("{:04}-{step:06}.{}", self.shard, screenshot.format().extension());
+                    // A picture appears whole or not at all, since it may be sent off at any moment.
+                    let partial = self.pictures.join(format!("{file}.partial"));
+                    fs::create_dir_all(&self.pictures)?;
+                    fs::write(&partial, screenshot.into_bytes())?;
+                    fs::rename(partial, self.pictures.join(&file))?;
+                    file
+                }
+            };
+            self.shots.push_back((step, Shot::Saved(file.clone())));
+            pictures.push(Picture { step, file });
+        }
+        Ok(pictures)
+    }
+}

@@ -1,0 +1,11 @@
+//! The host worker: keeps a rack's phones and runs the step loop on them.
+
+mod engine;
+mod health;
+mod keeper;
+mod link;
+mod worker;
+
+pub use health::HealthLimits;
+pub use link::{Link, LinkError};
+pub use worker::{Host, HostSettings};

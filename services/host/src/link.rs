@@ -1,0 +1,33 @@
+//! A host's way to its coordinator: a call in the same process, or gRPC.
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use tapswarm_fleet::{Digest, HostReport, LeaseOrder, Orders};
+
+#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
+pub enum LinkError {
+    /// Worth trying again.
+    #[error("{0}")]
+    Unavailable(String),
+    /// Trying again would get the same answer.
+    #[error("{0}")]
+    Refused(String),
+}
+
+#[async_trait]
+pub trait Link: Send + Sync {
+    async fn sync(&self, report: HostReport) -> Result<Orders, LinkError>;
+
+    /// The APKs as local files, in order.
+    async fn apks(&self, digests: &[Digest]) -> Result<Vec<PathBuf>, LinkError>;
+
+    /// Where the lease's trace and its folder of pictures are written.
+    fn trace_folder(&self, lease: &LeaseOrder) -> PathBuf;
+
+    /// Why no more results can be taken for now, if that is so.
+    fn congestion(&self) -> Option<String>;
+
+    /// Waits until all that the lease wrote is in the coordinator's keeping.
+    async fn deliver(&self, lease: &LeaseOrder);
+}
