@@ -1,6 +1,8 @@
 // The chart of coverage over time.
 
-const TIME_TICKS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600].map((s) => s * 1000);
+const TIME_TICKS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600].map(
+  (s) => s * 1000,
+);
 
 function shape(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -29,7 +31,10 @@ function startChart() {
       counted(point.crashes, "crash", "crashes"),
       counted(point.steps, "step"),
     ];
-    byId("readout").replaceChildren(element("strong", {}, `After ${duration(point.at_ms)}: `), figures.join(" · "));
+    byId("readout").replaceChildren(
+      element("strong", {}, `After ${duration(point.at_ms)}: `),
+      figures.join(" · "),
+    );
   }
 
   function draw() {
@@ -42,7 +47,9 @@ function startChart() {
     const parts = [];
     for (let value = 0; value <= most; value += step) {
       parts.push(shape("line", { class: "grid", x1: left, x2: right, y1: y(value), y2: y(value) }));
-      parts.push(shape("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, number(value)));
+      parts.push(
+        shape("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, number(value)),
+      );
     }
     const leastTick = end / Math.max(2, (right - left) / 90);
     const tick = TIME_TICKS.find((ms) => ms >= leastTick) ?? roundStep(leastTick / 3.6e6) * 3.6e6;
@@ -52,7 +59,11 @@ function startChart() {
     }
     const curve = `M${points.map((point) => `${x(point.at_ms)},${y(point[measure])}`).join("L")}`;
     const cursor = shape("line", { class: "cursor", y1: top, y2: bottom, visibility: "hidden" });
-    parts.push(shape("path", { class: "area", d: `${curve}V${bottom}Z` }), shape("path", { class: "curve", d: curve }), cursor);
+    parts.push(
+      shape("path", { class: "area", d: `${curve}V${bottom}Z` }),
+      shape("path", { class: "curve", d: curve }),
+      cursor,
+    );
     for (const crash of data.crashes) {
       const dot = shape("circle", { class: "found", cx: x(crash.first_ms), cy: bottom, r: 4 });
       const title = shape("title", {}, `${crash.error}, first after ${duration(crash.first_ms)}`);
@@ -61,8 +72,11 @@ function startChart() {
     chart.replaceChildren(...parts);
     chart.ariaLabel = `${number(last[measure])} ${measure} after ${duration(end)}`;
     chart.onpointermove = (event) => {
-      const distance = (point) => Math.abs(x(point.at_ms) - (event.clientX - chart.getBoundingClientRect().left));
-      const nearest = points.reduce((best, point) => (distance(point) < distance(best) ? point : best));
+      const distance = (point) =>
+        Math.abs(x(point.at_ms) - (event.clientX - chart.getBoundingClientRect().left));
+      const nearest = points.reduce((best, point) =>
+        distance(point) < distance(best) ? point : best,
+      );
       for (const name of ["x1", "x2"]) cursor.setAttribute(name, x(nearest.at_ms));
       cursor.setAttribute("visibility", "visible");
       readOut(nearest);

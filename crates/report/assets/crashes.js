@@ -6,10 +6,18 @@ const CRASHES_AT_FIRST = 10;
 async function loadFrame(crash, frame) {
   const image = await new Promise((resolve) => {
     if (frame.picture === null) return resolve(null);
-    const picture = element("img", { onload: () => resolve(picture), onerror: () => resolve(null) });
+    const picture = element("img", {
+      onload: () => resolve(picture),
+      onerror: () => resolve(null),
+    });
     picture.src = data.pictures[frame.picture];
   });
-  return { image, wireframe: data.wireframes[frame.wireframe], display: crash.display, action: frame.action };
+  return {
+    image,
+    wireframe: data.wireframes[frame.wireframe],
+    display: crash.display,
+    action: frame.action,
+  };
 }
 
 function enlarge(frames, captions, index) {
@@ -24,7 +32,11 @@ function enlarge(frames, captions, index) {
     caption.textContent = `${index + 1} of ${frames.length}: ${captions[index]}`;
   }
   const close = button("", () => viewer.close(), "Close");
-  viewer.replaceChildren(canvas, caption, element("div", { className: "switch" }, earlier, close, later));
+  viewer.replaceChildren(
+    canvas,
+    caption,
+    element("div", { className: "switch" }, earlier, close, later),
+  );
   viewer.onkeydown = (event) => {
     const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (move) show(index + move);
@@ -70,7 +82,10 @@ function startCrashes() {
     };
     details.ontoggle();
     const searched = [...details.querySelectorAll(".badge, .what, .message, .stack")];
-    return { details, text: [crash.name, ...searched.map((part) => part.textContent)].join("\n").toLowerCase() };
+    return {
+      details,
+      text: [crash.name, ...searched.map((part) => part.textContent)].join("\n").toLowerCase(),
+    };
   });
   let limit = CRASHES_AT_FIRST;
 

@@ -58,7 +58,8 @@ function pack(bubbles) {
     // Wider than tall, like the canvas.
     const [x, y] = [1.3 * distance * Math.cos(angle), distance * Math.sin(angle)];
     const reach = bubble.radius + BUBBLE_GAP;
-    const overlaps = (other) => (other.x - x) ** 2 + (other.y - y) ** 2 < (other.radius + reach) ** 2;
+    const overlaps = (other) =>
+      (other.x - x) ** 2 + (other.y - y) ** 2 < (other.radius + reach) ** 2;
     if (someCell(x, y, reach, (cell) => grid.get(cell)?.some(overlaps))) return false;
     Object.assign(bubble, { x, y, distance });
     someCell(x, y, bubble.radius, (cell) => {
@@ -69,7 +70,8 @@ function pack(bubbles) {
   }
   for (const bubble of bubbles) {
     let distance = (bubble.parent?.distance ?? 0) * 0.7;
-    const fits = (sidestep) => tryAt(bubble, distance, bubble.angle + (sidestep * bubble.radius) / (distance + 1));
+    const fits = (sidestep) =>
+      tryAt(bubble, distance, bubble.angle + (sidestep * bubble.radius) / (distance + 1));
     while (![0, 1, -1, 2, -2].some(fits)) distance += Math.max(bubble.radius / 4, distance / 60);
   }
 }

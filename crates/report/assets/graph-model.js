@@ -56,11 +56,14 @@ function pathFromLaunch(state) {
 const activityName = (activity) => shortClass(activity) || "Unknown activity";
 
 function labelsOf(state) {
-  state.labels ??= [...widgetsOf(state.wireframe ?? [])].map((widget) => widget.label).filter(Boolean);
+  state.labels ??= [...widgetsOf(state.wireframe ?? [])]
+    .filter((widget) => widget.label)
+    .sort((a, b) => a.top - b.top)
+    .map((widget) => widget.label);
   return state.labels;
 }
 
-/** The first words on the screen, which tell an activity's states apart. */
+/** The topmost words on the screen, which tell an activity's states apart. */
 const stateTitle = (state) => shorten(labelsOf(state).slice(0, 3).join(" · "), 48) || state.id;
 
 /** States named by the query come before those that only show its words somewhere. */
@@ -70,7 +73,9 @@ function searchStates(states, query) {
   const matches = matcher(query);
   const [named, showing] = [[], []];
   for (const state of states) {
-    state.names ??= [state.activity, ...state.crashes.map((crash) => crash.error)].join("\n").toLowerCase();
+    state.names ??= [state.activity, ...state.crashes.map((crash) => crash.error)]
+      .join("\n")
+      .toLowerCase();
     state.words ??= [state.names, ...labelsOf(state)].join("\n").toLowerCase();
     if (matches(state.names) || state.id === query.trim()) named.push(state);
     else if (matches(state.words)) showing.push(state);

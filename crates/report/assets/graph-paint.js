@@ -13,13 +13,18 @@ function paintGraph(context, scene) {
   const x = (thing) => (thing.x - camera.x) * zoom + width / 2;
   const y = (thing) => (thing.y - camera.y) * zoom + height / 2;
   const isVisible = (thing, reach) =>
-    Math.abs(thing.x - camera.x) - reach < width / 2 / zoom && Math.abs(thing.y - camera.y) - reach < height / 2 / zoom;
+    Math.abs(thing.x - camera.x) - reach < width / 2 / zoom &&
+    Math.abs(thing.y - camera.y) - reach < height / 2 / zoom;
   const isNear = zoom >= THUMBNAIL_ZOOM;
-  const radius = clamp(STATE_RADIUS * zoom, 1.2, 9);
+  const radius = clamp(STATE_RADIUS * zoom, 0.8, 9);
   const visibleBubbles = bubbles.filter((bubble) => isVisible(bubble, bubble.radius));
-  const visible = visibleBubbles.flatMap((bubble) => bubble.states).filter((state) => isVisible(state, THUMBNAIL));
+  const visible = visibleBubbles
+    .flatMap((bubble) => bubble.states)
+    .filter((state) => isVisible(state, THUMBNAIL));
   const path = (selected && pathFromLaunch(selected)) ?? [];
-  const related = selected && [...selected.waysIn, ...selected.waysOut, ...path].flatMap((way) => [way.from, way.to]);
+  const related =
+    selected &&
+    [...selected.waysIn, ...selected.waysOut, ...path].flatMap((way) => [way.from, way.to]);
   const lit = selected ? new Set([selected, ...related]) : found;
 
   function circle(thing, size) {
@@ -57,9 +62,12 @@ function paintGraph(context, scene) {
 
   function paintBackgroundWays() {
     const shown = new Set(visible);
-    let ways = graph.ways.filter((way) => shown.has(way.from) && shown.has(way.to));
+    let ways = graph.ways.filter((way) => shown.has(way.from) || shown.has(way.to));
+    if (ways.length > MAX_WAYS_DRAWN / 5)
+      ways = ways.filter((way) => shown.has(way.from) && shown.has(way.to));
     if (ways.length > MAX_WAYS_DRAWN) ways = ways.filter((way) => way.to.arrival === way);
-    if (ways.length > MAX_WAYS_DRAWN * 2) ways = ways.filter((way) => way.to === way.to.bubble.states[0]);
+    if (ways.length > MAX_WAYS_DRAWN * 2)
+      ways = ways.filter((way) => way.to === way.to.bubble.states[0]);
     const alpha = clamp(6 / Math.sqrt(ways.length), 0.18, 0.7) * (lit ? 0.4 : 1);
     paintWays(ways.slice(0, MAX_WAYS_DRAWN * 3), colors.edge, 1, alpha, zoom > 0.9);
   }
@@ -82,7 +90,7 @@ function paintGraph(context, scene) {
       context.strokeRect(atX - across, atY - down, 2 * across, 2 * down);
       return;
     }
-    const size = Math.max(radius, mark || isLit ? 3 : 0);
+    const size = Math.max(radius, mark || isLit ? clamp(width / 250, 2, 3) : 0);
     context.fillStyle = mark ?? (isLit ? colors.accent : colors.state);
     context.beginPath();
     if (state.crashes.length) {
@@ -111,11 +119,19 @@ function paintGraph(context, scene) {
     context.font = `${isStrong ? 600 : 400} 12px ${FONT}`;
     const half = context.measureText(text).width / 2 + 5;
     if (isStrong) atX = clamp(atX, half, width - half);
-    if (labels.some((other) => Math.abs(other.x - atX) < other.half + half && Math.abs(other.y - atY) < 19)) return;
+    if (
+      labels.some(
+        (other) => Math.abs(other.x - atX) < other.half + half && Math.abs(other.y - atY) < 19,
+      )
+    )
+      return;
     labels.push({ x: atX, y: atY, half });
     context.beginPath();
     context.roundRect(atX - half, atY - 9, 2 * half, 18, 5);
-    Object.assign(context, { fillStyle: isStrong ? colors.ink : colors.card, globalAlpha: isStrong ? 1 : 0.8 });
+    Object.assign(context, {
+      fillStyle: isStrong ? colors.ink : colors.card,
+      globalAlpha: isStrong ? 1 : 0.8,
+    });
     context.fill();
     Object.assign(context, { fillStyle: isStrong ? colors.card : colors.ink, globalAlpha: 1 });
     context.fillText(text, atX, atY + 0.5);
@@ -125,11 +141,19 @@ function paintGraph(context, scene) {
     Object.assign(context, { textAlign: "center", textBaseline: "middle" });
     for (const state of [hovered, selected]) {
       if (!state || !isVisible(state, 0)) continue;
-      const text = shorten(`${state.bubble.name}: ${stateTitle(state)}`, 48);
+      const text = shorten(
+        state === selected ? state.bubble.name : `${state.bubble.name}: ${stateTitle(state)}`,
+        48,
+      );
       label(text, x(state), y(state) - extent(state)[1] - 20, true);
     }
-    // From afar only the largest get a name, or names would cover the map.
-    const named = visibleBubbles.filter((bubble, rank) => rank < 10 || bubble.radius * zoom > 17);
+    // From afar only the lit or the largest get a name, or names would cover the map.
+    const candidates = visibleBubbles.filter(
+      (bubble) => !lit || zoom > 1 || bubble.states.some((state) => lit.has(state)),
+    );
+    const named = candidates.filter(
+      (bubble, rank) => rank < (lit ? 20 : 10) || bubble.radius * zoom > 17,
+    );
     for (const bubble of named.slice(0, MAX_LABELS)) {
       const name = shorten(bubble.name.replace(/(.)Activity$/, "$1"), 28);
       label(name, x(bubble), y(bubble) - bubble.radius * zoom - 2, false);
@@ -138,7 +162,11 @@ function paintGraph(context, scene) {
 
   context.save();
   context.clearRect(0, 0, width, height);
-  Object.assign(context, { fillStyle: colors.bubble, strokeStyle: colors["bubble-line"], lineWidth: 1 });
+  Object.assign(context, {
+    fillStyle: colors.bubble,
+    strokeStyle: colors["bubble-line"],
+    lineWidth: 1,
+  });
   for (const bubble of visibleBubbles) {
     context.beginPath();
     circle(bubble, bubble.radius * zoom);

@@ -9,7 +9,9 @@ function growingList(items, row, className = "") {
   const more = button("choice more", () => grow().querySelector(".choice").focus());
   function grow() {
     const shown = list.children.length;
-    const rows = items.slice(shown, shown + ROWS_AT_A_TIME).map((item) => element("li", {}, row(item)));
+    const rows = items
+      .slice(shown, shown + ROWS_AT_A_TIME)
+      .map((item) => element("li", {}, row(item)));
     list.append(...rows);
     more.hidden = list.children.length === items.length;
     more.textContent = `Show more (${number(items.length - list.children.length)} left)`;
@@ -35,20 +37,35 @@ function startGraph() {
     return button(className, () => goTo(state), element("span", {}, title), small(detail));
   }
   const stateRow = (state) => choice(state, state.bubble.name, stateTitle(state));
-  const wayRow = (way, word, state) => choice(state, way.action, `${word} ${state.bubble.name} · ${number(way.count)}×`);
+  const wayRow = (way, word, state) =>
+    choice(state, way.action, `${word} ${state.bubble.name} · ${number(way.count)}×`);
   const crashRow = (crash) =>
-    element("a", { className: "choice crashed", href: `#crash-${crash.name}` }, element("span", {}, crash.error));
+    element(
+      "a",
+      { className: "choice crashed", href: `#crash-${crash.name}` },
+      element("span", {}, crash.error),
+    );
 
   function overview() {
     if (found) {
-      const count = element("h4", { role: "status" }, found.length ? `${counted(found.length, "state")} found` : "No state matches");
+      const count = element(
+        "h4",
+        { role: "status" },
+        found.length ? `${counted(found.length, "state")} found` : "No state matches",
+      );
       return [count, growingList(found, stateRow)];
     }
     const crashed = graph.states.filter((state) => state.crashes.length);
     const busiest = graph.states.toSorted((a, b) => b.steps - a.steps);
     return [
-      ...section("After launch", graph.states.filter((state) => state.launch), stateRow),
-      ...section("Crashed here", crashed, (state) => choice(state, state.bubble.name, shortClass(state.crashes[0].error))),
+      ...section(
+        "After launch",
+        graph.states.filter((state) => state.launch),
+        stateRow,
+      ),
+      ...section("Crashed here", crashed, (state) =>
+        choice(state, state.bubble.name, shortClass(state.crashes[0].error)),
+      ),
       ...section("All states, busiest first", busiest, stateRow),
     ];
   }
@@ -57,7 +74,11 @@ function startGraph() {
     const path = pathFromLaunch(state);
     if (!path) return small("No recorded way leads here from a launch.");
     const launch = { action: "Launch the app", to: path[0]?.from ?? state };
-    return growingList([launch, ...path], (way) => choice(way.to, way.action, `to ${way.to.bubble.name}`), "route");
+    return growingList(
+      [launch, ...path],
+      (way) => choice(way.to, way.action, `to ${way.to.bubble.name}`),
+      "route",
+    );
   }
 
   function details(state) {
@@ -70,7 +91,9 @@ function startGraph() {
       element("h3", {}, state.bubble.name),
       small(state.activity),
       small(`State ${state.id}`),
-      small(`First seen after ${duration(state.first_ms)} · ${counted(state.steps, "step")} taken here`),
+      small(
+        `First seen after ${duration(state.first_ms)} · ${counted(state.steps, "step")} taken here`,
+      ),
       state.wireframe ? screenCanvas(state, 170) : small("This page holds no wireframe of it."),
       ...section("Crashes", state.crashes, crashRow),
       heading("Shortest path from launch"),

@@ -1,14 +1,32 @@
 // The graph's canvas: its camera, and the pointer and keys that move it.
 
 const MAX_ZOOM = 18;
-const GRAPH_COLORS = ["card", "ink", "accent", "bad", "good", "state", "edge", "bubble", "bubble-line", "route"];
+const GRAPH_COLORS = [
+  "card",
+  "ink",
+  "accent",
+  "bad",
+  "good",
+  "state",
+  "edge",
+  "bubble",
+  "bubble-line",
+  "route",
+];
 
 /** `onPick` gets the state that was clicked, or null. */
 function startView(graph, onPick) {
   const canvas = byId("map");
   const context = canvas.getContext("2d");
   const camera = { x: 0, y: 0, zoom: 1 };
-  const scene = { graph, bubbles: layOut(graph.states), camera, selected: null, hovered: null, found: null };
+  const scene = {
+    graph,
+    bubbles: layOut(graph.states),
+    camera,
+    selected: null,
+    hovered: null,
+    found: null,
+  };
   let leastZoom = 0;
   let isFrameDue = false;
 
@@ -23,25 +41,35 @@ function startView(graph, onPick) {
 
   function measure() {
     const style = getComputedStyle(canvas);
-    scene.colors = Object.fromEntries(GRAPH_COLORS.map((name) => [name, style.getPropertyValue(`--${name}`)]));
+    scene.colors = Object.fromEntries(
+      GRAPH_COLORS.map((name) => [name, style.getPropertyValue(`--${name}`)]),
+    );
     [scene.width, scene.height] = [canvas.clientWidth, canvas.clientHeight];
-    [canvas.width, canvas.height] = [scene.width * devicePixelRatio, scene.height * devicePixelRatio];
+    [canvas.width, canvas.height] = [
+      scene.width * devicePixelRatio,
+      scene.height * devicePixelRatio,
+    ];
     context.scale(devicePixelRatio, devicePixelRatio);
   }
 
-  function frame(things, mostZoom) {
+  /** `share` is how much of the canvas they may fill. */
+  function frame(things, mostZoom, share = 0.75) {
     let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
     for (const { x, y, radius = 2 * STATE_SPACING } of things) {
       [left, right] = [Math.min(left, x - radius), Math.max(right, x + radius)];
       [top, bottom] = [Math.min(top, y - radius), Math.max(bottom, y + radius)];
     }
-    const zoom = Math.min(mostZoom, (scene.width * 0.92) / (right - left), (scene.height * 0.9) / (bottom - top));
+    const zoom = Math.min(
+      mostZoom,
+      (scene.width * share) / (right - left),
+      (scene.height * share) / (bottom - top),
+    );
     Object.assign(camera, { x: (left + right) / 2, y: (top + bottom) / 2, zoom });
     redraw();
   }
 
   function fit() {
-    frame(scene.bubbles, 6);
+    frame(scene.bubbles, 6, 0.9);
     leastZoom = camera.zoom / 2;
   }
 
@@ -109,7 +137,10 @@ function startView(graph, onPick) {
       // Until the graph has the focus, the wheel scrolls the page past it.
       if (document.activeElement !== canvas && !event.ctrlKey) return;
       event.preventDefault();
-      zoomBy(Math.exp(-clamp(event.deltaY * (event.ctrlKey ? 4 : 1), -120, 120) / 400), offsetOf(event));
+      zoomBy(
+        Math.exp(-clamp(event.deltaY * (event.ctrlKey ? 4 : 1), -120, 120) / 400),
+        offsetOf(event),
+      );
     },
     { passive: false },
   );

@@ -15,7 +15,14 @@ const LOOKS = [
 function* widgetsOf(wireframe) {
   for (let at = 2; at < wireframe.length; at += WIDGET_FIELDS) {
     const [left, top, right, bottom, look, text] = wireframe.slice(at, at + WIDGET_FIELDS);
-    yield { left, top, width: right - left, height: bottom - top, look: LOOKS[look], label: data.texts[text] };
+    yield {
+      left,
+      top,
+      width: right - left,
+      height: bottom - top,
+      look: LOOKS[look],
+      label: data.texts[text],
+    };
   }
 }
 
@@ -100,11 +107,18 @@ function paintCaption(context, text, x, y, size) {
   context.fillText(text, x, y);
 }
 
+/** The size, in the phone's pixels, of what is drawn. */
+function screenSize(wireframe, image, display) {
+  if (wireframe && !image) return wireframe;
+  // A screenshot shows the whole display, while a layout may end above the bars or with a dialog.
+  const sides = [Math.max(1, display.width), Math.max(1, display.height)];
+  const isTurned = image && image.width > image.height !== display.width > display.height;
+  return isTurned ? sides.reverse() : sides;
+}
+
 /** A canvas whose shorter side is `side` CSS pixels, give or take what the style sheet says. */
 function screenCanvas({ wireframe, image, display, action }, side) {
-  let [width, height] = wireframe ?? [Math.max(1, display.width), Math.max(1, display.height)];
-  // Without a layout, only the screenshot tells that the phone was turned.
-  if (!wireframe && image && image.width > image.height !== width > height) [width, height] = [height, width];
+  const [width, height] = screenSize(wireframe, image, display);
   const shorter = Math.min(width, height);
   const scale = Math.min(side / shorter, (side * 3) / Math.max(width, height));
   const density = Math.max(2, devicePixelRatio);
@@ -128,7 +142,13 @@ function screenCanvas({ wireframe, image, display, action }, side) {
     paintTouch(context, action, shorter / 16);
   } else if (action) {
     const caption = { launch: "Launch", back: "‹ Back", key: `Key ${action.code}` }[action.kind];
-    paintCaption(context, caption, width / 2, height * (image || wireframe ? 0.92 : 0.5), shorter / 13);
+    paintCaption(
+      context,
+      caption,
+      width / 2,
+      height * (image || wireframe ? 0.92 : 0.5),
+      shorter / 13,
+    );
   }
   return canvas;
 }

@@ -60,7 +60,9 @@ fn a_large_report_with_hostile_text_can_be_browsed() {
     let expected = json!({
         "graphIsDrawn": true,
         "chartIsDrawn": true,
-        "frames": 3,
+        // Only the wireframe in the middle ends where the layout does.
+        "frameHeights": [1920, 1794, 1920],
+        "tapIsMarked": true,
         "found": "1 state found",
         "selected": "Aisle432Activity",
         "route": ([0, 0, 1, 6, 26, 108, 432].map(|aisle| format!("to Aisle{aisle}Activity"))),

@@ -21,6 +21,7 @@ use crate::Summary;
 pub const HOSTILE: &str = "</script></pre><img src=x onerror=injected=1><script>injected=1</script>\
                            <!--\"'&amp; ]]> \u{1b}]\0\u{2028}\u{fffe} {{x}} end";
 const DISPLAY: Size = Size { width: 1080, height: 1920 };
+const ABOVE_THE_BAR: Size = Size { width: 1080, height: 1794 };
 
 pub struct Results(TempDir);
 
@@ -176,7 +177,7 @@ impl Trace {
                 id: ScreenId(state),
                 state: StateId(state),
                 activity: activity(state / 10) + self.suffix,
-                layout: Layout { size: DISPLAY, widgets },
+                layout: Layout { size: ABOVE_THE_BAR, widgets },
             }));
         }
         self.step(action, Outcome::Screen(ScreenId(state)))
