@@ -60,23 +60,28 @@ pub(crate) fn stable_name(qualified_method: &str) -> Option<String> {
         return None;
     }
     // D8 appends the class's name after a lambda's number.
-    let method: Vec<_> = method
-        .split('$')
-        .map(|part| if part.starts_with("lambda-") { "lambda" } else { part })
-        .take_while(|part| !is_counter(part))
-        .collect();
+    let mut method: Vec<_> =
+        method.split('$').map(unnumbered_lambda).take_while(|part| !is_counter(part)).collect();
+    method.dedup_by(|a, b| a == b && *a == "lambda");
     Some(format!("{}.{}", stable_class(class), method.join("$")))
 }
 
 pub(crate) fn stable_class(class: &str) -> String {
-    let parts = class.split('$').filter(|part| !is_counter(part));
+    let parts = class.split('$').map(unnumbered_lambda).filter(|part| !is_counter(part));
     // A local class has its counter before its name.
     let names = parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit()));
     names.collect::<Vec<_>>().join("$")
 }
 
+/// Kotlin and Compose number lambdas as `lambda-3` or `lambda_3`, in classes and in methods.
+fn unnumbered_lambda(part: &str) -> &str {
+    if part.strip_prefix("lambda").is_some_and(is_counter) { "lambda" } else { part }
+}
+
+/// Compose's numbers are hashes, which can be negative.
 fn is_counter(part: &str) -> bool {
-    !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit())
+    let digits = part.trim_start_matches(['-', '_']);
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 pub(crate) fn is_app(name: &str, package: &str) -> bool {

@@ -108,12 +108,15 @@ fn identity(root: &Throwable, of_root: &[Frame], all: &[Frame], package: &str) -
         traits.extend(null_member(root).map(str::to_owned));
         return traits;
     }
+    let thrower = all.iter().map(|frame| &frame.name).find(|name| !name.starts_with("java."));
     let words = shape(&root.message);
-    if !words.is_empty() {
-        return [words].into_iter().chain(missing_class(root).map(stable_class)).collect();
+    if words.is_empty() {
+        return thrower.cloned().into_iter().collect();
     }
-    let first = all.iter().find(|frame| !frame.name.starts_with("java."));
-    first.map(|frame| frame.name.clone()).into_iter().collect()
+    // The platform's classes outlast its methods from one release to the next.
+    let class = thrower.and_then(|name| name.rsplit_once('.')?.0.split('$').next());
+    let detail = missing_class(root).or(class).map(stable_class);
+    [words].into_iter().chain(detail).collect()
 }
 
 /// The member that was reached through null, which tells two such bugs in one method apart.

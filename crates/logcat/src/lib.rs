@@ -18,3 +18,6 @@ pub use anr::with_anr_trace;
 pub use line::epoch_of;
 pub use reader::{LogEvent, LogReader, MAX_OPEN_REPORTS, read_log};
 pub use report::{MAX_LINE_BYTES, MAX_REPORT_BYTES, MAX_REPORT_LINES};
+
+#[cfg(test)]
+mod tests;

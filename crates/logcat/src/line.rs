@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::text::starts_with_any;
+
 /// Who wrote a line and when, as far as its format says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Prefix<'a> {
@@ -18,6 +20,8 @@ pub(crate) enum Line<'a> {
     Prefixed(Prefix<'a>, &'a str),
     /// The `long` format's heading, which stands for the prefix of the lines below it.
     Heading(Prefix<'a>),
+    /// logcat's own line between the records of two buffers.
+    Divider,
     Bare(&'a str),
 }
 
@@ -29,6 +33,9 @@ pub fn epoch_of(line: &str) -> Option<Duration> {
 impl<'a> Line<'a> {
     pub fn parse(raw: &'a str) -> Self {
         let line = without_color(raw.trim_start_matches('\u{feff}').trim_end());
+        if starts_with_any(line, &["--------- beginning of ", "--------- switch to "]) {
+            return Self::Divider;
+        }
         let heading = line.strip_prefix("[ ").and_then(|inner| inner.strip_suffix(" ]"));
         if let Some(prefix) = heading.and_then(long_heading) {
             return Self::Heading(prefix);

@@ -99,6 +99,7 @@ impl LogReader {
                 self.is_under_heading = false;
                 self.read(message, true, &mut events);
             }
+            Line::Divider => {}
             // The long format ends each record with an empty line.
             Line::Bare("") if self.is_under_heading => {}
             Line::Bare(message) => self.read(message, self.is_under_heading, &mut events),
@@ -196,7 +197,12 @@ impl LogReader {
     }
 
     fn close(&mut self, index: usize, events: &mut Vec<LogEvent>) {
-        let OpenReport { writer, report, last_line } = self.open.remove(index);
+        let closed = self.open.remove(index);
+        // The first thread to die is the cause, even if a later one's report ends sooner.
+        if self.open[..index].iter().any(|earlier| earlier.dies_with(&closed)) {
+            return;
+        }
+        let OpenReport { writer, report, last_line } = closed;
         if let Some(record) = report.into_record(writer.pid, writer.tid, &writer.tag) {
             self.occurrences.add(record, last_line, events);
         }
@@ -206,6 +212,12 @@ impl LogReader {
 impl OpenReport {
     fn pid(&self) -> Option<u32> {
         self.report.subject(self.writer.pid).0
+    }
+
+    fn dies_with(&self, other: &Self) -> bool {
+        self.report.is_java()
+            && other.report.is_java()
+            && self.pid().is_some_and(|pid| other.pid() == Some(pid))
     }
 
     /// The activity manager hears of a crash only after its report has been logged.

@@ -149,7 +149,8 @@ impl Report {
 
     fn is_interrupted_by(&self, text: &str, is_attributed: bool) -> bool {
         match Form::started_by("", text) {
-            None => false,
+            // The dying thread logs this, with another stack, if it cannot reach the system.
+            None => self.is_java() && text == "Error reporting crash",
             Some(Form::Java) if is_process_line(text) => !self.is_java() || self.lines > 1,
             Some(Form::Tombstone) if is_pid_line(text) && self.frame_run == 0 => false,
             // An exception's message can quote another report.

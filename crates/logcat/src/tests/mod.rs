@@ -1,0 +1,10 @@
+mod anr;
+mod corpus;
+mod formats;
+mod java;
+mod limits;
+mod logs;
+mod native;
+mod occurrences;
+mod pinned;
+mod properties;
