@@ -29,3 +29,6 @@ pub use screen::{
     DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, Node, Screen, Window,
     WindowKind,
 };
+
+#[cfg(test)]
+mod tests;

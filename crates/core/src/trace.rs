@@ -5,6 +5,7 @@
 
 use std::fmt;
 use std::io::{self, BufRead, Read};
+use std::mem;
 
 use serde::{Deserialize, Serialize};
 
@@ -213,11 +214,13 @@ pub enum TraceError {
 }
 
 /// Reads a trace's records in order. A last line that was cut short is not an error, and reading
-/// can go on after a [`TraceError::Record`].
+/// can go on after a [`TraceError::Record`] or a [`TraceError::TooLong`].
 pub struct TraceReader<R> {
     input: R,
     line: u64,
     buffer: Vec<u8>,
+    /// The rest of a line that is too long is skipped only if reading goes on: it may never end.
+    is_mid_line: bool,
 }
 
 impl<R: BufRead> TraceReader<R> {
@@ -228,7 +231,7 @@ impl<R: BufRead> TraceReader<R> {
             format: u32,
         }
 
-        let mut reader = Self { input, line: 0, buffer: Vec::new() };
+        let mut reader = Self { input, line: 0, buffer: Vec::new(), is_mid_line: false };
         let first = reader.next();
         // The version is read by itself, since a newer header need not fit today's.
         match serde_json::from_slice(&reader.buffer) {
@@ -248,13 +251,21 @@ impl<R: BufRead> Iterator for TraceReader<R> {
     type Item = Result<Record, TraceError>;
 
     fn next(&mut self) -> Option<Self::Item> {
+        if mem::take(&mut self.is_mid_line)
+            && let Err(error) = self.input.skip_until(b'\n')
+        {
+            return Some(Err(error.into()));
+        }
         loop {
             self.buffer.clear();
             self.line += 1;
             let line = self.line;
             match self.input.by_ref().take(MAX_RECORD_BYTES).read_until(b'\n', &mut self.buffer) {
                 Ok(0) => return None,
-                Ok(length) if length as u64 == MAX_RECORD_BYTES => {
+                Ok(length)
+                    if length as u64 == MAX_RECORD_BYTES && !self.buffer.ends_with(b"\n") =>
+                {
+                    self.is_mid_line = true;
                     return Some(Err(TraceError::TooLong { line }));
                 }
                 Ok(_) if self.buffer.trim_ascii().is_empty() => continue,

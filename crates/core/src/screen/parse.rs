@@ -28,8 +28,13 @@ pub(super) fn parse(xml: &str) -> Result<Vec<Node<'_>>, DumpError> {
         cursor.skip_past(b'<')?;
         match cursor.peek()? {
             b'/' => {
-                cursor.skip_past(b'>')?;
-                let Some(closed) = open.pop() else { return Ok(nodes) };
+                let tag = cursor.skip_past(b'>')?;
+                let Some(closed) = open.pop() else {
+                    return match tag.trim_ascii_end() {
+                        "/hierarchy" => Ok(nodes),
+                        _ => Err(cursor.malformed("an end tag has no start tag")),
+                    };
+                };
                 nodes[closed].descendants = nodes.len() - closed - 1;
             }
             b'!' | b'?' => cursor.skip_comment()?,
@@ -135,6 +140,10 @@ impl<'x> Cursor<'x> {
                 "bounds" => {
                     node.bounds = bounds(value)
                         .ok_or_else(|| self.malformed("bounds are not [left,top][right,bottom]"))?;
+                }
+                // The `=` belongs to a later attribute, perhaps of a later node.
+                _ if name.bytes().any(|byte| byte.is_ascii_whitespace() || byte == b'>') => {
+                    return Err(self.malformed("an attribute has no value"));
                 }
                 _ => {}
             }

@@ -1,0 +1,9 @@
+mod abstraction;
+mod dumps;
+mod identifiers;
+mod layout;
+mod oracle;
+mod parse;
+mod trace;
+mod values;
+mod windows;
