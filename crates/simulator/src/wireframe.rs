@@ -1,6 +1,8 @@
 //! Draws a dump as boxes and labels.
 
 use font8x8::legacy::{BASIC_LEGACY, LATIN_LEGACY};
+use image::ExtendedColorType;
+use image::codecs::jpeg::JpegEncoder;
 use tapswarm_core::{Flags, Node, Rect, Screen, Size, WindowKind};
 
 /// At this width a glyph's dot is one pixel.
@@ -72,6 +74,24 @@ impl Wireframe {
         (encoder.write_header().and_then(|mut writer| writer.write_image_data(&self.pixels)))
             .expect("the pixels match the size, and memory takes every write");
         bytes
+    }
+
+    /// In shades of grey, which is three times as quick.
+    pub fn jpeg(&self, quality: u8) -> Vec<u8> {
+        let greys: Vec<u8> = self.pixels.iter().map(|&ink| PALETTE[usize::from(ink)][1]).collect();
+        let (mut bytes, Size { width, height }) = (Vec::new(), self.size);
+        JpegEncoder::new_with_quality(&mut bytes, quality)
+            .encode(&greys, width as u32, height as u32, ExtendedColorType::L8)
+            .expect("the pixels match the size, and memory takes every write");
+        bytes
+    }
+
+    /// As `screencap` writes it: the size, the numbers for RGBA and for sRGB, then the pixels.
+    pub fn raw(&self, names_colour_space: bool) -> Vec<u8> {
+        let header = [self.size.width, self.size.height, 1].into_iter();
+        let header = header.chain(names_colour_space.then_some(1)).flat_map(i32::to_le_bytes);
+        let colours = PALETTE.map(|[red, green, blue]| [red, green, blue, 0xff]);
+        header.chain(self.pixels.iter().flat_map(|&ink| colours[usize::from(ink)])).collect()
     }
 
     fn scaled(&self, bounds: Rect) -> Rect {

@@ -1,4 +1,5 @@
 mod fixture;
 mod in_process;
 mod loading;
+mod rack;
 mod rules;
