@@ -1,0 +1,38 @@
+# `make help` lists the targets.
+TAPSWARM := target/release/tapswarm
+TOOLS := .tools/bin
+# Tests of other people's data run only where it is at hand.
+WITH_CORPUS := $(if $(TAPSWARM_CORPUS),--include-ignored)
+ifdef TAPSWARM_CORPUS
+override TAPSWARM_CORPUS := $(abspath $(TAPSWARM_CORPUS))
+export TAPSWARM_CORPUS
+endif
+
+.PHONY: help build demo tools test lint bench
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
+
+build: ## the binary, as target/release/tapswarm
+	cargo build --release --locked --package tapswarm
+
+# The app has planted crashes, so status 1 is the right one.
+demo: build ## a campaign on simulated phones, with its report in results/demo
+	rm -rf results/demo
+	$(TAPSWARM) run config/demo.toml --out results/demo; test $$? -eq 1
+
+tools: ## what the tests need, in .tools/
+	scripts/tools.sh
+
+test: tools ## every test
+	cargo test --workspace --locked --no-fail-fast -- $(WITH_CORPUS)
+
+lint: tools ## rustfmt, clippy, ruff and mypy
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	$(TOOLS)/ruff format --check
+	$(TOOLS)/ruff check
+	$(TOOLS)/mypy
+
+bench: build tools ## the figures in docs/benchmarks.md; ONLY=speed picks a part
+	$(TOOLS)/python -m bench $(ONLY)

@@ -1,0 +1,15 @@
+"""Runs the named parts, or all of them, and prints Markdown tables."""
+
+import argparse
+
+from bench import exploring, speed
+
+PARTS = {"speed": speed.run, "exploring": exploring.run}
+
+parser = argparse.ArgumentParser(prog="make bench")
+parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
+names = parser.parse_args().parts or list(PARTS)
+if unknown := [name for name in names if name not in PARTS]:
+    parser.error(f"no part is named {unknown[0]}; choose among {', '.join(PARTS)}")
+for name in names:
+    PARTS[name]()

@@ -1,0 +1,186 @@
+//! Every campaign setting is a flag and a key of the campaign file. The flag wins.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::de::{self, IntoDeserializer};
+use serde::{Deserialize, Deserializer};
+use tapswarm_core::{DriverChoice, Mode, Package, Serial, StrategyName, UnknownNameError};
+
+use crate::exit::Failure;
+use crate::text_file;
+
+const DEFAULT_OUT: &str = "tapswarm-out";
+
+#[derive(clap::Args)]
+pub struct CampaignArgs {
+    /// A file with any of the settings below; flags override it
+    #[arg(value_name = "CAMPAIGN.toml")]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    flags: CampaignOptions,
+}
+
+#[derive(Debug, Default, clap::Args, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CampaignOptions {
+    /// The APK to install; repeat it for split APKs
+    #[arg(long, value_name = "FILE", help_heading = "App")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub apk: Vec<PathBuf>,
+    /// An app that is already on the phones
+    #[arg(long, value_name = "NAME", help_heading = "App")]
+    pub package: Option<Package>,
+    /// Clear the app's data first [default: false]
+    #[arg(long, value_name = "BOOL", help_heading = "App")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub clear_data: Option<bool>,
+    /// Grant the app's runtime permissions first [default: true]
+    #[arg(long, value_name = "BOOL", help_heading = "App")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub grant_permissions: Option<bool>,
+
+    /// Use this phone; repeat it for more [default: any phone]
+    #[arg(long, value_name = "SERIAL", help_heading = "Phones", conflicts_with = "sim")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub serial: Vec<Serial>,
+    /// Use simulated phones that run this app model (.json or .json.xz)
+    #[arg(long, value_name = "APP.json", help_heading = "Phones", conflicts_with = "apk")]
+    pub sim: Option<PathBuf>,
+    /// The most phones to use
+    #[arg(long, value_name = "N", help_heading = "Phones")]
+    pub phones: Option<u32>,
+    /// How phones behind adb are read and touched [default: auto]
+    #[arg(long, help_heading = "Phones", value_parser = choice::<DriverChoice>(DriverChoice::NAMES))]
+    pub driver: Option<DriverChoice>,
+
+    /// How actions are chosen [default: fastbot]
+    #[arg(long, help_heading = "Exploring")]
+    #[arg(value_parser = choice::<StrategyName>(StrategyName::NAMES))]
+    pub strategy: Option<StrategyName>,
+    /// Weights by which the phones are split among strategies.
+    #[arg(skip)]
+    pub strategies: BTreeMap<StrategyName, u32>,
+    /// Whether the phones share one graph [default: collaborative]
+    #[arg(long, help_heading = "Exploring", value_parser = choice::<Mode>(Mode::NAMES))]
+    pub mode: Option<Mode>,
+    /// Stop after this long, such as 90s, 20m or 1h [default: 10m, unless --steps is given]
+    #[arg(long, value_name = "D", help_heading = "Exploring")]
+    #[arg(value_parser = humantime::parse_duration)]
+    #[serde(with = "humantime_serde")]
+    pub duration: Option<Duration>,
+    /// Stop each phone after this many steps; a launch counts as five
+    #[arg(long, value_name = "N", help_heading = "Exploring")]
+    pub steps: Option<u64>,
+    /// The pause after each action [default: 800ms]
+    #[arg(long, value_name = "D", help_heading = "Exploring")]
+    #[arg(value_parser = humantime::parse_duration)]
+    #[serde(with = "humantime_serde")]
+    pub throttle: Option<Duration>,
+    /// Seeds every random draw [default: a new one, which is printed]
+    #[arg(long, value_name = "K", help_heading = "Exploring")]
+    pub seed: Option<u64>,
+    /// Start from what this file knows of the app, and add to it (`run` only)
+    #[arg(long, value_name = "FILE", help_heading = "Exploring")]
+    pub knowledge: Option<PathBuf>,
+
+    /// The folder for the results [default: tapswarm-out]
+    #[arg(long, value_name = "DIR", help_heading = "Results")]
+    pub out: Option<PathBuf>,
+    /// How many steps before a crash keep a screenshot; 0 takes none [default: 8]
+    #[arg(long, value_name = "N", help_heading = "Results")]
+    pub screenshots: Option<usize>,
+}
+
+impl CampaignArgs {
+    pub fn load(self) -> Result<CampaignOptions, Failure> {
+        let Some(path) = self.file else { return Ok(self.flags) };
+        let mut file: CampaignOptions = text_file::read_toml(&path)?;
+        let clashes = [
+            (file.strategy.is_some() && !file.strategies.is_empty(), "`strategy` or `strategies`"),
+            (file.sim.is_some() && !file.serial.is_empty(), "`sim` or `serial`"),
+            (file.sim.is_some() && !file.apk.is_empty(), "`sim` or `apk`"),
+        ];
+        if let Some((_, keys)) = clashes.iter().find(|(does_clash, _)| *does_clash) {
+            return Err(Failure::bad_input(format!("{}: set {keys}, not both", path.display())));
+        }
+        file.anchor_paths(path.parent().unwrap_or(Path::new("")));
+        Ok(self.flags.over(file))
+    }
+}
+
+impl CampaignOptions {
+    pub fn out(&self) -> &Path {
+        self.out.as_deref().unwrap_or(Path::new(DEFAULT_OUT))
+    }
+
+    /// A file's paths start at its own folder, so it works from anywhere.
+    fn anchor_paths(&mut self, folder: &Path) {
+        let Self { apk, sim, knowledge, out, .. } = self;
+        for path in apk.iter_mut().chain(sim).chain(knowledge).chain(out) {
+            *path = folder.join(&path);
+        }
+    }
+
+    /// A flag also replaces the file's other ways of saying the same thing.
+    fn over(self, file: Self) -> Self {
+        let names_app = !self.apk.is_empty() || self.package.is_some();
+        let names_real_things = !self.apk.is_empty() || !self.serial.is_empty();
+        let names_serials = self.sim.is_some() || !self.serial.is_empty();
+        Self {
+            apk: if names_app || self.sim.is_some() { self.apk } else { file.apk },
+            package: if names_app { self.package } else { file.package },
+            clear_data: self.clear_data.or(file.clear_data),
+            grant_permissions: self.grant_permissions.or(file.grant_permissions),
+            serial: if names_serials { self.serial } else { file.serial },
+            sim: self.sim.or(file.sim.filter(|_| !names_real_things)),
+            phones: self.phones.or(file.phones),
+            driver: self.driver.or(file.driver),
+            strategies: if self.strategy.is_some() { self.strategies } else { file.strategies },
+            strategy: self.strategy.or(file.strategy),
+            mode: self.mode.or(file.mode),
+            duration: self.duration.or(file.duration),
+            steps: self.steps.or(file.steps),
+            throttle: self.throttle.or(file.throttle),
+            seed: self.seed.or(file.seed),
+            knowledge: self.knowledge.or(file.knowledge),
+            out: self.out.or(file.out),
+            screenshots: self.screenshots.or(file.screenshots),
+        }
+    }
+}
+
+fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = UnknownNameError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
+
+/// By hand, since an untagged enum would hide why a value is wrong.
+fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    struct Visitor<T>(std::marker::PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Visitor<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a string or a list of strings")
+        }
+
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<T>, E> {
+            T::deserialize(text.into_deserializer()).map(|one| vec![one])
+        }
+
+        fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Vec<T>, A::Error> {
+            Vec::deserialize(de::value::SeqAccessDeserializer::new(list))
+        }
+    }
+
+    deserializer.deserialize_any(Visitor(std::marker::PhantomData))
+}

@@ -1,0 +1,78 @@
+//! Fills in the defaults, and turns a campaign's options into what a coordinator takes.
+
+use std::time::Duration;
+
+use tapswarm_core::{Budget, Exploration, Package};
+use tapswarm_device::Apk;
+use tapswarm_fleet::{CampaignSpec, StrategyShare};
+use tapswarm_simulator::AppModel;
+use uuid::Uuid;
+
+use super::CampaignOptions;
+use crate::exit::{Blame, Failure};
+
+const DEFAULT_DURATION: Duration = Duration::from_secs(600);
+/// MUBot's pace, at the slow end of what Fastbot's handbook advises.
+const DEFAULT_THROTTLE: Duration = Duration::from_millis(800);
+const DEFAULT_SCREENSHOTS: usize = 8;
+
+/// The app, as far as the options tell.
+pub struct NamedApp {
+    pub package: Option<Package>,
+    pub model: Option<AppModel>,
+}
+
+impl CampaignOptions {
+    pub fn read_app(&self) -> Result<NamedApp, Failure> {
+        let model = self.sim.as_deref().map(AppModel::load).transpose().or_bad_input()?;
+        let found = match (&model, self.apk.is_empty()) {
+            (Some(model), _) => Some(("app model", model.package().clone())),
+            (None, false) => Some(("APK", Apk::read(&self.apk).or_bad_input()?.package)),
+            (None, true) => None,
+        };
+        match (&self.package, found) {
+            (Some(named), Some((source, found))) if *named != found => {
+                Err(Failure::bad_input(format!(
+                    "the {source} is {found}, not {named}; correct the package or leave it out"
+                )))
+            }
+            (named, found) => {
+                Ok(NamedApp { package: found.map(|(_, found)| found).or(named.clone()), model })
+            }
+        }
+    }
+
+    /// Without the APKs' digests, and on `default_phones` unless the options say otherwise.
+    pub fn spec(&self, package: Package, default_phones: u32) -> Result<CampaignSpec, Failure> {
+        let duration = self.duration.or(self.steps.is_none().then_some(DEFAULT_DURATION));
+        let exploration = Exploration {
+            mode: self.mode.unwrap_or_default(),
+            budget: Budget { duration, steps: self.steps },
+            throttle: self.throttle.unwrap_or(DEFAULT_THROTTLE),
+            seed: self.seed.unwrap_or_else(new_seed),
+            driver: self.driver.unwrap_or_default(),
+            clear_data: self.clear_data.unwrap_or(false),
+            grant_permissions: self.grant_permissions.unwrap_or(true),
+            screenshots: self.screenshots.unwrap_or(DEFAULT_SCREENSHOTS),
+        };
+        let mut spec = CampaignSpec::new(package, exploration);
+        let weights = self.strategy.map(|only| (only, 1)).into_iter();
+        let shares: Vec<_> = weights
+            .chain(self.strategies.clone())
+            .map(|(strategy, weight)| StrategyShare { strategy, weight })
+            .collect();
+        if !shares.is_empty() {
+            spec.strategies = shares;
+        }
+        spec.max_phones = self.phones.unwrap_or(default_phones);
+        spec.selector.serials = self.serial.iter().cloned().collect();
+        spec.selector.simulated_only = self.sim.is_some();
+        spec.validate().or_bad_input()?;
+        Ok(spec)
+    }
+}
+
+/// Short enough to type again. A UUID's last bits are random.
+fn new_seed() -> u64 {
+    Uuid::now_v7().as_u64_pair().1 % 1_000_000_000
+}

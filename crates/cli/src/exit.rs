@@ -1,0 +1,57 @@
+//! Exit statuses, and the errors that lead to them.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use crate::terminal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Clean = 0,
+    Crashes = 1,
+    BadInput = 2,
+    Trouble = 3,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        (exit as u8).into()
+    }
+}
+
+/// An error, and whether the user's input or the surroundings are to blame.
+#[derive(Debug)]
+pub struct Failure {
+    exit: Exit,
+    error: anyhow::Error,
+}
+
+impl Failure {
+    pub fn bad_input(message: impl Display) -> Self {
+        Self { exit: Exit::BadInput, error: anyhow::anyhow!("{message}") }
+    }
+
+    pub fn trouble(message: impl Display) -> Self {
+        Self { exit: Exit::Trouble, error: anyhow::anyhow!("{message}") }
+    }
+
+    pub fn report(self) -> Exit {
+        terminal::tell(format_args!("error: {:#}", self.error));
+        self.exit
+    }
+}
+
+pub trait Blame<T> {
+    fn or_bad_input(self) -> Result<T, Failure>;
+    fn or_trouble(self) -> Result<T, Failure>;
+}
+
+impl<T, E: Into<anyhow::Error>> Blame<T> for Result<T, E> {
+    fn or_bad_input(self) -> Result<T, Failure> {
+        self.map_err(|error| Failure { exit: Exit::BadInput, error: error.into() })
+    }
+
+    fn or_trouble(self) -> Result<T, Failure> {
+        self.map_err(|error| Failure { exit: Exit::Trouble, error: error.into() })
+    }
+}

@@ -1,0 +1,116 @@
+//! `tapswarm inspect`.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use serde_json::json;
+use tapswarm_core::{Abstraction, Candidate, MAX_DUMP_BYTES, Rect, Screen, Target};
+use tapswarm_logcat::{LogEvent, read_log};
+
+use crate::exit::{Blame, Exit, Failure};
+use crate::{terminal, text_file};
+
+/// Above the largest bug reports.
+const MAX_LOG_MIB: usize = 1024;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// The state of a UI dump, and the actions that it offers
+    #[command(after_help = "Example:
+  adb exec-out uiautomator dump /dev/tty > screen.xml
+  tapswarm inspect screen screen.xml")]
+    Screen {
+        #[command(flatten)]
+        input: Input,
+        /// The activity's full class name, which is part of a state's identity
+        #[arg(long, value_name = "CLASS", default_value = "", hide_default_value = true)]
+        activity: String,
+    },
+    /// The crashes and ANRs in a saved log
+    #[command(after_help = "Example:\n  adb logcat -d -b all | tapswarm inspect log /dev/stdin")]
+    Log(Input),
+}
+
+#[derive(clap::Args)]
+pub struct Input {
+    file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn execute(command: Command) -> Result<Exit, Failure> {
+    match command {
+        Command::Screen { input, activity } => screen(&input, &activity)?,
+        Command::Log(input) => log(&input)?,
+    }
+    Ok(Exit::Clean)
+}
+
+fn screen(input: &Input, activity: &str) -> Result<(), Failure> {
+    // UTF-16 takes twice the room; the parser holds the text to its own limit.
+    let xml = text_file::read(&input.file, (2 * MAX_DUMP_BYTES) >> 20)?;
+    let screen = Screen::parse(&xml)
+        .with_context(|| format!("cannot use {}", input.file.display()))
+        .or_bad_input()?;
+    let Abstraction { state, candidates, .. } = Abstraction::of(&screen, activity);
+    let mut actions: Vec<(&Candidate, Option<&Target>)> = Vec::new();
+    for candidate in &candidates {
+        actions.extend(candidate.targets.iter().map(|target| (candidate, Some(target))));
+        actions.extend(candidate.targets.is_empty().then_some((candidate, None)));
+    }
+    actions.sort_by_key(|(it, target)| (target.map_or(usize::MAX, |it| it.node), it.kind));
+    let rows = actions.iter().map(|(candidate, target)| {
+        let bounds = target.map_or(screen.size().rect(), |target| target.bounds);
+        (candidate, bounds, target.map(|target| screen.describe(target.node)))
+    });
+    if input.json {
+        let action = |(it, bounds, widget): (&&Candidate, _, _)| json!({"kind": it.kind, "bounds": bounds, "id": it.id, "widget": widget});
+        return terminal::print_json(&json!({
+            "state": state,
+            "package": screen.front_package(),
+            "nodes": screen.nodes().len(),
+            "actions": rows.map(action).collect::<Vec<_>>(),
+        }));
+    }
+    terminal::print(format_args!(
+        "state {state}: {}, {} nodes, {} actions of {} identities",
+        screen.front_package().unwrap_or("no app in front"),
+        screen.nodes().len(),
+        actions.len(),
+        candidates.len()
+    ))?;
+    for (candidate, Rect { left, top, right, bottom }, widget) in rows {
+        let bounds = format!("[{left},{top}][{right},{bottom}]");
+        let row = format!("  {:<12} {bounds:<24} {}", candidate.kind, widget.unwrap_or_default());
+        terminal::print(row.trim_end())?;
+    }
+    Ok(())
+}
+
+fn log(input: &Input) -> Result<(), Failure> {
+    let events = read_log(&text_file::read(&input.file, MAX_LOG_MIB)?);
+    let crashes: Vec<_> = events
+        .into_iter()
+        .filter_map(|event| match event {
+            LogEvent::Crash { crash, .. } => Some(crash),
+            LogEvent::Resumed(_) | LogEvent::ProcessDied { .. } => None,
+        })
+        .collect();
+    if input.json {
+        return terminal::print_json(&json!({ "crashes": crashes }));
+    }
+    if crashes.is_empty() {
+        return terminal::print("no crash or ANR");
+    }
+    for crash in crashes {
+        let package = if crash.package.is_empty() { "an unknown app" } else { &crash.package };
+        let (signature, kind, error) = (crash.signature, crash.kind, &crash.error);
+        terminal::print(format_args!("{signature}  {kind:<6}  {error} in {package}"))?;
+        let location = crash.location.map(|location| format!("at {location}"));
+        for detail in crash.message.lines().take(1).chain(location.as_deref()) {
+            terminal::print(format_args!("    {detail}"))?;
+        }
+    }
+    Ok(())
+}

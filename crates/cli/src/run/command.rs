@@ -1,0 +1,100 @@
+//! Checks the input, finds the phones, and presents what the campaign found.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use tapswarm_coordinator::Ending;
+use tapswarm_fleet::CampaignSpec;
+use tapswarm_graph::{Knowledge, MemoryGraphs};
+use tapswarm_phone::Rack;
+use tapswarm_simulator::SimulatedRack;
+
+use super::embedded::Embedded;
+use super::phones::Phones;
+use crate::campaign::{CampaignArgs, CampaignOptions};
+use crate::exit::{Blame, Exit, Failure};
+use crate::progress::counted;
+use crate::runtime::{Clock, Interruption};
+use crate::{outcome, results, terminal};
+
+/// Simulated phones take no time of their own, so without a pause the clock would never move.
+const MIN_VIRTUAL_THROTTLE: Duration = Duration::from_millis(50);
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tapswarm run --apk app.apk --duration 20m
+  tapswarm run --apk base.apk --apk split_config.en.apk --serial R5CT102ABCD
+  tapswarm run --package com.example.shop --steps 2000 --knowledge shop.knowledge.json
+  tapswarm run --sim app.json.xz --phones 10 --steps 900 --seed 1
+  tapswarm run campaign.toml --out results")]
+pub struct Args {
+    #[command(flatten)]
+    campaign: CampaignArgs,
+}
+
+pub fn execute(args: Args) -> Result<Exit, Failure> {
+    let options = args.campaign.load()?;
+    let app = options.read_app()?;
+    if let Some(model) = app.model {
+        let mut spec = options.spec(model.package().clone(), 1)?;
+        spec.exploration.throttle = spec.exploration.throttle.max(MIN_VIRTUAL_THROTTLE);
+        let rack = Arc::new(SimulatedRack::new(Arc::new(model), spec.max_phones as usize));
+        return Clock::Virtual.block_on(explore(&options, spec, rack, Clock::Virtual));
+    }
+    // The input is judged before the phones are, whatever state they are in.
+    if let Some(package) = &app.package {
+        options.spec(package.clone(), 1)?;
+    }
+    Clock::Real.block_on(async {
+        let phones = Phones::find(&options).await;
+        let package = match (app.package, &phones) {
+            (Some(package), _) => Some(package),
+            (None, Ok(phones)) => phones.simulated_app().await,
+            (None, Err(_)) => None,
+        };
+        let package = package.ok_or_else(|| {
+            Failure::bad_input("name the app: --apk FILE, --package NAME or --sim APP.json")
+        })?;
+        let phones = phones?;
+        let spec = options.spec(package, phones.count)?;
+        explore(&options, spec, Arc::new(phones.rack), Clock::Real).await
+    })
+}
+
+async fn explore(
+    options: &CampaignOptions,
+    spec: CampaignSpec,
+    rack: Arc<dyn Rack>,
+    clock: Clock,
+) -> Result<Exit, Failure> {
+    let (graphs, package, out) = (Arc::new(MemoryGraphs::default()), &spec.package, options.out());
+    if let Some(path) = &options.knowledge {
+        let knowledge = Knowledge::load(path, package)
+            .with_context(|| format!("cannot use {}", path.display()))
+            .or_bad_input()?;
+        graphs.set_knowledge(package, knowledge);
+    }
+    results::prepare(out)?;
+    terminal::tell(format_args!(
+        "exploring {package} on {} with seed {}",
+        counted(spec.max_phones.into(), "phone", "phones"),
+        spec.exploration.seed
+    ));
+    let embedded = Embedded { rack, graphs: graphs.clone(), apks: &options.apk, out, clock };
+    let (mut status, interruption) = embedded.run(spec.clone()).await?;
+    if let Some(path) = &options.knowledge
+        && let Err(error) = graphs.knowledge(package).save(path, package)
+    {
+        terminal::tell(format_args!("warning: cannot write {}: {error}", path.display()));
+    }
+    // Whoever presses Ctrl-C has seen enough, unlike a CI server that ends a job.
+    if interruption == Some(Interruption::CtrlC)
+        && status.ending == Some(Ending::Cancelled)
+        && status.summary.is_some()
+    {
+        status.ending = Some(Ending::Completed);
+    }
+    outcome::present(&status, Some(out))
+}

@@ -1,0 +1,8 @@
+//! `tapswarm run`: a coordinator and a host worker in one process.
+
+mod command;
+mod embedded;
+mod link;
+mod phones;
+
+pub use command::{Args, execute};

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Gathers what the tests need in .tools/. Safe to run again: it only adds what is missing.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+tools=$PWD/.tools
+mkdir -p "$tools/bin"
+
+# Programs with many shared libraries come from the system: program=Debian package.
+system_programs() {
+    local pair missing=()
+    for pair in "$@"; do
+        command -v "${pair%=*}" >/dev/null || missing+=("${pair#*=}")
+    done
+    if ((${#missing[@]})); then
+        if ! command -v apt-get >/dev/null; then
+            echo "install these and run make again: ${missing[*]}" >&2
+            exit 1
+        fi
+        local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+        ((EUID == 0)) || apt=(sudo "${apt[@]}")
+        "${apt[@]}" update
+        "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+    fi
+    for pair in "$@"; do
+        ln -sf "$(command -v "${pair%=*}")" "$tools/bin/${pair%=*}"
+    done
+}
+
+python_packages() {
+    local venv=$tools/venv
+    cmp -s scripts/requirements.txt "$venv/installed.txt" && return
+    python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check -r scripts/requirements.txt
+    # A link to a virtual environment's python would lose the environment.
+    printf '#!/bin/sh\nexec "$(dirname "$0")/../venv/bin/python" "$@"\n' >"$tools/bin/python"
+    chmod +x "$tools/bin/python"
+    ln -sf ../venv/bin/ruff ../venv/bin/mypy "$tools/bin/"
+    cp "$venv"/lib/python*/site-packages/uiautomator2/assets/u2.jar "$tools/"
+    cp scripts/requirements.txt "$venv/installed.txt"
+}
+
+system_programs adb=adb aapt=aapt chromium=chromium redis-server=redis-server
+python_packages

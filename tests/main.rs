@@ -1,0 +1,7 @@
+//! End-to-end tests: the real binary, with real servers around it. Only phones are simulated.
+
+mod bad_input;
+mod embedded;
+mod inspect;
+mod over_adb;
+mod support;
