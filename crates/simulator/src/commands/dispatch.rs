@@ -16,8 +16,8 @@ const PROGRAMS: [(u32, &str); 4] = [
     (
         21,
         ": [ am app_process cat chmod command cp date df dumpsys echo false getprop grep id ime \
-         input kill log logcat ls mkdir monkey mv pm ps rm screencap settings sh sleep svc test \
-         touch true uiautomator wm",
+         input kill log logcat ls mkdir monkey mv pm ps rm screencap service settings sh sleep svc \
+         test touch true uiautomator wm",
     ),
     (23, "head md5sum pgrep pidof pkill printf tail timeout toybox wc which"),
     (NOUGAT, "base64 cmd killall"),
@@ -120,6 +120,7 @@ fn answer_at_once(shell: &Shell, name: &str, arguments: &[&str]) -> Answer {
         "monkey" => activity::monkey(device, arguments),
         "printf" => text_tools::printf(words),
         "ps" => process_tools::ps(device, arguments),
+        "service" => system::service(device, arguments),
         "settings" => system::settings(device, words),
         "svc" => system::svc(device, arguments),
         "test" => file_tools::test(device, arguments),

@@ -110,6 +110,16 @@ pub(super) fn statusbar(device: &mut Device, words: Words<'_>) -> Answer {
     done()
 }
 
+/// A call's number is its method's place in `IStatusBarService.aidl`.
+pub(super) fn service(device: &mut Device, arguments: &[&str]) -> Answer {
+    match arguments {
+        ["call", "statusbar", "1"] => device.cover(Overlay::Shade),
+        ["call", "statusbar", "2"] => device.uncover(|overlay| *overlay == Overlay::Shade),
+        _ => return Err(Reply::error(10, "service: only statusbar 1 and 2 are simulated")),
+    }
+    say_lines(["Result: Parcel(00000000    '....')"])
+}
+
 pub(super) fn ime(mut words: Words<'_>) -> Answer {
     match words.verb {
         "list" => say_lines([KEYBOARD]),

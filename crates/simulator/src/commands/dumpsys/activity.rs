@@ -25,6 +25,11 @@ pub(super) fn record(device: &Device) -> String {
 pub(super) fn report(device: &Device, section: Option<&str>) -> String {
     match section {
         None | Some("a" | "activities") => activities(device),
+        Some("p" | "processes") => format!(
+            "ACTIVITY MANAGER RUNNING PROCESSES (dumpsys activity processes)\n  \
+             mHomeProcess: ProcessRecord{{{} 1304:{LAUNCHER}/u0a96}}\n",
+            identity("process", LAUNCHER)
+        ),
         Some("top") => top(device),
         Some(other) => {
             format!("Bad activity command, or no activities match: {other}\nUse -h for help.\n")
