@@ -33,7 +33,11 @@ pub(in crate::commands) fn run(device: &mut Device, arguments: &[&str]) -> Answe
             "Current Input Method Manager state:\n  mCurMethodId={KEYBOARD}\n  \
              mShowRequested=false mShowExplicitlyRequested=false mShowForced=false mInputShown=false\n"
         ),
-        "package" => package(device, section.unwrap_or(device.app())),
+        "package" => {
+            // Options such as `-f` come before the name.
+            let name = rest.iter().find(|word| !word.starts_with('-'));
+            package(device, name.unwrap_or(&device.app()))
+        }
         "power" => power(device),
         "tapswarm" if section == Some("reset") => {
             device.reset_score();
