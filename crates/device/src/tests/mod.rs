@@ -1,8 +1,11 @@
 //! Tests that cross modules, and what all tests share.
 
 mod apk;
+mod contract;
+mod faults;
 mod output;
 mod quirks;
+mod rig;
 mod scripted;
 mod support;
 
