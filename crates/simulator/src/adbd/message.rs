@@ -45,7 +45,30 @@ impl Message {
 
 #[cfg(test)]
 mod tests {
+    use futures::FutureExt;
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::tests::seeded_cases;
+
+    proptest! {
+        #![proptest_config(seeded_cases(300))]
+
+        #[test]
+        fn packets_come_back_in_order_and_a_cut_one_never_does(
+            parts in vec((any::<Command>(), any::<[u32; 2]>(), vec(any::<u8>(), 0..40)), 1..5),
+            cut in 1..=24_usize,
+        ) {
+            let sent: Vec<_> =
+                parts.into_iter().map(|(command, ids, payload)| Message::new(&command, ids, payload)).collect();
+            let bytes: Vec<_> = sent.iter().flat_map(Message::encode).collect();
+            for (mut wire, whole) in [(&bytes[..], sent.len()), (&bytes[..bytes.len() - cut], sent.len() - 1)] {
+                let read: Vec<_> = std::iter::from_fn(|| Message::read(&mut wire).now_or_never()?.ok()).collect();
+                prop_assert_eq!(&read[..], &sent[..whole]);
+            }
+        }
+    }
 
     #[tokio::test]
     async fn a_packet_with_a_wrong_magic_or_too_long_a_payload_is_refused() {

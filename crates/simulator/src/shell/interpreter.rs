@@ -15,7 +15,9 @@ use crate::commands;
 
 /// Of a command's arguments together, and of what a filter such as `tail` holds.
 pub(crate) const MAX_TEXT_BYTES: usize = 16 << 20;
-const MAX_DEPTH: usize = 32;
+/// A level takes up to 100 KB of a thread's stack in a debug build.
+const MAX_DEPTH: usize = 12;
+const MAX_SUBSHELLS: usize = 1000;
 
 /// Ends the shell or subshell, with this status.
 pub(crate) struct Exit(pub u8);
@@ -39,6 +41,8 @@ pub(crate) struct Shell {
     /// Closes when the host leaves.
     hangup: watch::Receiver<()>,
     depth: usize,
+    /// Shared by all subshells of one session, so that its count is theirs.
+    family: Arc<()>,
 }
 
 impl Shell {
@@ -67,6 +71,7 @@ impl Shell {
             substituted_status: 0,
             hangup,
             depth: 0,
+            family: Arc::default(),
         }
     }
 
@@ -97,7 +102,7 @@ impl Shell {
     async fn evaluate(&mut self, text: &str) -> Result<(), Exit> {
         match parse(text, 0) {
             Ok(script) => {
-                self.command_line = (!is_lone_command(&script)).then(|| text.into());
+                self.command_line = lone_command(&script).is_none().then(|| text.into());
                 self.script(&script).await
             }
             Err(problem) => {
@@ -113,7 +118,9 @@ impl Shell {
 
     fn script<'s>(&'s mut self, script: &'s Script) -> BoxFuture<'s, Result<(), Exit>> {
         Box::pin(async move {
-            if self.depth == MAX_DEPTH {
+            // An endless loop must not keep the other phones waiting.
+            tokio::task::coop::consume_budget().await;
+            if self.depth == MAX_DEPTH || Arc::strong_count(&self.family) > MAX_SUBSHELLS {
                 self.complain("nested too deeply").await?;
                 return Err(Exit(1));
             }
@@ -142,16 +149,26 @@ impl Shell {
         self.variables.insert("!".to_owned(), process.pid.to_string());
         self.status = 0;
         let script = vec![Job { is_background: false, ..job.clone() }];
-        let child = Self { stdin: Source::of(Vec::new()), ..self.clone() };
+        let child = Self { stdin: Source::of(Vec::new()), terminal: None, ..self.clone() };
         let mut hangup = self.hangup.clone();
         tokio::spawn(async move {
             tokio::select! {
-                _ = child.subshell(&script) => {}
+                () = child.finish(&script) => {}
                 _ = hangup.changed() => {}
                 () = process.lifeline().ended() => {}
             }
         });
         Ok(())
+    }
+
+    /// A lone command lets go of the outputs that it redirects, so their reader need not wait.
+    fn finish(mut self, script: &Script) -> BoxFuture<'_, ()> {
+        Box::pin(async move {
+            match lone_command(script) {
+                Some(command) => drop(self.redirected(command).await),
+                None => drop(self.subshell(script).await),
+            }
+        })
     }
 
     async fn pipeline(&mut self, pipeline: &Pipeline) -> Result<(), Exit> {
@@ -179,18 +196,20 @@ impl Shell {
 
     async fn command(&mut self, command: &Command) -> Result<u8, Exit> {
         let saved = (self.stdin.clone(), self.stdout.clone(), self.stderr.clone());
-        let ran = async {
-            for redirection in &command.redirections {
-                let target = self.expand_whole(&redirection.target).await?;
-                if let Err(problem) = self.redirect(redirection, target) {
-                    return self.complain(&problem).await.map(|()| 1);
-                }
-            }
-            self.body(&command.body).await
-        };
-        let ran = ran.await;
+        let ran = self.redirected(command).await;
         (self.stdin, self.stdout, self.stderr) = saved;
         ran
+    }
+
+    /// Leaves the command's redirections in place.
+    async fn redirected(&mut self, command: &Command) -> Result<u8, Exit> {
+        for redirection in &command.redirections {
+            let target = self.expand_whole(&redirection.target).await?;
+            if let Err(problem) = self.redirect(redirection, target) {
+                return self.complain(&problem).await.map(|()| 1);
+            }
+        }
+        self.body(&command.body).await
     }
 
     fn redirect(&mut self, redirection: &Redirection, path: String) -> Result<(), String> {
@@ -240,8 +259,6 @@ impl Shell {
             Body::Loop { while_success, condition, body } => {
                 while (self.status_of(condition).await? == 0) == *while_success {
                     status = self.status_of(body).await?;
-                    // An endless loop must not keep the other phones waiting.
-                    tokio::task::yield_now().await;
                 }
             }
             Body::For { name, words, body } => {
@@ -292,6 +309,8 @@ impl Shell {
     }
 }
 
-fn is_lone_command(script: &Script) -> bool {
-    matches!(&script[..], [job] if matches!(&job.pipelines[..], [only] if only.commands.len() == 1))
+fn lone_command(script: &Script) -> Option<&Command> {
+    let [job] = &script[..] else { return None };
+    let [pipeline] = &job.pipelines[..] else { return None };
+    pipeline.commands.first().filter(|_| pipeline.commands.len() == 1)
 }

@@ -2,7 +2,7 @@
 
 use super::syntax::{Body, Command, Job, Mode, Pipeline, Redirection, Script};
 
-const MAX_NESTING: usize = 24;
+const MAX_NESTING: usize = 12;
 const CLOSERS: [&str; 7] = ["then", "elif", "else", "fi", "do", "done", "}"];
 const REDIRECTIONS: [(&str, Mode); 4] =
     [(">>", Mode::Append), (">&", Mode::Duplicate), (">", Mode::Write), ("<", Mode::Read)];
@@ -217,16 +217,12 @@ impl<'p> Parser<'p> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::tests::seeded_cases;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::with_cases(2000)
-        })]
+        #![proptest_config(seeded_cases(2000))]
 
         #[test]
         fn any_text_parses_or_is_refused_with_a_reason(

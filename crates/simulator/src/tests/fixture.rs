@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use tapswarm_core::{Action, Point, Rect};
 
@@ -96,4 +97,8 @@ pub fn model_of(json: &Value) -> Arc<AppModel> {
 
 pub fn notes() -> Arc<AppModel> {
     model_of(&notes_json())
+}
+
+pub fn seeded_cases(cases: u32) -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(cases) }
 }
