@@ -16,6 +16,10 @@ const FIRST_API_WITH_CMD: u32 = 24;
 const FIRST_API_WITH_KEYGUARD_CONTROLLER: u32 = 26;
 const UNLOCK_POLLS: u32 = 12;
 const UNLOCK_POLL: Duration = Duration::from_millis(250);
+const WAKE: &str = "input keyevent KEYCODE_WAKEUP";
+/// For Android 5 and the vendors that ignore `wm`. An app would take Menu for itself, so it is
+/// pressed only on a phone that has stayed locked.
+const WAKE_AND_MENU: &str = "input keyevent KEYCODE_WAKEUP KEYCODE_MENU";
 /// The whole dump can be hundreds of kilobytes.
 const FRONT: &str = "dumpsys activity activities | \
                      grep -E 'ResumedActivity|mFocusedA|mCurrentFocus|mKeyguardShowing'";
@@ -68,19 +72,18 @@ pub(crate) async fn unlock(device: &Device, api_level: u32) -> Result<(), PhoneE
         FIRST_API_WITH_CMD.. => "cmd statusbar collapse",
         _ => "service call statusbar 2",
     };
-    let script = Script::new("input keyevent KEYCODE_WAKEUP", &[])
-        .then("wm dismiss-keyguard", &[])
-        .then(close_shade, &[]);
-    device.run("unlocking", &script, QUICK).await?;
+    let open = async |keys: &'static str| {
+        let script = Script::new(keys, &[]).then("wm dismiss-keyguard", &[]).then(close_shade, &[]);
+        device.run("unlocking", &script, QUICK).await
+    };
+    open(WAKE).await?;
     for poll in 0..UNLOCK_POLLS {
         if !is_locked(device, api_level).await? {
             return Ok(());
         }
-        // For Android 5 and the vendors that ignore `wm`. An app would take this key for itself.
-        if poll == UNLOCK_POLLS / 3 {
-            device
-                .run("unlocking", &Script::new("input keyevent KEYCODE_MENU", &[]), QUICK)
-                .await?;
+        // The display may have gone off again, and a lock screen stays while it is off.
+        if poll > 0 && poll % 2 == 0 {
+            open(if poll < UNLOCK_POLLS / 3 { WAKE } else { WAKE_AND_MENU }).await?;
         }
         sleep(UNLOCK_POLL).await;
     }

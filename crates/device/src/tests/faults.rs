@@ -91,6 +91,20 @@ async fn an_apk_is_installed_tested_and_removed_on_every_api_level() {
     }
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_display_that_goes_off_while_it_is_unlocked_is_woken_again() {
+    for (api_level, locks) in [(21, 3), (36, 12)] {
+        let faults = vec!["lock=0.2".parse().unwrap()];
+        let options = RackOptions { api_level, faults, ..RackOptions::default() };
+        let mut rig = Rig::with(Shell, None, options).await.launched().await;
+        for _ in 0..locks {
+            rig.inject(Fault::Lock);
+            rig.phone.unlock().await.unwrap();
+            assert_eq!(rig.place().await, "Home");
+        }
+    }
+}
+
 #[tokio::test]
 async fn a_hung_phone_is_gone_and_a_cancelled_call_leaves_nothing_behind() {
     for driver in [Agent, Shell] {
