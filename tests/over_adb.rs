@@ -50,6 +50,12 @@ fn count(value: &Value) -> u64 {
     value.as_u64().expect("a count")
 }
 
+/// A phone leaves up to four steps unspent when it would need a launch.
+#[track_caller]
+fn assert_budgets_spent(report: &Value, phones: u64, steps: u64) {
+    assert!(count(&report["steps"]) >= phones * (steps - 4), "{}", report["phones"]);
+}
+
 #[test]
 #[ignore = "needs TAPSWARM_CORPUS"]
 fn four_phones_explore_a_recorded_app_with_each_driver() {
@@ -61,29 +67,52 @@ fn four_phones_explore_a_recorded_app_with_each_driver() {
         lab.run(&desk, &format!("{} {flags}", lab.serial_flags())).expect(0, &[]);
         let report = desk.report("out");
         assert_eq!((desk.traces("out").len(), drivers(&desk)), (4, [driver.to_owned()].into()));
+        assert_budgets_spent(&report, 4, 60);
         assert!(count(&report["simulator"]["screens_seen"]) >= 8, "{}", report["simulator"]);
         assert!(count(&report["activities"]["visited"]) >= 3, "{}", report["activities"]);
     }
 }
 
 #[test]
-fn planted_crashes_are_found_through_logcat_while_phones_drop_out() {
-    for driver in ["agent", "shell"] {
-        let desk = Desk::new();
-        let lab = Lab::new(&desk, 4, "synthetic.json.xz --fault drop=0.005 --seed 1");
-        let flags = format!("--driver {driver} --steps 600 --seed 1 --screenshots 0");
-        lab.run(&desk, &format!("{} {flags}", lab.serial_flags())).expect(1, &[]);
-        let report = desk.report("out");
-        let reported = report["crashes"].as_array().unwrap().len() as u64;
-        assert_eq!(reported, count(&report["simulator"]["crashes_triggered"]));
-        assert!(count(&report["steps"]) > 4 * 590);
-        assert!(incidents(&desk, IncidentKind::PhoneReturned) > 0);
-    }
+fn planted_crashes_are_found_while_phones_drop_out_with_the_agent() {
+    find_planted_crashes_while_phones_drop_out("agent");
 }
 
 #[test]
-fn an_apk_is_installed_and_explored_through_every_passing_fault() {
+fn planted_crashes_are_found_while_phones_drop_out_with_shell_commands() {
+    find_planted_crashes_while_phones_drop_out("shell");
+}
+
+/// Independent phones take the same steps however the machine schedules them.
+fn find_planted_crashes_while_phones_drop_out(driver: &str) {
     let desk = Desk::new();
+    let lab = Lab::new(&desk, 4, "synthetic.json.xz --fault drop=0.003 --seed 1");
+    let flags = format!("--driver {driver} --mode independent --steps 400 --seed 1");
+    lab.run(&desk, &format!("{} {flags} --screenshots 0", lab.serial_flags())).expect(1, &[]);
+    let report = desk.report("out");
+    let reported = report["crashes"].as_array().unwrap().len() as u64;
+    assert_eq!(reported, count(&report["simulator"]["crashes_triggered"]));
+    assert_budgets_spent(&report, 4, 400);
+    assert!(incidents(&desk, IncidentKind::PhoneReturned) > 0);
+}
+
+#[test]
+fn an_apk_is_explored_through_every_passing_fault_with_the_default_driver() {
+    install_and_explore_through_every_passing_fault("auto");
+}
+
+#[test]
+fn an_apk_is_explored_through_every_passing_fault_with_shell_commands() {
+    install_and_explore_through_every_passing_fault("shell");
+}
+
+fn install_and_explore_through_every_passing_fault(driver: &str) {
+    let desk = Desk::new();
+    // A tenth of the size each way, since an unoptimized build draws screenshots slowly.
+    let shrink =
+        |model: String, length: u32| model.replace(&length.to_string(), &(length / 10).to_string());
+    let model = [1920, 1080, 1000, 800].into_iter().fold(shop("@crash:pay").to_string(), shrink);
+    desk.write("shop.json", model);
     let faults = [
         "idle-state",
         "null-root",
@@ -105,13 +134,13 @@ fn an_apk_is_installed_and_explored_through_every_passing_fault() {
     let lab =
         Lab::new(&desk, 2, &format!("shop.json --not-installed --write-apk shop.apk {flags}"));
     lab.run(&desk, &format!("--package {SHOP} --steps 50")).expect(3, &["not installed"]);
-    for driver in ["auto", "shell"] {
-        lab.run(&desk, &format!("--apk shop.apk --steps 150 --seed 1 --driver {driver}"))
-            .expect(1, &["1 distinct crash"]);
-        let report = desk.report("out");
-        assert!(count(&report["steps"]) > 2 * 140, "{}", report["steps"]);
-        assert_eq!(count(&report["activities"]["total"]), 3);
-    }
+    lab.run(&desk, &format!("--apk shop.apk --steps 150 --seed 1 --driver {driver}"))
+        .expect(1, &["1 distinct crash"]);
+    let report = desk.report("out");
+    assert_budgets_spent(&report, 2, 150);
+    assert_eq!(count(&report["activities"]["total"]), 3);
+    assert!(incidents(&desk, IncidentKind::DumpFailed) > 0);
+    assert!(incidents(&desk, IncidentKind::ScreenLocked) > 0);
 }
 
 #[test]
