@@ -25,7 +25,11 @@ struct Fixture {
 
 impl Fixture {
     fn new() -> Self {
-        let screen = Screen::parse(SCREEN).unwrap();
+        Self::of(SCREEN)
+    }
+
+    fn of(xml: &'static str) -> Self {
+        let screen = Screen::parse(xml).unwrap();
         Self { abstraction: Abstraction::of(&screen, "a.b.Main"), screen, graph: Graph::default() }
     }
 
@@ -89,8 +93,8 @@ fn once_all_is_tried_actions_are_drawn_by_a_softmax_over_values() {
         .first_proposals()
         .filter(|proposal| proposal.otherwise.slot == Some(fixture.slot("help")))
         .count();
-    // e² / (e² + 2) of 2,000 is 1,574, with a deviation of 18.
-    assert!((1520..1629).contains(&helps), "{helps}");
+    // 0.95 e² / (e² + 2) + 0.05 / 3 of 2,000 is 1,529, with a deviation of 19.
+    assert!((1472..1587).contains(&helps), "{helps}");
 }
 
 #[test]
@@ -102,12 +106,15 @@ fn sarsa_moves_the_oldest_action_towards_the_discounted_return() {
         strategy.commit(fixture.view(), &choice)
     };
     assert_eq!(take(&fixture, "save"), None);
-    fixture.stay("save");
-    fixture.stay("help");
+    // An action that has ever led elsewhere is not idle.
+    for id in ["save", "help"] {
+        fixture.graph.apply(Change::Moved(fixture.slot(id), Destination::Outside));
+        fixture.stay(id);
+    }
     fixture.graph.apply(Change::Valued(fixture.slot("help"), 1.0));
     let Some(Change::Valued(slot, value)) = take(&fixture, "help") else { panic!("no update") };
-    // One try of the action; two visits of a state with two tried actions and one unknown.
-    let reward = 1.0 / 2f32.sqrt() + (0.5 + 0.5 + 1.0) / 3f32.sqrt();
+    // Two tries of the action; two visits of a state with two tried actions and one unknown.
+    let reward = 1.0 / 3f32.sqrt() + (0.5 + 0.5 + 1.0) / 3f32.sqrt();
     assert_eq!(slot, fixture.slot("save"));
     assert!((value - 0.5 * (reward + 0.8)).abs() < 1e-6, "{value}");
 
@@ -118,6 +125,26 @@ fn sarsa_moves_the_oldest_action_towards_the_discounted_return() {
         })
         .collect();
     assert_eq!(updated, ["save", "save", "save", "save", "help"].map(|id| fixture.slot(id).action));
+}
+
+#[test]
+fn an_action_that_changes_nothing_loses_its_value_at_once() {
+    let mut fixture = Fixture::new();
+    let mut strategy = new_strategy(StrategyName::Fastbot, 1);
+    let save = Choice { slot: Some(fixture.slot("save")), ..Choice::blind(Action::Back, "") };
+    strategy.commit(fixture.view(), &save);
+    fixture.stay("save");
+    fixture.graph.apply(Change::Valued(fixture.slot("save"), 1.0));
+    let lesson = strategy.commit(fixture.view(), &save);
+    assert_eq!(lesson, Some(Change::Valued(fixture.slot("save"), 0.4)));
+}
+
+#[test]
+fn only_a_screen_without_widgets_gets_blind_events() {
+    let game = r#"<hierarchy><node package="a.b" bounds="[0,0][1000,2000]"/></hierarchy>"#;
+    let is_blind = |proposal: &Proposal| proposal.otherwise.slot.is_none();
+    assert_eq!(Fixture::new().first_proposals().filter(is_blind).count(), 0);
+    assert!(Fixture::of(game).first_proposals().filter(is_blind).count() > 900);
 }
 
 #[test]

@@ -14,7 +14,8 @@ use crate::{Choice, Proposal, Strategy, View};
 
 /// How many untried actions are offered for a claim. More phones seldom share one state.
 const CONTESTED: usize = 16;
-const BURST_CHANCE: f64 = 0.01;
+/// On a screen whose tree offers nothing but Back, such as a game's.
+const BURST_CHANCE: f64 = 0.5;
 const BURST_LENGTH: RangeInclusive<u32> = 5..=10;
 
 pub(crate) struct Fastbot {
@@ -22,18 +23,27 @@ pub(crate) struct Fastbot {
     sarsa: Sarsa,
     texts: SeenTexts,
     burst_left: u32,
+    /// Where this phone starts among identical widgets, so that independent phones differ.
+    first_twin: u32,
 }
 
 impl Fastbot {
-    pub(crate) fn new(random: Random) -> Self {
-        Self { random, sarsa: Sarsa::default(), texts: SeenTexts::default(), burst_left: 0 }
+    pub(crate) fn new(mut random: Random) -> Self {
+        let first_twin = random.random();
+        Self {
+            random,
+            first_twin,
+            sarsa: Sarsa::default(),
+            texts: SeenTexts::default(),
+            burst_left: 0,
+        }
     }
 
-    /// Any one of a candidate's identical widgets is taken, where Fastbot always takes the first.
+    /// A candidate's identical widgets are taken in turn, where Fastbot always takes the first.
     fn choice(&mut self, view: View<'_>, candidate: &Candidate, reason: &'static str) -> Choice {
         let slot = Some(view.slot(candidate.id));
-        let Some(target) =
-            candidate.targets.get(self.random.random_range(0..candidate.targets.len().max(1)))
+        let turn = self.first_twin.wrapping_add(view.graph.tries(view.slot(candidate.id)));
+        let Some(target) = candidate.targets.get(turn as usize % candidate.targets.len().max(1))
         else {
             return Choice { action: Action::Back, slot, node: None, reason };
         };
@@ -57,6 +67,11 @@ impl Fastbot {
 
 impl Strategy for Fastbot {
     fn propose(&mut self, view: View<'_>) -> Proposal {
+        if view.abstraction.candidates.len() > 1 {
+            self.burst_left = 0;
+        } else if self.burst_left == 0 && self.random.random_bool(BURST_CHANCE) {
+            self.burst_left = self.random.random_range(BURST_LENGTH);
+        }
         if self.burst_left > 0 {
             let otherwise = Choice::blind(
                 random_event(view.screen, &mut self.random),
@@ -81,9 +96,6 @@ impl Strategy for Fastbot {
             self.sarsa.interrupt();
             return None;
         };
-        if self.random.random_bool(BURST_CHANCE) {
-            self.burst_left = self.random.random_range(BURST_LENGTH);
-        }
         self.sarsa.step(view, slot)
     }
 }

@@ -10,6 +10,8 @@ use crate::View;
 
 const WINDOW: usize = 5;
 const DISCOUNT: f64 = 0.8;
+/// One unit of the softmax's temperature, so that an idle action falls behind unvalued ones.
+const IDLE_PENALTY: f32 = 0.1;
 
 #[derive(Default)]
 pub(super) struct Sarsa {
@@ -25,6 +27,11 @@ impl Sarsa {
     pub(super) fn step(&mut self, view: View<'_>, chosen: Slot) -> Option<Change> {
         self.steps += 1;
         let previous = self.previous.replace(chosen)?;
+        // In the window, an action that changes nothing would be repeated for five steps at least
+        // before its value moved, and be paid for the screen that it stays on.
+        if is_idle(view, previous) {
+            return Some(Change::Valued(previous, view.graph.value(previous) / 2.0 - IDLE_PENALTY));
+        }
         if self.window.len() == WINDOW {
             self.window.pop_front();
         }
@@ -44,6 +51,14 @@ impl Sarsa {
     }
 }
 
+/// Each of the action's widgets has been tried, and none has ever left this state.
+fn is_idle(view: View<'_>, action: Slot) -> bool {
+    let widgets = actions(view).find(|it| it.id == action.action).map_or(0, |it| it.targets.len());
+    action.state == view.abstraction.state
+        && view.graph.tries(action) as usize >= widgets
+        && view.graph.stats(action).is_some_and(|stats| stats.outcomes.len() == 1)
+}
+
 fn learning_rate(steps: u64) -> f64 {
     match steps {
         0..=20_000 => 0.5,
@@ -55,13 +70,7 @@ fn learning_rate(steps: u64) -> f64 {
 
 fn reward(arrival: View<'_>, action: Slot) -> f64 {
     let graph = arrival.graph;
-    // Fastbot pays a full 1 to any action without promise, even one known to lead nowhere new.
-    // Here only an action that has just been tried for the first time gets it.
-    let promise = match graph.promise(action.action) {
-        Some(promise) if promise > NO_PROMISE => promise,
-        _ if graph.tries(action) <= 1 => 1.0,
-        _ => 0.0,
-    };
+    let promise = graph.promise(action.action).filter(|&it| it > NO_PROMISE).unwrap_or(1.0);
     let damped = |value: f64, count: u32| value / f64::from(count + 1).sqrt();
     damped(promise, graph.tries(action))
         + damped(state_value(arrival), graph.visits(arrival.abstraction.state))

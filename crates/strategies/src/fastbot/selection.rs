@@ -8,6 +8,7 @@ use super::{NO_PROMISE, actions};
 use crate::View;
 
 const TEMPERATURE: f64 = 0.1;
+const EPSILON: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Tier {
@@ -45,12 +46,13 @@ pub(super) fn rank_untried<'a>(view: View<'a>, random: &mut Random) -> Vec<(Tier
     ranked.into_iter().map(|(tier, _, candidate)| (tier, candidate)).collect()
 }
 
-/// Tier 4: a softmax over Q-values.
+/// Tier 4, a softmax over Q-values; and tier 5, an even draw that Fastbot's code never reaches.
 pub(super) fn by_value<'a>(view: View<'a>, random: &mut Random) -> Option<&'a Candidate> {
+    let weight = if random.random_bool(EPSILON) { 0.0 } else { 1.0 / TEMPERATURE };
     actions(view)
         .map(|candidate| {
             (
-                f64::from(view.graph.value(view.slot(candidate.id))) / TEMPERATURE + gumbel(random),
+                f64::from(view.graph.value(view.slot(candidate.id))) * weight + gumbel(random),
                 candidate,
             )
         })
