@@ -70,7 +70,11 @@ impl Server {
             let mut stream = self.dial().await?;
             let answer = async {
                 request(&mut stream, service).await?;
-                read_text(&mut stream).await
+                let text = read_text(&mut stream).await?;
+                // The server closes first, as for `adb` itself. Version 29 can abort when both ends
+                // of a `host:connect` close at the same moment.
+                drop(stream.read_u8().await);
+                io::Result::Ok(text)
             };
             answer.await.map_err(|error| self.unreachable(&format!("failed ({error})")))
         };
@@ -154,4 +158,26 @@ async fn read_text(stream: &mut Stream) -> io::Result<String> {
 
 pub(super) fn not_adb() -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, "the answer is not in adb's protocol")
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_query_leaves_closing_to_the_server() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = ServerAddress::tcp("127.0.0.1", listener.local_addr().unwrap().port());
+        let serve = async {
+            let (mut stream, _) = listener.accept().await.unwrap();
+            stream.read_exact(&mut [0; b"000chost:version".len()]).await.unwrap();
+            stream.write_all(b"OKAY00040029").await.unwrap();
+            let hang_up = timeout(Duration::from_millis(200), stream.read_u8()).await;
+            assert!(hang_up.is_err(), "the client closed first");
+        };
+        let server = Server::new(address, false);
+        assert_eq!(tokio::join!(server.query("host:version"), serve).0.unwrap(), "0029");
+    }
 }
