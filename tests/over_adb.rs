@@ -90,7 +90,7 @@ fn find_planted_crashes_while_phones_drop_out(driver: &str) {
     let flags = format!("--driver {driver} --mode independent --steps 400 --seed 1");
     lab.run(&desk, &format!("{} {flags} --screenshots 0", lab.serial_flags())).expect(1, &[]);
     let report = desk.report("out");
-    let reported = report["crashes"].as_array().unwrap().len() as u64;
+    let reported = report["crashes"].as_array().expect("a list").len() as u64;
     assert_eq!(reported, count(&report["simulator"]["crashes_triggered"]));
     assert_budgets_spent(&report, 4, 400);
     assert!(incidents(&desk, IncidentKind::PhoneReturned) > 0);
@@ -148,8 +148,11 @@ fn shell_commands_take_over_and_a_missing_phone_is_only_a_warning() {
     let desk = Desk::new();
     desk.write("fixed.json", shop("Home").to_string());
     let lab = Lab::new(&desk, 1, "fixed.json --fault no-agent");
-    lab.run(&desk, &format!("{} --serial UNPLUGGED --steps 20", lab.serial_flags()))
-        .expect(0, &["starting without UNPLUGGED"]);
+    lab.run(
+        &desk,
+        &format!("{} --serial UNPLUGGED --steps 20 --screenshots 0", lab.serial_flags()),
+    )
+    .expect(0, &["starting without UNPLUGGED"]);
     assert_eq!(drivers(&desk), ["shell".to_owned()].into());
 }
 
@@ -161,6 +164,6 @@ fn phones_that_cannot_be_used_exit_3() {
     Finished::of(Process::spawn(empty.configure(&mut command))).expect(3, &["adb sees no phone"]);
     for (fault, words) in [("unauthorized", "USB debugging"), ("no-injection", "input")] {
         let lab = Lab::new(&desk, 1, &format!("shop.json --fault {fault}"));
-        lab.run(&desk, &format!("--package {SHOP} --steps 50")).expect(3, &[words]);
+        lab.run(&desk, &format!("--package {SHOP} --steps 50 --screenshots 0")).expect(3, &[words]);
     }
 }
