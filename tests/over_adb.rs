@@ -87,7 +87,7 @@ fn planted_crashes_are_found_while_phones_drop_out_with_shell_commands() {
 fn find_planted_crashes_while_phones_drop_out(driver: &str) {
     let desk = Desk::new();
     let lab = Lab::new(&desk, 4, "synthetic.json.xz --fault drop=0.003 --seed 1");
-    let flags = format!("--driver {driver} --mode independent --steps 400 --seed 1");
+    let flags = format!("--driver {driver} --mode independent --steps 400 --seed 2");
     lab.run(&desk, &format!("{} {flags} --screenshots 0", lab.serial_flags())).expect(1, &[]);
     let report = desk.report("out");
     let reported = report["crashes"].as_array().expect("a list").len() as u64;
