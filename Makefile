@@ -8,7 +8,7 @@ override TAPSWARM_CORPUS := $(abspath $(TAPSWARM_CORPUS))
 export TAPSWARM_CORPUS
 endif
 
-.PHONY: help build demo tools test lint bench
+.PHONY: help build demo fleet tools test lint bench
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
@@ -20,6 +20,10 @@ build: ## the binary, as target/release/tapswarm
 demo: build ## a campaign on simulated phones, with its report in results/demo
 	rm -rf results/demo
 	$(TAPSWARM) run config/demo.toml --out results/demo; test $$? -eq 1
+
+fleet: build ## a local fleet of simulated phones to submit to
+	scripts/tools.sh redis
+	scripts/fleet.sh
 
 tools: ## what the tests need, in .tools/
 	scripts/tools.sh

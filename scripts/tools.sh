@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Gathers what the tests need in .tools/. Safe to run again: it only adds what is missing.
+# With the argument `redis`, it gathers that alone.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/.tools
@@ -39,5 +40,7 @@ python_packages() {
     cp scripts/requirements.txt "$venv/installed.txt"
 }
 
-system_programs adb=adb aapt=aapt chromium=chromium redis-server=redis-server
+system_programs redis-server=redis-server
+[[ ${1-} == redis ]] && exit
+system_programs adb=adb aapt=aapt chromium=chromium
 python_packages

@@ -2,16 +2,20 @@
 
 use std::path::PathBuf;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::exit::{Exit, Failure};
-use crate::{agent, inspect, results, run, sim, terminal};
+use crate::{agent, client, inspect, results, run, service, settings, sim, terminal};
+
+/// Each phone holds a trace and a few sockets, and the usual limit is 1,024.
+const OPEN_FILES: u64 = 65_536;
 
 const EXAMPLES: &str = "\
 Examples:
   tapswarm run --apk app.apk --duration 20m       explore on every phone that adb sees
   tapswarm run --sim app.json.xz --phones 10      explore an app model, with no phone
+  tapswarm submit campaign.toml --wait            explore on a fleet's phones
   tapswarm inspect log logcat.txt                 list the crashes in a saved log
 
 Exit status:
@@ -20,7 +24,7 @@ Exit status:
 /// Explores an Android app on many phones at once, and reports each distinct crash.
 #[derive(Parser)]
 #[command(name = "tapswarm", version, after_help = EXAMPLES)]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -29,6 +33,12 @@ pub struct Cli {
 enum Command {
     /// Run a campaign on this machine's phones, or on simulated ones
     Run(Box<run::Args>),
+    #[command(flatten)]
+    Client(client::Command),
+    /// Serve a fleet: queue campaigns, lease phones and keep results
+    Coordinator(Box<service::coordinator::Args>),
+    /// Offer this machine's phones to a fleet
+    Host(Box<service::host::Args>),
     /// Build a campaign's results again from its traces
     #[command(after_help = "Example:\n  tapswarm report tapswarm-out")]
     Report {
@@ -48,21 +58,28 @@ enum Command {
     Completions { shell: Shell },
 }
 
-impl Cli {
-    pub fn execute(self) -> Result<Exit, Failure> {
-        terminal::log_for_people();
-        match self.command {
-            Command::Run(args) => run::execute(*args),
-            Command::Report { dir } => results::rebuild(&dir),
-            Command::Inspect(command) => inspect::execute(command),
-            Command::Sim(args) => sim::execute(args),
-            Command::Agent(command) => agent::execute(command),
-            Command::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Self::command(), "tapswarm", &mut script);
-                terminal::print(String::from_utf8_lossy(&script).trim_end())?;
-                Ok(Exit::Clean)
-            }
+pub fn execute() -> Result<Exit, Failure> {
+    let matches = settings::apply(Cli::command())?.get_matches();
+    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
+    terminal::start_logging(matches!(command, Command::Coordinator(_) | Command::Host(_)));
+    // Either fails only where it makes no difference: a provider is set, or no more can be had.
+    #[expect(deprecated, reason = "the alternative, aws-lc, takes minutes to build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = rlimit::increase_nofile_limit(OPEN_FILES);
+    match command {
+        Command::Client(command) => client::execute(command),
+        Command::Coordinator(args) => service::coordinator::execute(*args),
+        Command::Host(args) => service::host::execute(*args),
+        Command::Run(args) => run::execute(*args),
+        Command::Report { dir } => results::rebuild(&dir),
+        Command::Inspect(command) => inspect::execute(command),
+        Command::Sim(args) => sim::execute(args),
+        Command::Agent(command) => agent::execute(command),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tapswarm", &mut script);
+            terminal::print(String::from_utf8_lossy(&script).trim_end())?;
+            Ok(Exit::Clean)
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod campaign;
+mod client;
 mod commands;
 mod exit;
 mod inspect;
@@ -10,14 +11,14 @@ mod progress;
 mod results;
 mod run;
 mod runtime;
+mod service;
+mod settings;
 mod sim;
 mod terminal;
 mod text_file;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    commands::Cli::parse().execute().unwrap_or_else(exit::Failure::report).into()
+    commands::execute().unwrap_or_else(exit::Failure::report).into()
 }

@@ -2,37 +2,38 @@
 
 use std::path::Path;
 
-use tapswarm_coordinator::{CampaignStatus, Ending};
+use tapswarm_fleet::{CampaignStatus, Ending};
 use tapswarm_report::{Summary, Verdict};
 
 use crate::exit::{Exit, Failure};
 use crate::progress::counted;
+use crate::runtime::Interruption;
 use crate::terminal;
 
 const LISTED_CRASHES: usize = 20;
 
-/// `dir` is where the results lie, if they are on this machine. A campaign that failed or was
-/// cancelled never counts as clean.
-pub fn present(status: &CampaignStatus, dir: Option<&Path>) -> Result<Exit, Failure> {
-    let exit = status.summary.as_ref().map(|summary| present_summary(summary, dir)).transpose();
+/// A campaign that failed or was cancelled is never clean, unless Ctrl-C cancelled it: whoever
+/// presses that has seen enough, unlike a CI server that ends a job.
+pub fn judge(status: &CampaignStatus, interruption: Option<Interruption>) -> Result<Exit, Failure> {
     let shortfall = match status.ending {
-        Some(Ending::Completed) => {
-            if !status.note.is_empty() {
-                terminal::tell(format_args!("warning: {}", status.note));
-            }
-            return exit?.ok_or_else(|| Failure::trouble("the campaign left no report"));
-        }
-        Some(Ending::Cancelled) => "the campaign was cancelled before its budget was spent",
-        Some(Ending::Failed) | None => &status.note,
+        Some(Ending::Completed) => None,
+        Some(Ending::Cancelled) if interruption == Some(Interruption::CtrlC) => None,
+        Some(Ending::Cancelled) => Some("the campaign was cancelled before its budget was spent"),
+        Some(Ending::Failed) | None => Some(status.note.as_str()),
     };
-    if matches!(exit, Ok(Some(Exit::Crashes))) {
-        terminal::tell(format_args!("warning: {shortfall}"));
-        return Ok(Exit::Crashes);
+    match (status.summary.as_ref().map(verdict), shortfall) {
+        (Some(exit @ Ok(Exit::Crashes)), _) | (Some(exit), None) => {
+            if let Some(warning) = shortfall.or(Some(&status.note)).filter(|it| !it.is_empty()) {
+                terminal::tell(format_args!("warning: {warning}"));
+            }
+            exit
+        }
+        (_, shortfall) => Err(Failure::trouble(shortfall.unwrap_or("no step was taken"))),
     }
-    Err(Failure::trouble(shortfall))
 }
 
-pub fn present_summary(summary: &Summary, dir: Option<&Path>) -> Result<Exit, Failure> {
+/// `dir` is where the results lie, if they are on this machine.
+pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
     for warning in &summary.warnings {
         terminal::tell(format_args!("warning: {warning}"));
     }
@@ -58,7 +59,10 @@ pub fn present_summary(summary: &Summary, dir: Option<&Path>) -> Result<Exit, Fa
         lines.push(format!("  and {} more", summary.crashes.len() - LISTED_CRASHES));
     }
     lines.extend(dir.map(|dir| format!("report: {}", dir.join("report.html").display())));
-    terminal::print(lines.join("\n"))?;
+    terminal::print(lines.join("\n"))
+}
+
+pub fn verdict(summary: &Summary) -> Result<Exit, Failure> {
     match &summary.verdict {
         Verdict::Clean => Ok(Exit::Clean),
         Verdict::Crashes => Ok(Exit::Crashes),

@@ -10,24 +10,28 @@ use tapswarm_report::ReportError;
 use crate::exit::{Blame, Exit, Failure};
 use crate::{outcome, terminal};
 
+pub const DEFAULT_FOLDER: &str = "tapswarm-out";
 const RESULTS: [&str; 5] = ["report.json", "report.html", "junit.xml", "crashes", TRACES_FOLDER];
 
-/// Makes room for a campaign. An earlier one's results move into `earlier-N/`, so none is lost
-/// and none is mixed with the new.
-pub fn prepare(dir: &Path) -> Result<(), Failure> {
-    let make_room = || {
-        fs::create_dir_all(dir)?;
-        let present: Vec<_> = RESULTS.iter().filter(|name| dir.join(name).exists()).collect();
-        if !present.is_empty() {
-            let mut names = (1..).map(|number| dir.join(format!("earlier-{number}")));
-            let aside = names.find(|aside| !aside.exists()).ok_or(io::ErrorKind::StorageFull)?;
-            fs::create_dir(&aside)?;
-            present.iter().try_for_each(|name| fs::rename(dir.join(name), aside.join(name)))?;
-            terminal::tell(format_args!("moved earlier results to {}", aside.display()));
-        }
-        fs::create_dir(dir.join(TRACES_FOLDER))
-    };
-    make_room()
+/// Also proves that the folder takes files, before any phone's time is spent.
+pub fn create(dir: &Path) -> Result<(), Failure> {
+    usable(dir, fs::create_dir_all(dir).and_then(|()| tempfile::tempfile_in(dir).map(drop)))
+}
+
+/// Moves an earlier campaign's results into `earlier-N/`, so none is lost or mixed with the new.
+pub fn set_aside(dir: &Path) -> Result<(), Failure> {
+    let present: Vec<_> = RESULTS.iter().filter(|name| dir.join(name).exists()).collect();
+    let mut names = (1..).map(|number| dir.join(format!("earlier-{number}")));
+    if let Some(aside) = names.find(|aside| !aside.exists()).filter(|_| !present.is_empty()) {
+        usable(dir, fs::create_dir(&aside))?;
+        usable(dir, present.iter().try_for_each(|it| fs::rename(dir.join(it), aside.join(it))))?;
+        terminal::tell(format_args!("moved earlier results to {}", aside.display()));
+    }
+    Ok(())
+}
+
+fn usable(dir: &Path, change: io::Result<()>) -> Result<(), Failure> {
+    change
         .with_context(|| format!("cannot keep results in {}; choose another --out", dir.display()))
         .or_bad_input()
 }
@@ -37,5 +41,6 @@ pub fn rebuild(dir: &Path) -> Result<Exit, Failure> {
         Err(error @ ReportError::Write { .. }) => Err(error).or_trouble()?,
         built => built.or_bad_input()?,
     };
-    outcome::present_summary(&summary, Some(dir))
+    outcome::present(&summary, Some(dir))?;
+    outcome::verdict(&summary)
 }

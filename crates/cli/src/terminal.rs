@@ -45,17 +45,17 @@ fn harmless(text: impl Display) -> String {
     safe
 }
 
-/// Without times or module names, and without the embedded coordinator's bookkeeping.
-pub fn log_for_people() {
+/// Only a service's log has times, and the coordinator's bookkeeping.
+pub fn start_logging(is_service: bool) {
+    let quiet = if is_service { "" } else { ",tapswarm_coordinator=warn" };
     let filter = EnvFilter::try_from_env(LOG_VARIABLE)
-        .unwrap_or_else(|_| EnvFilter::new("warn,tapswarm=info,tapswarm_coordinator=warn"));
-    tracing_subscriber::fmt()
+        .unwrap_or_else(|_| EnvFilter::new(format!("warn,tapswarm=info{quiet}")));
+    let log = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(|| AroundBars)
         .with_ansi(has_colours())
-        .with_target(false)
-        .without_time()
-        .init();
+        .with_target(false);
+    if is_service { log.init() } else { log.without_time().init() }
 }
 
 fn has_colours() -> bool {

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::Context;
+use serde::de::DeserializeOwned;
 
 use crate::exit::{Blame, Failure};
 
@@ -23,8 +24,29 @@ pub fn read(path: &Path, max_mib: usize) -> Result<String, Failure> {
 }
 
 /// A file that sets options. Its errors name the line.
-pub fn read_toml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, Failure> {
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Failure> {
     toml::from_str(&read(path, 1)?).map_err(|error| {
         Failure::bad_input(format!("{}: {}", path.display(), error.to_string().trim_end()))
     })
+}
+
+/// For a file that may hold secrets: its errors give the line's number, and never its text.
+pub fn parse_secret_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Failure> {
+    toml::from_str(text).map_err(|error: toml::de::Error| {
+        let start = error.span().map_or(0, |span| span.start);
+        Failure::bad_input(format!("{}: {}", place(path, text, start), error.message()))
+    })
+}
+
+pub fn place(path: &Path, text: &str, offset: usize) -> String {
+    let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+    format!("{}, line {line}", path.display())
+}
+
+pub fn read_pem(path: &Path) -> Result<Vec<u8>, Failure> {
+    let text = read(path, 16)?;
+    if !text.contains("-----BEGIN ") {
+        return Err(Failure::bad_input(format!("{} is not in PEM format", path.display())));
+    }
+    Ok(text.into_bytes())
 }

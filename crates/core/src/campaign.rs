@@ -106,3 +106,20 @@ pub struct Exploration {
     /// How many of the last steps keep a screenshot for a crash's evidence; 0 takes none.
     pub screenshots: usize,
 }
+
+impl Default for Exploration {
+    /// Without a budget, which has no default.
+    fn default() -> Self {
+        Self {
+            mode: Mode::default(),
+            budget: Budget::default(),
+            // MUBot's pace, at the slow end of what Fastbot's handbook advises.
+            throttle: Duration::from_millis(800),
+            seed: 0,
+            driver: DriverChoice::default(),
+            clear_data: false,
+            grant_permissions: true,
+            screenshots: 8,
+        }
+    }
+}

@@ -4,6 +4,7 @@ mod adb;
 pub mod agent;
 mod apk;
 mod app;
+mod custody;
 mod driver;
 mod incidents;
 mod install;

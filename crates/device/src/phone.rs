@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use crate::adb::Device;
 use crate::app::InstalledApp;
+use crate::custody::Custody;
 use crate::driver::{Input, Supervisor};
 use crate::incidents::Incidents;
 use crate::log::Follower;
@@ -32,6 +33,7 @@ pub(crate) struct AdbPhone {
     app: Option<Tested>,
     session: Option<Session>,
     scoreboard: Option<Scoreboard>,
+    _custody: Custody,
 }
 
 struct Tested {
@@ -46,10 +48,23 @@ struct Session {
 }
 
 impl AdbPhone {
-    pub async fn open(device: Device, agent_jar: Option<PathBuf>) -> Result<Self, PhoneError> {
+    pub async fn open(
+        device: Device,
+        custody: Custody,
+        agent_jar: Option<PathBuf>,
+    ) -> Result<Self, PhoneError> {
         let info = system::phone_info(&device).await?;
         let incidents = Incidents::default();
-        Ok(Self { device, info, agent_jar, incidents, app: None, session: None, scoreboard: None })
+        Ok(Self {
+            device,
+            info,
+            agent_jar,
+            incidents,
+            app: None,
+            session: None,
+            scoreboard: None,
+            _custody: custody,
+        })
     }
 
     async fn reach(&mut self) -> Result<(), PhoneError> {

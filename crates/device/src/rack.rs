@@ -11,6 +11,7 @@ use tapswarm_phone::{Attached, Connection, Phone, PhoneError, Rack};
 
 use crate::AddressError;
 use crate::adb::{Device, Server, ServerAddress};
+use crate::custody::Custody;
 use crate::phone::AdbPhone;
 
 #[derive(Clone, Debug)]
@@ -49,7 +50,8 @@ impl Rack for AdbRack {
     }
 
     async fn open(&self, serial: &Serial) -> Result<Box<dyn Phone>, PhoneError> {
+        let custody = Custody::take(self.server.address(), serial)?;
         let device = Device::new(self.server.clone(), serial.clone());
-        Ok(Box::new(AdbPhone::open(device, self.agent_jar.clone()).await?))
+        Ok(Box::new(AdbPhone::open(device, custody, self.agent_jar.clone()).await?))
     }
 }

@@ -2,10 +2,14 @@
 
 mod ids;
 mod spec;
+mod status;
+mod summary;
 mod sync;
 
 pub use ids::{CampaignId, Digest, Fence, IdError, Name};
-pub use spec::{CampaignSpec, MAX_PHONES, Selector, SpecError, StrategyShare};
+pub use spec::{CampaignSpec, MAX_APKS, MAX_PHONES, Selector, SpecError, StrategyShare};
+pub use status::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};
+pub use summary::{CrashSummary, SimulatorSummary, Summary, Verdict};
 pub use sync::{
     Assignment, Condition, Discoveries, HostReport, LeaseOrder, Orders, PhoneReport, ShardEnd,
     ShardOutcome, ShardReport,

@@ -27,6 +27,7 @@ pub enum Destination {
     Crash,
 }
 
+/// Redis stores a variant by its position, so new ones go last.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {

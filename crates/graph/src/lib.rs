@@ -3,6 +3,7 @@
 mod graph;
 mod knowledge;
 mod memory;
+mod redis;
 mod store;
 #[cfg(test)]
 mod suite;
@@ -11,3 +12,5 @@ pub use graph::{ActionStats, Change, Destination, Graph, Slot};
 pub use knowledge::{Knowledge, KnowledgeError};
 pub use memory::MemoryGraphs;
 pub use store::{GraphError, GraphSession, GraphStore, Membership, Replica};
+
+pub use self::redis::RedisGraphs;

@@ -5,12 +5,11 @@
 mod digest;
 mod error;
 mod output;
-mod summary;
 mod words;
 
 pub use error::ReportError;
 pub use output::write;
-pub use summary::{CrashSummary, SimulatorSummary, Summary, Verdict};
+pub use tapswarm_fleet::{CrashSummary, SimulatorSummary, Summary, Verdict};
 
 #[cfg(test)]
 mod tests;

@@ -1,9 +1,13 @@
 //! Real servers and tools for tests. Whatever is missing fails the test; `make test` installs it.
 
 mod adb;
+mod certificates;
 mod paths;
 mod process;
+mod redis;
 
 pub use adb::AdbServer;
+pub use certificates::Certificates;
 pub use paths::{agent_jar, corpus, project_root, tool};
 pub use process::{Process, free_port, free_ports, wait_until};
+pub use redis::RedisServer;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapswarm_core::Serial;
-use tapswarm_fleet::{CampaignId, CampaignSpec, HostReport, Name, Orders};
+use tapswarm_fleet::{CampaignId, CampaignSpec, Fence, HostReport, Name, Orders};
 use tapswarm_graph::GraphStore;
 use tokio::sync::{Mutex, Notify};
 use tokio::task::JoinHandle;
@@ -111,17 +111,32 @@ impl Coordinator {
         Ok(snapshot.fleet.status(snapshot.fleet.campaign(id)?, snapshot.now))
     }
 
-    /// Newest first.
+    /// Every lease that the campaign was ever given, in rising order.
+    pub(crate) async fn fences(&self, id: CampaignId) -> Result<Vec<Fence>, CoordinatorError> {
+        Ok(self.store.load().await?.fleet.campaign(id)?.fences.clone())
+    }
+
+    /// Follows a delivery's arrival in the artifact store. If the report may have been begun
+    /// without it, the report is built again.
+    pub(crate) async fn note_delivery(&self, id: CampaignId) -> Result<(), CoordinatorError> {
+        self.update(|fleet, _| {
+            if fleet.campaign(id)?.phase >= Phase::Reporting {
+                fleet.campaign_mut(id)?.late_deliveries += 1;
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    pub(crate) async fn check(&self) -> Result<(), StoreError> {
+        self.store.load().await.map(drop)
+    }
+
+    /// Newest first, as their ids sort.
     pub async fn campaigns(&self) -> Result<Vec<CampaignStatus>, CoordinatorError> {
         let snapshot = self.store.load().await?;
-        let mut all: Vec<_> = snapshot
-            .fleet
-            .campaigns
-            .values()
-            .map(|it| snapshot.fleet.status(it, snapshot.now))
-            .collect();
-        all.sort_by_key(|status| std::cmp::Reverse((status.submitted_unix_ms, status.id)));
-        Ok(all)
+        let newest_first = snapshot.fleet.campaigns.values().rev();
+        Ok(newest_first.map(|it| snapshot.fleet.status(it, snapshot.now)).collect())
     }
 
     pub async fn devices(&self) -> Result<Vec<DeviceStatus>, CoordinatorError> {
@@ -220,7 +235,8 @@ impl Coordinator {
     }
 
     async fn expire(&self, id: CampaignId) -> Result<(), CoordinatorError> {
-        self.artifacts.expire(id).await?;
+        let apks_in_use = self.store.load().await?.fleet.apks_without(id);
+        self.artifacts.expire(id, &apks_in_use).await?;
         self.update(|fleet, _| Ok(fleet.campaigns.remove(&id))).await.map(drop)
     }
 

@@ -4,8 +4,10 @@ mod engine;
 mod health;
 mod keeper;
 mod link;
+mod remote;
 mod worker;
 
 pub use health::HealthLimits;
 pub use link::{Link, LinkError};
+pub use remote::RemoteLink;
 pub use worker::{Host, HostSettings};

@@ -10,10 +10,9 @@ use serde::de::{self, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 use tapswarm_core::{DriverChoice, Mode, Package, Serial, StrategyName, UnknownNameError};
 
+use super::FleetOptions;
 use crate::exit::Failure;
-use crate::text_file;
-
-const DEFAULT_OUT: &str = "tapswarm-out";
+use crate::{results, text_file};
 
 #[derive(clap::Args)]
 pub struct CampaignArgs {
@@ -50,7 +49,7 @@ pub struct CampaignOptions {
     /// Use simulated phones that run this app model (.json or .json.xz)
     #[arg(long, value_name = "APP.json", help_heading = "Phones", conflicts_with = "apk")]
     pub sim: Option<PathBuf>,
-    /// The most phones to use
+    /// The most phones to use [default: all that `run` sees; 1 with --sim or on a fleet]
     #[arg(long, value_name = "N", help_heading = "Phones")]
     pub phones: Option<u32>,
     /// How phones behind adb are read and touched [default: auto]
@@ -93,6 +92,10 @@ pub struct CampaignOptions {
     /// How many steps before a crash keep a screenshot; 0 takes none [default: 8]
     #[arg(long, value_name = "N", help_heading = "Results")]
     pub screenshots: Option<usize>,
+
+    /// `submit` has flags of its own for these, and `run` has no use for them.
+    #[arg(skip)]
+    pub fleet: FleetOptions,
 }
 
 impl CampaignArgs {
@@ -114,7 +117,7 @@ impl CampaignArgs {
 
 impl CampaignOptions {
     pub fn out(&self) -> &Path {
-        self.out.as_deref().unwrap_or(Path::new(DEFAULT_OUT))
+        self.out.as_deref().unwrap_or(Path::new(results::DEFAULT_FOLDER))
     }
 
     /// A file's paths start at its own folder, so it works from anywhere.
@@ -149,6 +152,7 @@ impl CampaignOptions {
             knowledge: self.knowledge.or(file.knowledge),
             out: self.out.or(file.out),
             screenshots: self.screenshots.or(file.screenshots),
+            fleet: file.fleet,
         }
     }
 }
@@ -161,7 +165,7 @@ where
 }
 
 /// By hand, since an untagged enum would hide why a value is wrong.
-fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+pub(super) fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,
 ) -> Result<Vec<T>, D::Error> {
     struct Visitor<T>(std::marker::PhantomData<T>);

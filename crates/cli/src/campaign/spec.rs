@@ -12,9 +12,6 @@ use super::CampaignOptions;
 use crate::exit::{Blame, Failure};
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(600);
-/// MUBot's pace, at the slow end of what Fastbot's handbook advises.
-const DEFAULT_THROTTLE: Duration = Duration::from_millis(800);
-const DEFAULT_SCREENSHOTS: usize = 8;
 
 /// The app, as far as the options tell.
 pub struct NamedApp {
@@ -23,6 +20,10 @@ pub struct NamedApp {
 }
 
 impl CampaignOptions {
+    pub fn no_app() -> Failure {
+        Failure::bad_input("name the app: --apk FILE, --package NAME or --sim APP.json")
+    }
+
     pub fn read_app(&self) -> Result<NamedApp, Failure> {
         let model = self.sim.as_deref().map(AppModel::load).transpose().or_bad_input()?;
         let found = match (&model, self.apk.is_empty()) {
@@ -45,15 +46,16 @@ impl CampaignOptions {
     /// Without the APKs' digests, and on `default_phones` unless the options say otherwise.
     pub fn spec(&self, package: Package, default_phones: u32) -> Result<CampaignSpec, Failure> {
         let duration = self.duration.or(self.steps.is_none().then_some(DEFAULT_DURATION));
+        let usual = Exploration::default();
         let exploration = Exploration {
             mode: self.mode.unwrap_or_default(),
             budget: Budget { duration, steps: self.steps },
-            throttle: self.throttle.unwrap_or(DEFAULT_THROTTLE),
+            throttle: self.throttle.unwrap_or(usual.throttle),
             seed: self.seed.unwrap_or_else(new_seed),
             driver: self.driver.unwrap_or_default(),
-            clear_data: self.clear_data.unwrap_or(false),
-            grant_permissions: self.grant_permissions.unwrap_or(true),
-            screenshots: self.screenshots.unwrap_or(DEFAULT_SCREENSHOTS),
+            clear_data: self.clear_data.unwrap_or(usual.clear_data),
+            grant_permissions: self.grant_permissions.unwrap_or(usual.grant_permissions),
+            screenshots: self.screenshots.unwrap_or(usual.screenshots),
         };
         let mut spec = CampaignSpec::new(package, exploration);
         let weights = self.strategy.map(|only| (only, 1)).into_iter();

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use tapswarm_coordinator::Ending;
 use tapswarm_fleet::CampaignSpec;
 use tapswarm_graph::{Knowledge, MemoryGraphs};
 use tapswarm_phone::Rack;
@@ -15,7 +14,7 @@ use super::phones::Phones;
 use crate::campaign::{CampaignArgs, CampaignOptions};
 use crate::exit::{Blame, Exit, Failure};
 use crate::progress::counted;
-use crate::runtime::{Clock, Interruption};
+use crate::runtime::Clock;
 use crate::{outcome, results, terminal};
 
 /// Simulated phones take no time of their own, so without a pause the clock would never move.
@@ -54,9 +53,7 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
             (None, Ok(phones)) => phones.simulated_app().await,
             (None, Err(_)) => None,
         };
-        let package = package.ok_or_else(|| {
-            Failure::bad_input("name the app: --apk FILE, --package NAME or --sim APP.json")
-        })?;
+        let package = package.ok_or_else(CampaignOptions::no_app)?;
         let phones = phones?;
         let spec = options.spec(package, phones.count)?;
         explore(&options, spec, Arc::new(phones.rack), Clock::Real).await
@@ -76,25 +73,22 @@ async fn explore(
             .or_bad_input()?;
         graphs.set_knowledge(package, knowledge);
     }
-    results::prepare(out)?;
+    results::create(out)?;
+    results::set_aside(out)?;
     terminal::tell(format_args!(
         "exploring {package} on {} with seed {}",
         counted(spec.max_phones.into(), "phone", "phones"),
         spec.exploration.seed
     ));
     let embedded = Embedded { rack, graphs: graphs.clone(), apks: &options.apk, out, clock };
-    let (mut status, interruption) = embedded.run(spec.clone()).await?;
+    let (status, interruption) = embedded.run(spec.clone()).await?;
     if let Some(path) = &options.knowledge
         && let Err(error) = graphs.knowledge(package).save(path, package)
     {
         terminal::tell(format_args!("warning: cannot write {}: {error}", path.display()));
     }
-    // Whoever presses Ctrl-C has seen enough, unlike a CI server that ends a job.
-    if interruption == Some(Interruption::CtrlC)
-        && status.ending == Some(Ending::Cancelled)
-        && status.summary.is_some()
-    {
-        status.ending = Some(Ending::Completed);
+    if let Some(summary) = &status.summary {
+        outcome::present(summary, Some(out))?;
     }
-    outcome::present(&status, Some(out))
+    outcome::judge(&status, interruption)
 }

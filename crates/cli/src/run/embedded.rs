@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
-use tapswarm_coordinator::{
-    CampaignStatus, Coordinator, MemoryStore, Phase, Policy, ResultsFolder,
-};
+use tapswarm_coordinator::{Coordinator, MemoryStore, Policy, ResultsFolder};
 use tapswarm_core::trace::TRACES_FOLDER;
-use tapswarm_fleet::{CampaignId, CampaignSpec, Name};
+use tapswarm_fleet::{CampaignId, CampaignSpec, CampaignStatus, Name, Phase};
 use tapswarm_graph::MemoryGraphs;
 use tapswarm_host::{HealthLimits, Host, HostSettings};
 use tapswarm_phone::Rack;

@@ -33,6 +33,10 @@ impl Server {
         Self { start: (may_start && address.is_local()).then(OnceCell::new), address }
     }
 
+    pub fn address(&self) -> &ServerAddress {
+        &self.address
+    }
+
     pub async fn devices(&self) -> Result<Vec<Attached>, PhoneError> {
         Ok(listing::parse(&self.query("host:devices").await?))
     }

@@ -129,7 +129,7 @@ impl Campaign {
     pub fn summary(&self) -> Summary {
         let crashes: Vec<_> = (self.crashes.ranked().iter())
             .map(|distinct| CrashSummary {
-                kind: distinct.best.crash.kind,
+                kind: distinct.best.crash.kind.to_string(),
                 error: words::line(&distinct.best.crash.error),
                 location: distinct.best.crash.location.as_deref().map(words::line),
                 occurrences: distinct.occurrences,

@@ -36,7 +36,7 @@ pub(crate) struct Campaign {
     pub(super) idle_since: Option<UnixMillis>,
     pub(super) seats: Vec<Seat>,
     /// Every lease that it was ever given.
-    pub(super) fences: Vec<Fence>,
+    pub(crate) fences: Vec<Fence>,
     /// Leases that lapsed, and that the graph has yet to be told of.
     pub(crate) unrevoked: Vec<Fence>,
     pub(super) standings: BTreeMap<Name, BTreeMap<Serial, Standing>>,
@@ -231,6 +231,7 @@ impl Campaign {
     pub(crate) fn finish(&mut self, report: Option<Result<Summary, String>>, covered: u64) {
         match report {
             Some(Ok(summary)) => self.summary = Some(summary),
+            Some(Err(_)) if self.summary.is_some() => {}
             Some(Err(why)) if self.ending == Some(Ending::Completed) => {
                 (self.ending, self.note) = (Some(Ending::Failed), why)
             }

@@ -1,9 +1,10 @@
 //! What submitters and operators ask of the fleet.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tapswarm_core::Serial;
-use tapswarm_fleet::{CampaignId, CampaignSpec, Name};
+use tapswarm_fleet::{CampaignId, CampaignSpec, Digest, Name};
 
 use super::{Campaign, Fleet, UnixMillis};
 use crate::{CoordinatorError, Ending, Phase, Policy};
@@ -75,6 +76,11 @@ impl Fleet {
             Some(serial) => drop(host.drained_phones.remove(serial)),
         }
         Ok(())
+    }
+
+    pub(crate) fn apks_without(&self, id: CampaignId) -> BTreeSet<Digest> {
+        let others = self.campaigns.values().filter(|campaign| campaign.id != id);
+        others.flat_map(|campaign| campaign.spec.apks.clone()).collect()
     }
 
     /// Finished campaigns that have been kept long enough.

@@ -310,16 +310,19 @@ impl<'a> Explorer<'a> {
             let signature = logged.crash.signature;
             let earlier = self.graph.replica().read().occurrences(signature);
             self.graph.record(Change::Crashed(signature));
-            if self.shard.campaign.discoveries.lock().crashes.insert(signature) {
-                let place = logged.crash.location.as_deref().unwrap_or("an unknown place");
-                tracing::info!(phone = %self.shard.lease.serial, "new crash: {} at {}", logged.crash.error.escape_debug(), place.escape_debug());
-            }
+            let place = logged.crash.location.as_deref().unwrap_or("an unknown place");
+            let words =
+                format!("{} at {}", logged.crash.error.escape_debug(), place.escape_debug());
             self.recorder.crash(
                 logged,
                 self.shard.campaign.elapsed_ms(),
                 self.next_index.checked_sub(1),
                 earlier,
             )?;
+            // After the trace has it, since a crash is announced only with its evidence.
+            if self.shard.campaign.discoveries.lock().crashes.insert(signature) {
+                tracing::info!(phone = %self.shard.lease.serial, "new crash: {words}");
+            }
         }
         Ok(is_dead)
     }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tapswarm_fleet::{CampaignId, CampaignSpec, Name, PhoneReport};
-use tapswarm_report::Summary;
+
+use crate::{CampaignId, CampaignSpec, Name, PhoneReport, Summary};
 
 /// A campaign goes through these in order, and skips `Running` if it never gets phones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -51,7 +51,8 @@ pub struct CampaignStatus {
     pub summary: Option<Summary>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum DeviceState {
     Idle,
     Leased,

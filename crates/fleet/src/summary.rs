@@ -1,7 +1,6 @@
 //! The few facts about a finished campaign that a terminal shows and a coordinator keeps.
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::CrashKind;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
@@ -29,7 +28,8 @@ pub enum Verdict {
 /// One distinct crash. Its texts are short single lines, free of control characters.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CrashSummary {
-    pub kind: CrashKind,
+    /// Text, so that an older client can show a kind that it does not know.
+    pub kind: String,
     pub error: String,
     pub location: Option<String>,
     pub occurrences: u64,
@@ -55,7 +55,7 @@ impl Verdict {
         }
     }
 
-    pub(crate) fn reason(&self) -> Option<&str> {
+    pub fn reason(&self) -> Option<&str> {
         match self {
             Self::CouldNotExplore { reason } => Some(reason),
             Self::Clean | Self::Crashes => None,

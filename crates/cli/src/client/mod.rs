@@ -1,0 +1,11 @@
+//! The commands that talk to a coordinator.
+
+mod commands;
+mod display;
+mod download;
+mod session;
+mod submit;
+mod watch;
+
+pub use commands::{Command, execute};
+pub use session::{CoordinatorArgs, DEFAULT_COORDINATOR};

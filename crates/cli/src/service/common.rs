@@ -1,0 +1,67 @@
+//! What the services share: Redis, and a way to stop.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tapswarm_redis::Redis;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use crate::exit::{Blame, Exit, Failure};
+use crate::runtime::Signals;
+use crate::text_file;
+
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Redis")]
+pub struct RedisArgs {
+    /// redis://[USER@]HOST[:PORT][/DB], or rediss:// for TLS
+    #[arg(long, value_name = "URL", env = "TAPSWARM_REDIS", hide_env_values = true)]
+    #[arg(default_value = "redis://127.0.0.1:6379")]
+    redis: String,
+    /// Other users can read flags, so prefer the variable
+    #[arg(long, value_name = "PASSWORD", env = "TAPSWARM_REDIS_PASSWORD", hide_env_values = true)]
+    redis_password: Option<String>,
+    /// The authority that signed Redis's certificate, in PEM [default: the system's]
+    #[arg(long, value_name = "FILE", env = "TAPSWARM_REDIS_CA")]
+    redis_ca: Option<PathBuf>,
+}
+
+impl RedisArgs {
+    /// Waits for a Redis that is not up yet, since services start in any order.
+    pub async fn connect(&self) -> Result<Redis, Failure> {
+        let authority = self.redis_ca.as_deref().map(text_file::read_pem).transpose()?;
+        let password = self.redis_password.as_deref().filter(|password| !password.is_empty());
+        let redis = Redis::new(&self.redis, password, authority.as_deref()).or_bad_input()?;
+        let mut has_warned = false;
+        loop {
+            match redis.check().await {
+                Err(error) if error.is_passing() => {
+                    if !std::mem::replace(&mut has_warned, true) {
+                        tracing::warn!("waiting for Redis: {error}");
+                    }
+                    sleep(RETRY_PAUSE).await;
+                }
+                checked => return checked.map(|()| redis).or_bad_input(),
+            }
+        }
+    }
+}
+
+/// The first signal cancels the token that `service` is given, and a second ends it at once.
+pub async fn until_stopped<F: Future<Output = Result<(), Failure>>>(
+    service: impl FnOnce(CancellationToken) -> F,
+) -> Result<Exit, Failure> {
+    let (mut signals, shutdown) = (Signals::catch()?, CancellationToken::new());
+    let stopping = async {
+        signals.next().await;
+        tracing::info!("stopping");
+        shutdown.cancel();
+        signals.next().await;
+    };
+    tokio::select! {
+        served = service(shutdown.clone()) => served.map(|()| Exit::Clean),
+        () = stopping => Err(Failure::trouble("stopped at once")),
+    }
+}

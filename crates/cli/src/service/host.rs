@@ -1,0 +1,159 @@
+//! `tapswarm host`.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use tapswarm_core::Serial;
+use tapswarm_device::AdbRack;
+use tapswarm_device::agent::default_jar_path;
+use tapswarm_fleet::{MAX_PHONES, Name};
+use tapswarm_graph::RedisGraphs;
+use tapswarm_host::{HealthLimits, Host, HostSettings, RemoteLink};
+use tapswarm_phone::Rack;
+use tapswarm_simulator::{AppModel, SimulatedRack};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
+
+use super::common::{RedisArgs, until_stopped};
+use crate::client::CoordinatorArgs;
+use crate::exit::{Blame, Exit, Failure};
+use crate::runtime::Clock;
+use crate::settings::SettingsFile;
+
+const REDIAL_EVERY: Duration = Duration::from_secs(5);
+/// Leaves room in a name for the number of a further worker.
+const MAX_MACHINE_NAME: usize = 56;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tapswarm host --coordinator https://tapswarm.example:7420 --redis rediss://redis.example --label lab-a
+  tapswarm host --sim app.json.xz --phones 100")]
+pub struct Args {
+    /// Unique in the fleet [default: the machine's name, with -2 and so on for further workers]
+    #[arg(long, env = "TAPSWARM_NAME")]
+    name: Option<Name>,
+    /// A label that campaigns can ask for; repeat it for more
+    #[arg(long, env = "TAPSWARM_LABELS", value_delimiter = ',')]
+    label: Vec<Name>,
+    /// For the spool and cached APKs [default: tapswarm/ in the user's state folder]
+    #[arg(long, value_name = "DIR", env = "TAPSWARM_STATE_DIR")]
+    state_dir: Option<PathBuf>,
+    /// Phones rest while this much is undelivered
+    #[arg(long, value_name = "N", env = "TAPSWARM_MAX_SPOOL_MIB", default_value_t = 1024)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    max_spool_mib: u32,
+    /// How long SIGTERM waits for phones to stop and results to be delivered
+    #[arg(long, value_name = "D", env = "TAPSWARM_DRAIN_TIMEOUT", default_value = "25s")]
+    #[arg(value_parser = humantime::parse_duration)]
+    drain_timeout: Duration,
+    #[command(flatten)]
+    _settings: SettingsFile,
+
+    /// Offer this phone, and connect to it if it is HOST:PORT; repeat it for more [default: all]
+    #[arg(long, env = "TAPSWARM_SERIALS", value_delimiter = ',', help_heading = "Phones")]
+    serial: Vec<Serial>,
+    /// Offer simulated phones that run this app model, in place of adb's
+    #[arg(long, value_name = "APP.json", env = "TAPSWARM_SIM", help_heading = "Phones")]
+    sim: Option<PathBuf>,
+    /// How many simulated phones [default: 1]
+    #[arg(long, value_name = "N", env = "TAPSWARM_SIM_PHONES", help_heading = "Phones")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_PHONES)))]
+    phones: Option<u32>,
+    /// Quarantine a phone whose battery is lower
+    #[arg(long, value_name = "PERCENT", env = "TAPSWARM_MIN_BATTERY", help_heading = "Phones")]
+    #[arg(default_value_t = 15, value_parser = clap::value_parser!(u8).range(..=100))]
+    min_battery: u8,
+    /// Quarantine a phone whose battery is hotter
+    #[arg(long, value_name = "CELSIUS", env = "TAPSWARM_MAX_TEMPERATURE", help_heading = "Phones")]
+    #[arg(default_value_t = 45.0)]
+    max_temperature: f32,
+
+    #[command(flatten)]
+    coordinator: CoordinatorArgs,
+    #[command(flatten)]
+    redis: RedisArgs,
+}
+
+pub fn execute(args: Args) -> Result<Exit, Failure> {
+    Clock::Real.block_on(until_stopped(|shutdown| run(args, shutdown)))
+}
+
+async fn run(args: Args, shutdown: CancellationToken) -> Result<(), Failure> {
+    let (rack, connection) = (rack(&args)?, args.coordinator.connect()?);
+    let usual = dirs::state_dir().unwrap_or_else(std::env::temp_dir).join("tapswarm");
+    let root = args.state_dir.unwrap_or(usual);
+    let unusable = || format!("cannot keep the spool in {}; give --state-dir", root.display());
+    let wanted = args.name.clone().unwrap_or_else(machine_name);
+    let (slot, _lock) = claim_folder(&root, &wanted).with_context(unusable).or_bad_input()?;
+    let name = args.name.or(slot.parse().ok()).unwrap_or(wanted);
+    let Some(redis) = shutdown.run_until_cancelled(args.redis.connect()).await.transpose()? else {
+        return Ok(());
+    };
+    let link =
+        RemoteLink::start(connection, &root.join(&slot), u64::from(args.max_spool_mib) << 20);
+    let link = Arc::new(link.with_context(unusable).or_bad_input()?);
+    tracing::info!("offering phones as {name}, with the spool in {}", root.join(slot).display());
+    let settings = HostSettings {
+        name,
+        labels: args.label.into_iter().collect(),
+        serials: args.serial.into_iter().collect(),
+        health: HealthLimits {
+            min_battery_percent: args.min_battery,
+            max_temperature_celsius: args.max_temperature,
+        },
+        is_shared: true,
+        drain_timeout: args.drain_timeout,
+    };
+    let host = Host::new(settings, Uuid::now_v7(), rack, Arc::new(RedisGraphs::new(redis)), link);
+    host.run(shutdown).await.context("the coordinator refuses this host").or_bad_input()
+}
+
+fn rack(args: &Args) -> Result<Arc<dyn Rack>, Failure> {
+    if let Some(path) = &args.sim {
+        let model = Arc::new(AppModel::load(path).or_bad_input()?);
+        return Ok(Arc::new(SimulatedRack::new(model, args.phones.unwrap_or(1) as usize)));
+    }
+    if args.phones.is_some() {
+        return Err(Failure::bad_input("--phones counts simulated phones, and needs --sim"));
+    }
+    let rack = AdbRack::from_env(Some(default_jar_path())).or_bad_input()?;
+    for serial in args.serial.clone() {
+        let rack = rack.clone();
+        // adb forgets a network phone when either side restarts. A failure shows in its listing.
+        tokio::spawn(async move {
+            loop {
+                let _ = rack.connect(&serial).await;
+                sleep(REDIAL_EVERY).await;
+            }
+        });
+    }
+    Ok(Arc::new(rack))
+}
+
+fn machine_name() -> Name {
+    let name = gethostname::gethostname().display().to_string();
+    let short = name.split('.').next().unwrap_or_default().chars().take(MAX_MACHINE_NAME);
+    short.collect::<String>().parse().unwrap_or_default()
+}
+
+/// The first folder, of `NAME`, `NAME-2` and so on, that no other process holds. So a worker that
+/// starts again finds its spool.
+fn claim_folder(root: &Path, name: &Name) -> io::Result<(String, File)> {
+    let mut number = 1;
+    loop {
+        let slot = if number == 1 { name.to_string() } else { format!("{name}-{number}") };
+        fs::create_dir_all(root.join(&slot))?;
+        let lock = File::create(root.join(&slot).join("lock"))?;
+        match lock.try_lock() {
+            Ok(()) => return Ok((slot, lock)),
+            Err(TryLockError::WouldBlock) => number += 1,
+            Err(TryLockError::Error(error)) => return Err(error),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The commands that run until they are stopped.
+
+mod common;
+pub mod coordinator;
+pub mod host;

@@ -1,0 +1,97 @@
+//! The calls on one campaign's keys.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use redis::{Script, ScriptInvocation};
+use tapswarm_fleet::{CampaignId, Fence};
+use tapswarm_redis::{KEY_PREFIX, Redis, RedisError};
+
+use super::encoding::{Writer, pack_slots};
+use super::outbox::Outbox;
+use crate::{GraphError, Membership, Slot};
+
+/// About as many steps. Only a host that joins later misses older ones.
+const MAX_STREAM_ENTRIES: u32 = 1_000_000;
+
+macro_rules! script {
+    ($file:literal) => {
+        LazyLock::new(|| {
+            Script::new(concat!(include_str!("lua/campaign.lua"), include_str!($file)))
+        })
+    };
+}
+
+static EXCHANGE: LazyLock<Script> = script!("lua/exchange.lua");
+static FREEZE: LazyLock<Script> = script!("lua/freeze.lua");
+static RETIRE: LazyLock<Script> = script!("lua/retire.lua");
+static REVOKE: LazyLock<Script> = script!("lua/revoke.lua");
+
+pub(super) struct CampaignKeys {
+    redis: Redis,
+    keys: [String; 4],
+    /// How long the keys outlast their last use.
+    lifetime: Duration,
+}
+
+pub(super) struct Exchange<'a> {
+    pub(super) membership: &'a Membership,
+    pub(super) writer: Writer,
+    pub(super) outbox: &'a Outbox,
+    pub(super) wanted: &'a [Slot],
+    /// Differs for each of a writer's exchanges.
+    pub(super) ticket: u64,
+}
+
+impl From<RedisError> for GraphError {
+    fn from(error: RedisError) -> Self {
+        Self::Unreachable(error.to_string())
+    }
+}
+
+impl CampaignKeys {
+    pub(super) fn new(redis: Redis, campaign: CampaignId, lifetime: Duration) -> Self {
+        let key = |name| format!("{KEY_PREFIX}graph:{{{campaign}}}:{name}");
+        Self { redis, keys: ["state", "prior", "slots", "changes"].map(key), lifetime }
+    }
+
+    pub(super) fn stream(&self) -> &str {
+        &self.keys[3]
+    }
+
+    /// Publishes the outbox's next batch, and returns the position of the slot that it claims.
+    pub(super) async fn exchange(&self, it: Exchange<'_>) -> Result<Option<usize>, GraphError> {
+        let partition = it.membership.partition().map(|fence| fence.0.to_be_bytes().to_vec());
+        let mut call = self.call(&EXCHANGE);
+        call.arg(it.membership.fence.0).arg(it.writer.to_bytes()).arg(it.outbox.first());
+        call.arg(partition.unwrap_or_default());
+        call.arg(pack_slots(it.outbox.batch().filter_map(|change| change.tried)));
+        call.arg(pack_slots(it.wanted.iter().copied()));
+        call.arg(it.membership.claim_ttl.as_millis()).arg(it.ticket).arg(MAX_STREAM_ENTRIES);
+        for change in it.outbox.batch() {
+            call.arg(&change.frame);
+        }
+        let answer: isize = self.redis.run(&call).await?;
+        Ok(usize::try_from(answer).map_err(|_| GraphError::Fenced)?.checked_sub(1))
+    }
+
+    /// The campaign's packed prior. If it has none yet, `offer` becomes it.
+    pub(super) async fn freeze(&self, offer: Option<&[u8]>) -> Result<Option<Vec<u8>>, RedisError> {
+        self.redis.run(self.call(&FREEZE).arg(offer)).await
+    }
+
+    pub(super) async fn revoke(&self, fences: &[Fence]) -> Result<(), RedisError> {
+        let fences: Vec<_> = fences.iter().map(|fence| fence.0).collect();
+        self.redis.run(self.call(&REVOKE).arg(fences)).await
+    }
+
+    pub(super) async fn retire(&self) -> Result<(), RedisError> {
+        self.redis.run(&self.call(&RETIRE)).await
+    }
+
+    fn call(&self, script: &'static Script) -> ScriptInvocation<'static> {
+        let mut call = script.key(&self.keys);
+        call.arg(self.lifetime.as_millis());
+        call
+    }
+}

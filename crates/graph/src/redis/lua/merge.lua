@@ -1,0 +1,19 @@
+-- Adds a page of counts to an app's, once, and forgets the stalest beyond the limit.
+local counts, recency, receipt = KEYS[1], KEYS[2], KEYS[3]
+local page, max_counts, lifetime, receipt_lifetime = ARGV[1], tonumber(ARGV[2]), ARGV[3], ARGV[4]
+
+if not redis.call('SET', receipt, 1, 'NX', 'PX', receipt_lifetime) then
+  return
+end
+local time = redis.call('TIME')
+local now = time[1] .. string.format('%06d', time[2])
+for offset = 1, #page, 20 do
+  local field, count = struct.unpack('>c16I4', page, offset)
+  redis.call('HINCRBY', counts, field, count)
+  redis.call('ZADD', recency, now, field)
+end
+for _ = max_counts + 1, redis.call('ZCARD', recency) do
+  redis.call('HDEL', counts, redis.call('ZPOPMIN', recency)[1])
+end
+redis.call('PEXPIRE', counts, lifetime)
+redis.call('PEXPIRE', recency, lifetime)

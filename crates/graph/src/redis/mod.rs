@@ -1,0 +1,11 @@
+//! Graphs in Redis, for a fleet. `docs/redis.md` lists the keys.
+
+mod campaign;
+mod encoding;
+mod graphs;
+mod outbox;
+mod replica;
+mod reuse;
+mod session;
+
+pub use graphs::RedisGraphs;

@@ -1,0 +1,54 @@
+//! The calls on what is known of one app: counters that every campaign on it adds to.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use redis::Script;
+use tapswarm_core::{HASH_VERSION, Package};
+use tapswarm_redis::{KEY_PREFIX, Redis, RedisError};
+
+use super::encoding::{COUNT_BYTES, Writer};
+use super::graphs::Limits;
+
+/// The packed counts that one call merges.
+pub(super) const PAGE_BYTES: usize = 1000 * COUNT_BYTES;
+/// How long a merged page is recognised when it is sent again.
+const RECEIPT_LIFETIME: Duration = Duration::from_secs(3600);
+
+static MERGE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("lua/merge.lua")));
+static RECALL: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("lua/recall.lua")));
+
+pub(super) struct AppKeys {
+    redis: Redis,
+    stem: String,
+    limits: Limits,
+}
+
+impl AppKeys {
+    pub(super) fn new(redis: Redis, package: &Package, limits: Limits) -> Self {
+        Self { redis, stem: format!("{KEY_PREFIX}app:{{{package}}}:hash{HASH_VERSION}"), limits }
+    }
+
+    /// All counts, packed.
+    pub(super) async fn recall(&self) -> Result<Vec<u8>, RedisError> {
+        self.redis.run(&RECALL.key(self.key("counts"))).await
+    }
+
+    /// Has no effect if this writer's page of this number has been merged before.
+    pub(super) async fn merge(
+        &self,
+        writer: Writer,
+        number: u32,
+        page: &[u8],
+    ) -> Result<(), RedisError> {
+        let mut call = MERGE.key(self.key("counts"));
+        call.key(self.key("recency")).key(self.key(&format!("merged:{writer}:{number}")));
+        call.arg(page).arg(self.limits.max_counts).arg(self.limits.knowledge_lifetime.as_millis());
+        call.arg(RECEIPT_LIFETIME.min(self.limits.knowledge_lifetime).as_millis());
+        self.redis.run(&call).await
+    }
+
+    fn key(&self, name: &str) -> String {
+        format!("{}:{name}", self.stem)
+    }
+}

@@ -1,0 +1,115 @@
+//! What went wrong with Redis, and what to do about it.
+
+use std::borrow::Cow;
+use std::error::Error;
+use std::io;
+use std::sync::Arc;
+
+use redis::{ConnectionAddr, ErrorKind};
+
+/// Never holds the password, and so never the URL.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct RedisError {
+    message: Cow<'static, str>,
+    pub(crate) cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// The connection was closed or refused. A new one may work at once.
+    Closed,
+    /// The server is silent, or serves nobody for now.
+    Unavailable,
+    /// The server takes no writes for now, but the connection is sound.
+    Full,
+    /// Waiting will not help.
+    Lasting,
+}
+
+impl RedisError {
+    pub(crate) const BAD_URL: Self = Self::setting(
+        "the Redis URL is not valid; write redis://[USER:PASSWORD@]HOST[:PORT][/DATABASE], or rediss:// for TLS, and percent-encode the password",
+    );
+    pub(crate) const BAD_AUTHORITY: Self = Self::setting(
+        "the Redis certificate authority is not a PEM certificate; check the file given as --redis-ca",
+    );
+    pub(crate) const AUTHORITY_WITHOUT_TLS: Self =
+        Self::setting("--redis-ca needs TLS; start the Redis URL with rediss://");
+
+    const fn setting(message: &'static str) -> Self {
+        Self { message: Cow::Borrowed(message), cause: Cause::Lasting }
+    }
+
+    /// Whether the same call may succeed later, with no change of settings.
+    pub fn is_passing(&self) -> bool {
+        self.cause != Cause::Lasting
+    }
+
+    fn at(address: &ConnectionAddr, cause: Cause, problem: &str) -> Self {
+        Self { message: format!("Redis at {address} {problem}").into(), cause }
+    }
+
+    pub(crate) fn silent(address: &ConnectionAddr) -> Self {
+        let problem = "does not answer in time; check its load, the network, and whether the URL needs redis:// or rediss://";
+        Self::at(address, Cause::Unavailable, problem)
+    }
+
+    pub(crate) fn explain(address: &ConnectionAddr, error: &redis::RedisError) -> Self {
+        let is_crowded = error.detail().is_some_and(|text| text.starts_with("max number of"));
+        let (cause, problem) = match (error.kind(), error.code().unwrap_or_default()) {
+            _ if is_crowded => {
+                (Cause::Unavailable, "has too many clients; raise its maxclients".to_owned())
+            }
+            // The server's own words may quote the arguments of `AUTH`.
+            (ErrorKind::AuthenticationFailed, _) | (_, "NOAUTH") => (
+                Cause::Lasting,
+                "refuses the login; check the user in the URL and --redis-password".to_owned(),
+            ),
+            (ErrorKind::Io, _) if is_tls_failure(error) => (
+                Cause::Lasting,
+                format!(
+                    "fails the TLS handshake ({error}); check --redis-ca, and that the certificate names this host"
+                ),
+            ),
+            (ErrorKind::Io, _) => (
+                Cause::Closed,
+                format!(
+                    "is unreachable ({error}); check that it runs there, and whether the URL needs redis:// or rediss://"
+                ),
+            ),
+            (ErrorKind::Parse, _) => (
+                Cause::Unavailable,
+                "does not speak Redis's protocol; check the port in the URL".to_owned(),
+            ),
+            (_, "LOADING" | "BUSY" | "MASTERDOWN") => {
+                (Cause::Unavailable, format!("is not ready ({error}); wait for it"))
+            }
+            // After a failover, a new connection to the same name reaches the new primary.
+            (_, "READONLY") => {
+                (Cause::Unavailable, "is a read-only replica; name the primary".to_owned())
+            }
+            (_, "OOM" | "MISCONF" | "NOREPLICAS") => {
+                (Cause::Full, format!("takes no writes ({error}); check its memory and disk"))
+            }
+            _ if error.is_cluster_error() => (
+                Cause::Lasting,
+                "is part of a Redis Cluster, which is not supported; name a single server"
+                    .to_owned(),
+            ),
+            _ => (
+                Cause::Lasting,
+                format!(
+                    "refuses a call ({error}); check its version and the user's ACL rights against docs/redis.md"
+                ),
+            ),
+        };
+        Self::at(address, cause, &problem)
+    }
+}
+
+fn is_tls_failure(error: &redis::RedisError) -> bool {
+    let source = error.source().and_then(|it| it.downcast_ref::<Arc<dyn Error + Send + Sync>>());
+    let inner = source.and_then(|it| it.downcast_ref::<io::Error>()).and_then(io::Error::get_ref);
+    inner.is_some_and(|it| it.is::<rustls::Error>())
+}

@@ -1,0 +1,40 @@
+//! An embedded campaign's folder. Its phones write their traces straight into it.
+
+use std::collections::BTreeSet;
+use std::error::Error;
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use tapswarm_fleet::{CampaignId, Digest, Summary};
+use tapswarm_report::ReportError;
+
+use super::{ArtifactError, Artifacts};
+
+pub struct ResultsFolder(pub PathBuf);
+
+#[async_trait]
+impl Artifacts for ResultsFolder {
+    /// Someone is waiting at a terminal, so even a full disk is not waited out.
+    async fn build_report(&self, _: CampaignId) -> Result<Summary, ArtifactError> {
+        write_report(self.0.clone())
+            .await?
+            .map_err(|error| ArtifactError::Unusable(explain(&error)))
+    }
+
+    /// The folder is the user's, and stays.
+    async fn expire(&self, _: CampaignId, _: &BTreeSet<Digest>) -> Result<(), ArtifactError> {
+        Ok(())
+    }
+}
+
+pub(super) async fn write_report(
+    folder: PathBuf,
+) -> Result<Result<Summary, ReportError>, ArtifactError> {
+    let writing = tokio::task::spawn_blocking(move || tapswarm_report::write(&folder));
+    writing.await.map_err(|panic| ArtifactError::Unusable(panic.to_string()))
+}
+
+pub(super) fn explain(error: &dyn Error) -> String {
+    let causes = std::iter::successors(Some(error), |&error| error.source());
+    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

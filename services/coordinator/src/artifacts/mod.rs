@@ -1,0 +1,13 @@
+//! Where APKs, traces and results lie.
+
+mod assembly;
+mod folder;
+mod objects;
+mod seam;
+#[cfg(test)]
+mod tests;
+mod transfer;
+
+pub use folder::ResultsFolder;
+pub use objects::ObjectArtifacts;
+pub use seam::{ArtifactError, Artifacts};

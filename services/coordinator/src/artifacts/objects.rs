@@ -1,0 +1,210 @@
+//! A fleet's artifacts, in a folder or an S3 bucket. No object is ever changed, so coordinators
+//! need no lock. docs/fleet.md gives the layout.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use async_trait::async_trait;
+use futures::{StreamExt, TryStreamExt, stream};
+use object_store::aws::AmazonS3Builder;
+use object_store::local::LocalFileSystem;
+use object_store::path::Path as Key;
+use object_store::prefix::PrefixStore;
+use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig};
+use prost::Message;
+use tapswarm_api::v1;
+use tapswarm_fleet::{CampaignId, Digest, Summary};
+use tapswarm_report::ReportError;
+use tempfile::TempDir;
+use tokio::task::spawn_blocking;
+use uuid::Uuid;
+
+use super::assembly::Assembly;
+use super::folder::{explain, write_report};
+use super::transfer::{Parts, delete, download, files_under, keys, upload};
+use super::{ArtifactError, Artifacts};
+
+/// The first part of every key.
+const LAYOUT: &str = "v1";
+const TRANSFERS_AT_ONCE: usize = 8;
+/// An APK that no campaign names is kept this long, since one may be about to.
+const APK_GRACE: Duration = Duration::from_secs(24 * 3600);
+/// The latest, and one that a client may still be fetching.
+const BUILDS_KEPT: usize = 2;
+/// Hosts and the coordinator's own chores try again later, so the store's client need not for long.
+const RETRY_FOR: Duration = Duration::from_secs(15);
+
+/// Each file of a results folder, and its size.
+type Manifest = Vec<(String, u64)>;
+
+pub struct ObjectArtifacts {
+    store: Arc<dyn ObjectStore>,
+}
+
+impl ObjectArtifacts {
+    /// `location` is a folder, or `s3://BUCKET/PREFIX` with the usual `AWS_*` variables.
+    pub fn open(location: &str) -> Result<Self, ArtifactError> {
+        let unusable = |why: &dyn std::fmt::Display| {
+            ArtifactError::Unusable(format!("cannot keep artifacts in {location}: {why}"))
+        };
+        let (store, prefix): (Arc<dyn ObjectStore>, _) = match location.split_once("://") {
+            Some(("s3", rest)) => {
+                let (bucket, prefix) = rest.split_once('/').unwrap_or((rest, ""));
+                let retry = RetryConfig { retry_timeout: RETRY_FOR, ..RetryConfig::default() };
+                let builder = AmazonS3Builder::from_env().with_bucket_name(bucket);
+                (Arc::new(builder.with_retry(retry).build().map_err(|it| unusable(&it))?), prefix)
+            }
+            Some(("file", _)) | None => {
+                let folder = location.trim_start_matches("file://");
+                std::fs::create_dir_all(folder).map_err(|it| unusable(&it))?;
+                let files = LocalFileSystem::new_with_prefix(folder).map_err(|it| unusable(&it))?;
+                (Arc::new(files.with_fsync(true).with_automatic_cleanup(true)), "")
+            }
+            Some(_) => return Err(unusable(&"give a folder, or s3://BUCKET/PREFIX")),
+        };
+        let root = Key::parse(prefix).map_err(|it| unusable(&it))?.join(LAYOUT);
+        Ok(Self { store: Arc::new(PrefixStore::new(store, root)) })
+    }
+
+    /// Proves that the store takes writes.
+    pub async fn check(&self) -> Result<(), ArtifactError> {
+        self.store.put(&Key::from("probe"), "tapswarm\n".into()).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn apk(&self, digest: &Digest) -> Result<Option<Parts>, ArtifactError> {
+        match self.store.head(&apk_key(digest)).await {
+            Ok(it) => Ok(Some(download(self.store.clone(), it.location, String::new(), it.size))),
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    pub(crate) async fn put_apk(&self, digest: &Digest, file: &Path) -> Result<(), ArtifactError> {
+        upload(&self.store, file, apk_key(digest)).await
+    }
+
+    pub(crate) async fn put_delivery(
+        &self,
+        campaign: CampaignId,
+        delivery: &v1::DeliverRequest,
+    ) -> Result<(), ArtifactError> {
+        let key = campaign_key(campaign, &format!("deliveries/{}", Uuid::now_v7()));
+        self.store.put(&key, delivery.encode_to_vec().into()).await?;
+        Ok(())
+    }
+
+    /// The latest build of the results, `report.json` last.
+    pub(crate) async fn results(&self, campaign: CampaignId) -> Result<Parts, ArtifactError> {
+        let manifests = keys(&*self.store, &campaign_key(campaign, "manifests")).await?;
+        let latest = manifests.last().ok_or_else(|| {
+            let advice = "check that all coordinators share one store";
+            ArtifactError::Unusable(format!("the artifact store lacks these results; {advice}"))
+        })?;
+        let mut files: Manifest = serde_json::from_slice(&self.read(latest).await?)
+            .map_err(|error| ArtifactError::Unusable(format!("{latest} is damaged: {error}")))?;
+        files.sort_by_key(|(path, _)| path == "report.json");
+        let (store, build) = (self.store.clone(), latest.filename().unwrap_or_default().to_owned());
+        let file = move |(path, size): (String, u64)| {
+            download(
+                store.clone(),
+                campaign_key(campaign, &format!("results/{build}/{path}")),
+                path,
+                size,
+            )
+        };
+        Ok(stream::iter(files).flat_map(file).boxed())
+    }
+
+    async fn read(&self, key: &Key) -> Result<bytes::Bytes, ArtifactError> {
+        Ok(self.store.get(key).await?.bytes().await?)
+    }
+
+    async fn assemble(&self, deliveries: Vec<Key>, folder: &Path) -> Result<(), ArtifactError> {
+        let mut assembly = Assembly::new(folder)?;
+        let read = |key: Key| async move { self.read(&key).await.map(|bytes| (key, bytes)) };
+        let mut arriving = stream::iter(deliveries).map(read).buffered(TRANSFERS_AT_ONCE);
+        while let Some((key, bytes)) = arriving.try_next().await? {
+            let Ok(delivery) = v1::DeliverRequest::decode(bytes) else {
+                tracing::warn!("{key} is damaged, and is left out of the report");
+                continue;
+            };
+            let adding = spawn_blocking(move || assembly.add(delivery).map(|()| assembly));
+            assembly = adding.await.map_err(std::io::Error::from)??;
+        }
+        Ok(assembly.finish()?)
+    }
+
+    /// The manifest is written last, so a build is never seen in part.
+    async fn publish(
+        &self,
+        id: CampaignId,
+        build: &str,
+        folder: &Path,
+    ) -> Result<(), ArtifactError> {
+        let files: Manifest = files_under(folder, "")?;
+        let manifest = serde_json::to_vec(&files).map_err(std::io::Error::from)?;
+        let put = |(path, _): (String, u64)| async move {
+            let key = campaign_key(id, &format!("results/{build}/{path}"));
+            upload(&self.store, &folder.join(path), key).await
+        };
+        stream::iter(files).map(Ok).try_for_each_concurrent(TRANSFERS_AT_ONCE, put).await?;
+        self.store.put(&campaign_key(id, &format!("manifests/{build}")), manifest.into()).await?;
+
+        let manifests = keys(&*self.store, &campaign_key(id, "manifests")).await?;
+        for old in manifests.into_iter().rev().skip(BUILDS_KEPT) {
+            let files = campaign_key(id, &format!("results/{}", old.filename().unwrap_or(build)));
+            delete(&*self.store, [keys(&*self.store, &files).await?, vec![old]].concat()).await?;
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Artifacts for ObjectArtifacts {
+    async fn build_report(&self, campaign: CampaignId) -> Result<Summary, ArtifactError> {
+        let deliveries = keys(&*self.store, &campaign_key(campaign, "deliveries")).await?;
+        // The build that covers the most sorts last, whichever coordinator finishes first.
+        let build = format!("{:010}-{}", deliveries.len(), Uuid::now_v7());
+        let scratch = TempDir::with_prefix("tapswarm-report-")?;
+        self.assemble(deliveries, scratch.path()).await?;
+        let summary =
+            write_report(scratch.path().to_owned()).await?.map_err(|error| match error {
+                ReportError::NoTraces(_) => {
+                    ArtifactError::Unusable("no host delivered a trace".into())
+                }
+                ReportError::NoUsableTrace { first_problem, .. } => {
+                    ArtifactError::Unusable(format!("no trace can be used: {first_problem}"))
+                }
+                passing => ArtifactError::Unavailable(explain(&passing)),
+            })?;
+        self.publish(campaign, &build, scratch.path()).await?;
+        Ok(summary)
+    }
+
+    async fn expire(
+        &self,
+        campaign: CampaignId,
+        apks_in_use: &BTreeSet<Digest>,
+    ) -> Result<(), ArtifactError> {
+        let mut doomed = keys(&*self.store, &campaign_key(campaign, "")).await?;
+        let wanted: BTreeSet<_> = apks_in_use.iter().map(apk_key).collect();
+        let apks: Vec<ObjectMeta> = self.store.list(Some(&Key::from("apks"))).try_collect().await?;
+        for apk in apks {
+            let age = SystemTime::from(apk.last_modified).elapsed().unwrap_or_default();
+            doomed
+                .extend(Some(apk.location).filter(|key| age > APK_GRACE && !wanted.contains(key)));
+        }
+        delete(&*self.store, doomed).await
+    }
+}
+
+fn apk_key(digest: &Digest) -> Key {
+    Key::from(format!("apks/{digest}.apk"))
+}
+
+fn campaign_key(campaign: CampaignId, rest: &str) -> Key {
+    Key::from(format!("campaigns/{campaign}/{rest}"))
+}

@@ -1,0 +1,41 @@
+//! What a coordinator needs of a results folder or an object store.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use async_trait::async_trait;
+use tapswarm_fleet::{CampaignId, Digest, Summary};
+
+#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
+pub enum ArtifactError {
+    /// Worth trying again.
+    #[error("the artifact store failed: {0}")]
+    Unavailable(String),
+    #[error("{0}")]
+    Unusable(String),
+}
+
+impl From<object_store::Error> for ArtifactError {
+    fn from(error: object_store::Error) -> Self {
+        Self::Unavailable(error.to_string())
+    }
+}
+
+impl From<io::Error> for ArtifactError {
+    fn from(error: io::Error) -> Self {
+        Self::Unavailable(format!("the coordinator's temporary folder: {error}"))
+    }
+}
+
+#[async_trait]
+pub trait Artifacts: Send + Sync {
+    /// Builds the results from all traces so far, in place of any earlier results.
+    async fn build_report(&self, campaign: CampaignId) -> Result<Summary, ArtifactError>;
+
+    /// Called when the campaign's record expires. Other campaigns name `apks_in_use`.
+    async fn expire(
+        &self,
+        campaign: CampaignId,
+        apks_in_use: &BTreeSet<Digest>,
+    ) -> Result<(), ArtifactError>;
+}

@@ -1,0 +1,121 @@
+//! Bearer tokens, and what each may do.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use sha2::{Digest as _, Sha256};
+use tapswarm_fleet::Name;
+use tonic::service::Interceptor;
+use tonic::{Request, Status};
+
+const MIN_TOKEN_BYTES: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Role {
+    Submitter,
+    Host,
+    Operator,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Caller {
+    /// Absent where the coordinator has no tokens, and everyone may do everything.
+    role: Option<Role>,
+    pub(super) team: Option<Name>,
+}
+
+/// Keyed by digest, so that the time a lookup takes tells nothing about a token.
+#[derive(Deserialize)]
+#[serde(try_from = "TokensFile")]
+pub struct Tokens(HashMap<[u8; 32], Caller>);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TokensFile {
+    tokens: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    token: String,
+    role: Role,
+    team: Option<Name>,
+}
+
+impl TryFrom<TokensFile> for Tokens {
+    type Error = String;
+
+    fn try_from(file: TokensFile) -> Result<Self, String> {
+        let mut callers = HashMap::new();
+        for (number, Entry { token, role, team }) in (1..).zip(file.tokens) {
+            let (token, has_team) = (token.trim(), team.is_some());
+            let flaw = if token.len() < MIN_TOKEN_BYTES
+                || !token.bytes().all(|it| it.is_ascii_graphic())
+            {
+                "needs 16 or more printable ASCII characters; `openssl rand -hex 24` makes one"
+            } else if has_team && role != Role::Submitter {
+                "has a team, which only a submitter's can"
+            } else if callers.insert(digest(token), Caller { role: Some(role), team }).is_some() {
+                "is the same as an earlier one"
+            } else {
+                continue;
+            };
+            return Err(format!("token {number} {flaw}"));
+        }
+        if callers.is_empty() { Err("it lists no token".to_owned()) } else { Ok(Self(callers)) }
+    }
+}
+
+fn digest(token: &str) -> [u8; 32] {
+    Sha256::digest(token).into()
+}
+
+impl Caller {
+    pub(super) fn of<T>(request: &Request<T>) -> Result<Self, Status> {
+        request.extensions().get().cloned().ok_or_else(|| Status::unauthenticated("no caller"))
+    }
+
+    pub(super) fn require(&self, roles: &[Role]) -> Result<(), Status> {
+        match self.role {
+            Some(role) if !roles.contains(&role) => Err(Status::permission_denied(
+                format!("this takes a token with the role {:?}, not {role:?}", roles[0])
+                    .to_lowercase(),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn sees(&self, team: &Name) -> bool {
+        self.team.as_ref().is_none_or(|own| own == team)
+    }
+}
+
+/// Stands before a whole service, and refuses a call before its body is read.
+#[derive(Clone)]
+pub(super) struct Gate {
+    pub(super) tokens: Option<Arc<Tokens>>,
+    pub(super) roles: &'static [Role],
+}
+
+impl Interceptor for Gate {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        let header = request.metadata().get("authorization").and_then(|it| it.to_str().ok());
+        let caller = match (&self.tokens, header.and_then(|header| header.split_once(' '))) {
+            (None, _) => Caller { role: None, team: None },
+            (Some(tokens), Some((scheme, token))) if scheme.eq_ignore_ascii_case("bearer") => {
+                let caller = tokens.0.get(&digest(token.trim())).cloned();
+                caller
+                    .ok_or_else(|| Status::unauthenticated("this fleet does not know the token"))?
+            }
+            _ => {
+                return Err(Status::unauthenticated("this fleet needs a token; set TAPSWARM_TOKEN"));
+            }
+        };
+        caller.require(self.roles)?;
+        request.extensions_mut().insert(caller);
+        Ok(request)
+    }
+}

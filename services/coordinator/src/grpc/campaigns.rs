@@ -1,0 +1,200 @@
+//! `CampaignService`.
+
+use std::time::Duration;
+
+use futures::stream::{self, BoxStream};
+use futures::{StreamExt, TryStreamExt};
+use sha2::{Digest as _, Sha256};
+use tapswarm_api::v1::{self, campaign_service_server::CampaignService};
+use tapswarm_fleet::{CampaignId, CampaignSpec, CampaignStatus, Digest, MAX_APKS, Name, Phase};
+use tempfile::NamedTempFile;
+use tokio::io::AsyncWriteExt;
+use tokio::time::{sleep, timeout};
+use tonic::{Request, Response, Status, Streaming};
+use uuid::Uuid;
+
+use super::access::Caller;
+use super::refusal::parse;
+use super::server::Api;
+use crate::{ArtifactError, CoordinatorError};
+
+const MAX_KEY_BYTES: usize = 200;
+const DEFAULT_PAGE: usize = 100;
+const MAX_PAGE: usize = 1000;
+const WATCH_EVERY: Duration = Duration::from_millis(500);
+/// An unchanged campaign is sent after this many looks, so that a client can tell a dead stream.
+const QUIET_LOOKS: u32 = 8;
+const UPLOAD_SILENCE: Duration = Duration::from_secs(60);
+
+type Answer<T> = Result<Response<T>, Status>;
+
+impl Api {
+    /// Another team's campaign does not exist, as far as the caller can tell.
+    async fn campaign(
+        &self,
+        request: &Request<v1::GetCampaignRequest>,
+    ) -> Result<CampaignStatus, Status> {
+        let status = self.coordinator.campaign(parse(&request.get_ref().id)?).await?;
+        if Caller::of(request)?.sees(&status.spec.team) {
+            Ok(status)
+        } else {
+            Err(CoordinatorError::UnknownCampaign(status.id).into())
+        }
+    }
+
+    async fn missing(&self, digests: &[Digest]) -> Result<Vec<String>, Status> {
+        if digests.len() > MAX_APKS {
+            return Err(Status::invalid_argument(format!(
+                "an app can have at most {MAX_APKS} APKs"
+            )));
+        }
+        let mut missing = Vec::new();
+        for digest in digests {
+            if self.artifacts.apk(digest).await?.is_none() {
+                missing.push(digest.to_string());
+            }
+        }
+        Ok(missing)
+    }
+}
+
+#[tonic::async_trait]
+impl CampaignService for Api {
+    type WatchCampaignStream = BoxStream<'static, Result<v1::Campaign, Status>>;
+    type FetchResultsStream = BoxStream<'static, Result<v1::FilePart, Status>>;
+
+    async fn find_missing_apks(
+        &self,
+        request: Request<v1::FindMissingApksRequest>,
+    ) -> Answer<v1::FindMissingApksResponse> {
+        let digests: Result<Vec<_>, _> =
+            request.get_ref().digests.iter().map(|it| parse(it)).collect();
+        Ok(Response::new(v1::FindMissingApksResponse { digests: self.missing(&digests?).await? }))
+    }
+
+    async fn upload_apk(
+        &self,
+        request: Request<Streaming<v1::UploadApkRequest>>,
+    ) -> Answer<v1::UploadApkResponse> {
+        let silent = |_| Status::deadline_exceeded("the upload fell silent");
+        let busy = |_| Status::unavailable("too many uploads are under way");
+        let _turn = self.uploads.try_acquire().map_err(busy)?;
+        // The name that it is stored under is not known until the last byte.
+        let (file, path) = NamedTempFile::new().map_err(ArtifactError::from)?.into_parts();
+        let (mut file, mut hasher, mut size) = (tokio::fs::File::from(file), Sha256::new(), 0);
+        let mut parts = request.into_inner();
+        while let Some(part) = timeout(UPLOAD_SILENCE, parts.message()).await.map_err(silent)?? {
+            size += part.data.len() as u64;
+            if size > self.max_apk_bytes {
+                let mib = self.max_apk_bytes >> 20;
+                return Err(Status::out_of_range(format!(
+                    "this fleet takes APKs of up to {mib} MiB; its --max-apk-mib sets that"
+                )));
+            }
+            hasher.update(&part.data);
+            file.write_all(&part.data).await.map_err(ArtifactError::from)?;
+        }
+        file.flush().await.map_err(ArtifactError::from)?;
+        let digest = Digest::from(<[u8; 32]>::from(hasher.finalize()));
+        self.artifacts.put_apk(&digest, &path).await?;
+        Ok(Response::new(v1::UploadApkResponse { digest: digest.to_string() }))
+    }
+
+    async fn submit_campaign(
+        &self,
+        request: Request<v1::SubmitCampaignRequest>,
+    ) -> Answer<v1::Campaign> {
+        let caller = Caller::of(&request)?;
+        let v1::SubmitCampaignRequest { key, spec } = request.into_inner();
+        if !(1..=MAX_KEY_BYTES).contains(&key.len()) {
+            return Err(Status::invalid_argument(format!(
+                "the key needs 1 to {MAX_KEY_BYTES} bytes"
+            )));
+        }
+        let mut spec = CampaignSpec::try_from(spec.unwrap_or_default())?;
+        if let Some(own) = caller.team {
+            if spec.team != own && spec.team != Name::default() {
+                return Err(Status::permission_denied(format!("this token is for the team {own}")));
+            }
+            spec.team = own;
+        }
+        if let Some(digest) = self.missing(&spec.apks).await?.first() {
+            return Err(Status::failed_precondition(format!("upload the APK {digest} first")));
+        }
+        let status = self.coordinator.submit(CampaignId(Uuid::now_v7()), &key, &spec).await?;
+        Ok(Response::new(status.into()))
+    }
+
+    async fn get_campaign(&self, request: Request<v1::GetCampaignRequest>) -> Answer<v1::Campaign> {
+        Ok(Response::new(self.campaign(&request).await?.into()))
+    }
+
+    async fn list_campaigns(
+        &self,
+        request: Request<v1::ListCampaignsRequest>,
+    ) -> Answer<v1::ListCampaignsResponse> {
+        let (caller, request) = (Caller::of(&request)?, request.into_inner());
+        let size = if request.page_size == 0 {
+            DEFAULT_PAGE
+        } else {
+            MAX_PAGE.min(request.page_size as usize)
+        };
+        let after: Option<CampaignId> = Some(&request.page_token)
+            .filter(|it| !it.is_empty())
+            .map(|it| parse(it))
+            .transpose()?;
+        let mut page = self.coordinator.campaigns().await?;
+        page.retain(|it| caller.sees(&it.spec.team) && after.is_none_or(|after| it.id < after));
+        let next = page.get(size - 1).filter(|_| page.len() > size).map(|last| last.id.to_string());
+        let brief = |status| CampaignStatus { summary: None, ..status }.into();
+        Ok(Response::new(v1::ListCampaignsResponse {
+            campaigns: page.into_iter().take(size).map(brief).collect(),
+            next_page_token: next.unwrap_or_default(),
+        }))
+    }
+
+    async fn watch_campaign(
+        &self,
+        request: Request<v1::GetCampaignRequest>,
+    ) -> Answer<Self::WatchCampaignStream> {
+        let (first, api) = (self.campaign(&request).await?, self.clone());
+        let following = stream::try_unfold((api, first.clone()), |(api, sent)| async move {
+            if sent.phase == Phase::Finished {
+                return Ok(None);
+            }
+            let mut status = sent.clone();
+            for _ in 0..QUIET_LOOKS {
+                let pause = api.shutdown.run_until_cancelled(sleep(WATCH_EVERY)).await;
+                pause.ok_or_else(|| Status::unavailable("the coordinator is stopping"))?;
+                status = api.coordinator.campaign(sent.id).await?;
+                if status != sent {
+                    break;
+                }
+            }
+            Ok(Some((status.clone(), (api, status))))
+        });
+        Ok(Response::new(stream::iter([Ok(first)]).chain(following).map_ok(Into::into).boxed()))
+    }
+
+    async fn cancel_campaign(
+        &self,
+        request: Request<v1::GetCampaignRequest>,
+    ) -> Answer<v1::Campaign> {
+        let id = self.campaign(&request).await?.id;
+        Ok(Response::new(self.coordinator.cancel(id).await?.into()))
+    }
+
+    async fn fetch_results(
+        &self,
+        request: Request<v1::GetCampaignRequest>,
+    ) -> Answer<Self::FetchResultsStream> {
+        let status = self.campaign(&request).await?;
+        if status.summary.is_none() {
+            return Err(Status::failed_precondition(match status.phase {
+                Phase::Finished => format!("the campaign left no results: {}", status.note),
+                _ => "the campaign has not finished; `tapswarm watch` waits for it".to_owned(),
+            }));
+        }
+        Ok(Response::new(self.artifacts.results(status.id).await?.err_into().boxed()))
+    }
+}

@@ -1,0 +1,30 @@
+//! `DeviceService`.
+
+use tapswarm_api::v1::{self, device_service_server::DeviceService};
+use tonic::{Request, Response, Status};
+
+use super::access::{Caller, Role};
+use super::refusal::parse;
+use super::server::Api;
+
+#[tonic::async_trait]
+impl DeviceService for Api {
+    async fn list_devices(
+        &self,
+        _: Request<v1::ListDevicesRequest>,
+    ) -> Result<Response<v1::ListDevicesResponse>, Status> {
+        let devices = self.coordinator.devices().await?.into_iter().map(Into::into).collect();
+        Ok(Response::new(v1::ListDevicesResponse { devices }))
+    }
+
+    async fn set_drained(
+        &self,
+        request: Request<v1::SetDrainedRequest>,
+    ) -> Result<Response<v1::SetDrainedResponse>, Status> {
+        Caller::of(&request)?.require(&[Role::Operator])?;
+        let v1::SetDrainedRequest { host, serial, drained } = request.into_inner();
+        let serial = serial.as_deref().map(parse).transpose()?;
+        self.coordinator.set_drained(&parse(&host)?, serial.as_ref(), drained).await?;
+        Ok(Response::new(v1::SetDrainedResponse {}))
+    }
+}
