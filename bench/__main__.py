@@ -2,9 +2,9 @@
 
 import argparse
 
-from bench import exploring, speed
+from bench import exploring, fleet, speed
 
-PARTS = {"speed": speed.run, "exploring": exploring.run}
+PARTS = {"speed": speed.run, "exploring": exploring.run, "fleet": fleet.run}
 
 parser = argparse.ArgumentParser(prog="make bench")
 parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
