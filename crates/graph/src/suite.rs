@@ -5,27 +5,29 @@ use std::time::Duration;
 
 use tapswarm_core::{ActionId, ActivityId, Mode, Signature, StateId};
 use tapswarm_fleet::{CampaignId, Fence};
+use tapswarm_redis::Redis;
+use tapswarm_testkit::RedisServer;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use uuid::Uuid;
 
 use crate::{
     Change, Destination, Graph, GraphError, GraphSession, GraphStore, Membership, MemoryGraphs,
-    Slot,
+    RedisGraphs, Slot,
 };
 
 /// One store as two processes see it.
 type Hosts = [Arc<dyn GraphStore>; 2];
 
-const HOME: StateId = StateId(1);
-const MAIN: ActivityId = ActivityId(100);
-const SETTINGS: Destination = Destination::State(StateId(2), ActivityId(101));
+pub(crate) const HOME: StateId = StateId(1);
+pub(crate) const MAIN: ActivityId = ActivityId(100);
+pub(crate) const SETTINGS: Destination = Destination::State(StateId(2), ActivityId(101));
 
-fn slot(action: u64) -> Slot {
+pub(crate) fn slot(action: u64) -> Slot {
     Slot { state: HOME, action: ActionId(action) }
 }
 
-fn member(campaign: u128, fence: u64) -> Membership {
+pub(crate) fn member(campaign: u128, fence: u64) -> Membership {
     Membership {
         campaign: CampaignId(Uuid::from_u128(campaign)),
         package: "com.example.notes".parse().unwrap(),
@@ -40,7 +42,7 @@ async fn join_both(hosts: &Hosts, mode: Mode) -> [Box<dyn GraphSession>; 2] {
     [first, hosts[1].join(&Membership { mode, ..member(1, 2) }).await.unwrap()]
 }
 
-async fn eventually(session: &mut dyn GraphSession, holds: impl Fn(&Graph) -> bool) {
+pub(crate) async fn eventually(session: &mut dyn GraphSession, holds: impl Fn(&Graph) -> bool) {
     let replica = session.replica().clone();
     let poll = async {
         while !holds(&replica.read()) {
@@ -177,3 +179,11 @@ fn memory_hosts() -> Hosts {
 }
 
 suite!(memory, (memory_hosts(), ()));
+
+fn redis_hosts() -> (Hosts, RedisServer) {
+    let server = RedisServer::start();
+    let host = || Arc::new(RedisGraphs::new(Redis::new(&server.url(), None, None).unwrap()));
+    ([host(), host()], server)
+}
+
+suite!(redis, redis_hosts());

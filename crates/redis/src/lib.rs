@@ -4,6 +4,8 @@ mod client;
 mod error;
 mod link;
 mod target;
+#[cfg(test)]
+mod tests;
 
 pub use client::Redis;
 pub use error::RedisError;

@@ -7,5 +7,7 @@ mod outbox;
 mod replica;
 mod reuse;
 mod session;
+#[cfg(test)]
+mod tests;
 
 pub use graphs::RedisGraphs;

@@ -3,17 +3,19 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tapswarm_redis::Redis;
+use tapswarm_testkit::RedisServer;
 use tokio::time::sleep;
 use uuid::Uuid;
 
-use super::{CampaignStore, MemoryStore};
+use super::{CampaignStore, MemoryStore, RedisStore};
 use crate::fleet::Fleet;
 use crate::fleet::tests::{World, spec};
 
 /// One store as two coordinators see it.
 type Pair = [Arc<dyn CampaignStore>; 2];
 
-async fn replace(store: &dyn CampaignStore, next: &Fleet) {
+pub(super) async fn replace(store: &dyn CampaignStore, next: &Fleet) {
     assert_eq!(store.commit(&store.load().await.unwrap(), next).await, Ok(true));
 }
 
@@ -93,3 +95,12 @@ fn memory_pair() -> Pair {
 }
 
 suite!(memory, (memory_pair(), ()));
+
+fn redis_pair() -> (Pair, RedisServer) {
+    let server = RedisServer::with_documented_users();
+    let url = server.url_of("coordinator");
+    let store = || Arc::new(RedisStore::new(Redis::new(&url, None, None).unwrap()));
+    ([store(), store()], server)
+}
+
+suite!(redis, redis_pair());

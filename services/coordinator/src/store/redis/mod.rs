@@ -3,5 +3,7 @@
 mod mirror;
 mod records;
 mod store;
+#[cfg(test)]
+mod tests;
 
 pub use store::RedisStore;
