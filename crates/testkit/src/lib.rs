@@ -10,4 +10,4 @@ pub use adb::AdbServer;
 pub use certificates::Certificates;
 pub use paths::{agent_jar, corpus, project_root, tool};
 pub use process::{Process, free_port, free_ports, wait_until};
-pub use redis::RedisServer;
+pub use redis::{RedisBackup, RedisServer};

@@ -1,11 +1,12 @@
 //! A real Redis server of a test's own.
 
-use std::path::Path;
+use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::{Process, free_port, tool, wait_until};
+use crate::{Process, free_port, project_root, tool, wait_until};
 
 pub struct RedisServer {
     port: u16,
@@ -14,6 +15,9 @@ pub struct RedisServer {
     process: Option<Process>,
     folder: TempDir,
 }
+
+#[derive(Default)]
+pub struct RedisBackup(Vec<(PathBuf, Vec<u8>)>);
 
 impl RedisServer {
     /// With an append-only file that is written before each reply, so [`Self::kill`] loses nothing.
@@ -33,6 +37,19 @@ impl RedisServer {
         server
     }
 
+    /// With the ACL users `coordinator` and `host`, exactly as `docs/redis.md` defines them.
+    pub fn with_documented_users() -> Self {
+        let manual = fs::read_to_string(project_root().join("docs/redis.md")).expect("the manual");
+        let rules = manual.lines().filter_map(|line| line.strip_prefix("user tapswarm-"));
+        let users: Vec<_> = rules.map(|rule| format!("--user tapswarm-{rule}")).collect();
+        Self::with(&users.iter().flat_map(|user| user.split_whitespace()).collect::<Vec<_>>())
+    }
+
+    /// For one of [`Self::with_documented_users`].
+    pub fn url_of(&self, role: &str) -> String {
+        format!("redis://tapswarm-{role}:{}_PASSWORD@127.0.0.1:{}", role.to_uppercase(), self.port)
+    }
+
     pub fn url(&self) -> String {
         format!("redis://127.0.0.1:{}", self.port)
     }
@@ -41,9 +58,26 @@ impl RedisServer {
         self.port
     }
 
-    /// Where it keeps its files.
-    pub fn folder(&self) -> &Path {
-        self.folder.path()
+    /// The append-only files as they are now.
+    pub fn backup(&self) -> RedisBackup {
+        let files = fs::read_dir(self.files()).expect("Redis has append-only files");
+        let paths = files.map(|file| file.expect("the folder is readable").path());
+        RedisBackup(paths.map(|path| (path.clone(), fs::read(path).expect("readable"))).collect())
+    }
+
+    /// Restarts the server without the writes since `backup`. The default one holds nothing.
+    pub fn restart_from(&mut self, backup: &RedisBackup) {
+        self.kill();
+        fs::remove_dir_all(self.files()).expect("the folder is writable");
+        fs::create_dir(self.files()).expect("the folder is writable");
+        for (path, content) in &backup.0 {
+            fs::write(path, content).expect("the folder is writable");
+        }
+        self.restart();
+    }
+
+    fn files(&self) -> PathBuf {
+        self.folder.path().join("appendonlydir")
     }
 
     /// As `kill -9` does.
@@ -58,7 +92,7 @@ impl RedisServer {
         command.args(["--bind", "127.0.0.1", "--port", &self.port.to_string(), "--save", ""]);
         // Under `everysec`, a busy disk makes Redis put off the write itself.
         command.args(["--appendonly", "yes", "--appendfsync", "no"]);
-        command.arg("--dir").arg(self.folder()).args(&self.arguments);
+        command.arg("--dir").arg(self.folder.path()).args(&self.arguments);
         let process = self.process.insert(Process::spawn(&mut command));
         wait_until("Redis is ready", || {
             assert_eq!(process.exit_status(), None, "Redis has exited");
