@@ -56,9 +56,12 @@ impl RedisError {
     }
 
     pub(crate) fn explain(address: &ConnectionAddr, error: &redis::RedisError) -> Self {
-        let is_crowded = error.detail().is_some_and(|text| text.starts_with("max number of"));
-        let (cause, problem) = match (error.kind(), error.code().unwrap_or_default()) {
-            _ if is_crowded => {
+        let detail = error.detail().unwrap_or_default();
+        // The client drops the code of an error that `SELECT` meets.
+        let is_anonymous = detail.starts_with("Authentication required");
+        let code = if is_anonymous { "NOAUTH" } else { error.code().unwrap_or_default() };
+        let (cause, problem) = match (error.kind(), code) {
+            _ if detail.starts_with("max number of clients") => {
                 (Cause::Unavailable, "has too many clients; raise its maxclients".to_owned())
             }
             // The server's own words may quote the arguments of `AUTH`.

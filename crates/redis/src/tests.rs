@@ -130,7 +130,7 @@ async fn settings_that_lose_data_are_warned_of() {
     }
     let mut loosen = redis::cmd("CONFIG");
     loosen.arg(&["SET", "appendonly", "no", "maxmemory-policy", "volatile-lru"]);
-    open(&server.url()).query::<()>(&loosen).await.unwrap();
+    open(&server.url_of("admin")).query::<()>(&loosen).await.unwrap();
     for redis in &roles {
         let [file, eviction] = redis.warnings().await.try_into().unwrap();
         assert!(file.contains("appendonly yes") && eviction.contains("volatile-lru"));

@@ -37,11 +37,12 @@ impl RedisServer {
         server
     }
 
-    /// With the ACL users `coordinator` and `host`, exactly as `docs/redis.md` defines them.
+    /// With the roles `coordinator` and `host` exactly as `docs/redis.md` defines them, and `admin`.
     pub fn with_documented_users() -> Self {
         let manual = fs::read_to_string(project_root().join("docs/redis.md")).expect("the manual");
-        let rules = manual.lines().filter_map(|line| line.strip_prefix("user tapswarm-"));
-        let users: Vec<_> = rules.map(|rule| format!("--user tapswarm-{rule}")).collect();
+        let rules = manual.lines().filter_map(|line| line.strip_prefix("user "));
+        let rules = rules.chain(["tapswarm-admin on >ADMIN_PASSWORD ~* +@all"]);
+        let users: Vec<_> = rules.map(|rule| format!("--user {rule}")).collect();
         Self::with(&users.iter().flat_map(|user| user.split_whitespace()).collect::<Vec<_>>())
     }
 

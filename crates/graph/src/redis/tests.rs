@@ -28,7 +28,7 @@ async fn phone(server: &RedisServer, campaign: u128, fence: u64) -> Box<dyn Grap
 }
 
 async fn ask<T: FromRedisValue>(server: &RedisServer, words: &[&str]) -> T {
-    let redis = Redis::new(&server.url(), None, None).unwrap();
+    let redis = connect(server, "admin");
     redis.query(redis::cmd(words[0]).arg(&words[1..])).await.unwrap()
 }
 

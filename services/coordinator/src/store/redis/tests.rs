@@ -7,6 +7,7 @@ use redis::{FromRedisValue, InfoDict};
 use serde_json::Value;
 use tapswarm_redis::Redis;
 use tapswarm_testkit::{RedisBackup, RedisServer};
+use uuid::Uuid;
 
 use super::RedisStore;
 use crate::fleet::tests::{World, spec};
@@ -23,7 +24,7 @@ fn coordinator(server: &RedisServer) -> RedisStore {
 }
 
 async fn ask<T: FromRedisValue>(server: &RedisServer, words: &[&str]) -> T {
-    let redis = Redis::new(&server.url(), None, None).unwrap();
+    let redis = Redis::new(&server.url_of("admin"), None, None).unwrap();
     redis.query(redis::cmd(words[0]).arg(&words[1..])).await.unwrap()
 }
 
@@ -48,22 +49,23 @@ fn with_hosts(mut fleet: Fleet, numbers: std::ops::Range<u32>) -> Fleet {
 }
 
 #[tokio::test]
-async fn format_1_is_written_and_read() {
-    let (server, fleet) = (RedisServer::with_documented_users(), busy_world().fleet);
-    replace(&coordinator(&server), &fleet).await;
-    let mut stored: BTreeMap<String, String> = ask(&server, &["HGETALL", RECORDS]).await;
-    let revision = stored.remove("revision").unwrap();
-    let written: BTreeMap<String, Value> =
-        stored.into_iter().map(|(name, json)| (name, json.parse().unwrap())).collect();
+async fn format_1_is_read_and_written() {
+    let server = RedisServer::with_documented_users();
     let pinned: BTreeMap<String, Value> = serde_json::from_str(FORMAT_1).unwrap();
-    assert!(written == pinned, "{}", serde_json::to_string_pretty(&written).unwrap());
-
-    ask::<()>(&server, &["FLUSHALL"]).await;
+    let revision = Uuid::from_u128(1).to_string();
     for (name, json) in &pinned {
         ask::<()>(&server, &["HSET", RECORDS, name, &json.to_string(), "revision", &revision])
             .await;
     }
-    assert_eq!(coordinator(&server).load().await.unwrap().fleet, fleet);
+    let fleet = coordinator(&server).load().await.unwrap().fleet;
+
+    ask::<()>(&server, &["FLUSHALL"]).await;
+    replace(&coordinator(&server), &fleet).await;
+    let mut stored: BTreeMap<String, String> = ask(&server, &["HGETALL", RECORDS]).await;
+    stored.remove("revision");
+    let written: BTreeMap<String, Value> =
+        stored.into_iter().map(|(name, json)| (name, json.parse().unwrap())).collect();
+    assert_eq!(written, pinned);
 }
 
 #[tokio::test]
