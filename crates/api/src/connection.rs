@@ -4,6 +4,7 @@ use std::error::Error;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::timeout;
 use tonic::metadata::{Ascii, MetadataValue};
 use tonic::service::Interceptor;
@@ -17,7 +18,7 @@ const PING_EVERY: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Default)]
 pub struct Access {
-    /// `http://` or `https://` URLs; a bare `HOST:PORT` means the former.
+    /// `http://` or `https://` URLs; a bare `HOST:PORT` means the latter if `authority` is given.
     pub urls: Vec<String>,
     pub token: Option<String>,
     /// In PEM. Trusted in place of the system's authorities.
@@ -51,8 +52,15 @@ impl Interceptor for Bearer {
     }
 }
 
+struct Route {
+    url: String,
+    endpoint: Endpoint,
+    channel: Mutex<Channel>,
+}
+
 pub struct Connection {
-    coordinators: Vec<(String, Transport)>,
+    coordinators: Vec<Route>,
+    bearer: Bearer,
     turn: AtomicUsize,
 }
 
@@ -64,13 +72,14 @@ impl Connection {
         bearer.0.iter_mut().for_each(|value| value.set_sensitive(true));
         let mut coordinators = Vec::new();
         for url in &access.urls {
-            let channel = endpoint(url.trim(), access)?.connect_lazy();
-            coordinators.push((url.clone(), InterceptedService::new(channel, bearer.clone())));
+            let endpoint = endpoint(url.trim(), access)?;
+            let channel = Mutex::new(endpoint.connect_lazy());
+            coordinators.push(Route { url: url.clone(), endpoint, channel });
         }
         if coordinators.is_empty() {
             return Err(ConnectError::NoUrl);
         }
-        Ok(Self { coordinators, turn: AtomicUsize::new(0) })
+        Ok(Self { coordinators, bearer, turn: AtomicUsize::new(0) })
     }
 
     pub fn coordinator_count(&self) -> usize {
@@ -84,11 +93,16 @@ impl Connection {
         call: impl FnOnce(Transport) -> F,
     ) -> Result<T, Status> {
         let turn = self.turn.load(Ordering::Relaxed);
-        let (url, transport) = &self.coordinators[turn % self.coordinators.len()];
-        let why = match timeout(deadline, call(transport.clone())).await {
+        let Route { url, endpoint, channel } = &self.coordinators[turn % self.coordinators.len()];
+        let transport = InterceptedService::new(channel.lock().clone(), self.bearer.clone());
+        let why = match timeout(deadline, call(transport)).await {
             Ok(Err(status)) if is_passing(&status) => root_cause(&status),
             Ok(answer) => return answer,
-            Err(_) => format!("no answer in {deadline:?}"),
+            Err(_) => {
+                // Pings take longer than a lease to find a connection that a NAT has forgotten.
+                *channel.lock() = endpoint.connect_lazy();
+                format!("no answer in {deadline:?}")
+            }
         };
         // Calls that failed together move on once, not once each.
         let _ = self.turn.compare_exchange(turn, turn + 1, Ordering::Relaxed, Ordering::Relaxed);
@@ -106,7 +120,8 @@ pub fn is_passing(status: &Status) -> bool {
 }
 
 fn endpoint(url: &str, access: &Access) -> Result<Endpoint, ConnectError> {
-    let full = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
+    let scheme = if access.authority.is_some() { "https" } else { "http" };
+    let full = if url.contains("://") { url.to_owned() } else { format!("{scheme}://{url}") };
     let endpoint = Endpoint::from_shared(full).map_err(|_| ConnectError::Url(url.to_owned()))?;
     let endpoint = endpoint
         .connect_timeout(CONNECT_TIMEOUT)

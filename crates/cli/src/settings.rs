@@ -50,7 +50,9 @@ pub fn apply(mut cli: Command) -> Result<Command, Failure> {
                 shared_flag(&cli, commands, key.get_ref()).map_err(|why| refuse(&key, why))?;
             let values = values(&flag, value, &path).map_err(|why| refuse(&key, why))?;
             if commands.contains(&command) {
-                let default = |flag: Arg| flag.default_values(values).hide_default_value(true);
+                // Help must not show a token. A switch shows no default, and cannot be told to hide it.
+                let has_value = flag.get_action().takes_values();
+                let default = |flag: Arg| flag.default_values(values).hide_default_value(has_value);
                 cli = cli.mut_subcommand(command, |it| it.mut_arg(flag.get_id(), default));
             }
         }

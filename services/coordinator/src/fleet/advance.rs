@@ -32,7 +32,7 @@ impl Fleet {
         self.plan(now);
         self.follow_plan(now);
         for id in open {
-            self.review(id, now);
+            self.review(id, policy, now);
         }
     }
 
@@ -141,7 +141,7 @@ impl Fleet {
         }
     }
 
-    fn review(&mut self, id: CampaignId, now: UnixMillis) {
+    fn review(&mut self, id: CampaignId, policy: &Policy, now: UnixMillis) {
         let Ok(before) = self.campaign(id) else { return };
         let mut campaign = before.clone();
         let leased = campaign.seats.iter().filter(|seat| seat.is_taken).count();
@@ -154,7 +154,7 @@ impl Fleet {
                 (planned + leased == 0).then(|| campaign.idle_since.unwrap_or(now));
             campaign.note.clear();
             if let Some(idle_since) = campaign.idle_since {
-                self.review_idle(&mut campaign, now.since(idle_since), now);
+                self.review_idle(&mut campaign, now.since(idle_since), policy, now);
             }
         }
         let is_overdue =
@@ -178,9 +178,22 @@ impl Fleet {
     }
 
     /// A campaign without phones has finished, has failed, or waits and says what for.
-    fn review_idle(&self, campaign: &mut Campaign, idle_for: Duration, now: UnixMillis) {
+    fn review_idle(
+        &self,
+        campaign: &mut Campaign,
+        idle_for: Duration,
+        policy: &Policy,
+        now: UnixMillis,
+    ) {
         if campaign.has_spent_a_seat() {
             let unspent = campaign.seats.iter().filter(|seat| !seat.is_spent).count();
+            let is_offline =
+                |(name, host, phone)| obstacle(campaign, name, host, phone) == Some(OFFLINE);
+            // After an outage of the coordinators or Redis, every host seems lost until it calls.
+            if unspent > 0 && idle_for < policy.lease_ttl && self.phones().any(is_offline) {
+                campaign.note = "waiting for hosts to come back".to_owned();
+                return;
+            }
             let note = (unspent > 0).then(|| {
                 format!(
                     "{unspent} of {} phones stopped early and could not be replaced",

@@ -43,6 +43,9 @@ pub(crate) struct Campaign {
     pub(super) last_failure: String,
     pub(super) discoveries: Discoveries,
     pub(super) summary: Option<Summary>,
+    /// Why there is no summary. A late delivery can still mend that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) report_failure: Option<String>,
     /// Counts deliveries that came after the phones had stopped, and those that the report covers.
     pub(crate) late_deliveries: u64,
     pub(super) reported_deliveries: u64,
@@ -88,6 +91,7 @@ impl Campaign {
             last_failure: String::new(),
             discoveries: Discoveries::default(),
             summary: None,
+            report_failure: None,
             late_deliveries: 0,
             reported_deliveries: 0,
         }
@@ -230,11 +234,8 @@ impl Campaign {
     /// `covered` is [`Self::late_deliveries`] as it was before the traces were read.
     pub(crate) fn finish(&mut self, report: Option<Result<Summary, String>>, covered: u64) {
         match report {
-            Some(Ok(summary)) => self.summary = Some(summary),
-            Some(Err(_)) if self.summary.is_some() => {}
-            Some(Err(why)) if self.ending == Some(Ending::Completed) => {
-                (self.ending, self.note) = (Some(Ending::Failed), why)
-            }
+            Some(Ok(summary)) => (self.summary, self.report_failure) = (Some(summary), None),
+            Some(Err(why)) if self.summary.is_none() => self.report_failure = Some(why),
             Some(Err(_)) | None => {}
         }
         self.phase = Phase::Finished;

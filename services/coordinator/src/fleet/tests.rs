@@ -164,6 +164,28 @@ fn a_silent_hosts_seat_moves_on_only_after_its_phone_has_stopped_and_its_fence_i
 }
 
 #[test]
+fn an_outage_after_the_first_phone_has_finished_does_not_end_the_campaign() {
+    for comes_back in [true, false] {
+        let mut world = World::default();
+        let id = world.submit(&spec(2, 2));
+        let leases = world.sync("a", 2, vec![]);
+        let progress = vec![ended(&leases[0], 1000, ShardOutcome::Spent), running(&leases[1], 400)];
+        world.sync("a", 2, progress);
+        world.wait(600 * SECOND);
+        assert_eq!(world.status(id).phase, Phase::Running);
+        if comes_back {
+            assert_eq!(world.sync("a", 2, vec![])[0].steps, Some(600));
+        } else {
+            world.wait(world.policy.lease_ttl);
+            assert_eq!(
+                world.status(id).note,
+                "1 of 2 phones stopped early and could not be replaced"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_preempted_or_drained_phone_is_leased_again_only_once_it_is_handed_back() {
     let mut world = World::default();
     world.submit(&spec(1, 2));

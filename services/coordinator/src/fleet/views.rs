@@ -1,7 +1,7 @@
 //! The fleet as clients see it.
 
 use super::{Campaign, Fleet, UnixMillis};
-use crate::{CampaignStatus, DeviceState, DeviceStatus};
+use crate::{CampaignStatus, DeviceState, DeviceStatus, Ending};
 
 impl Fleet {
     pub(crate) fn status(&self, campaign: &Campaign, now: UnixMillis) -> CampaignStatus {
@@ -19,12 +19,16 @@ impl Fleet {
             .fold(0, u64::saturating_add);
         let until = campaign.ended_at.unwrap_or(now);
         let (summary, live) = (campaign.summary.as_ref(), &campaign.discoveries);
+        let (ending, note) = match (campaign.ending, &campaign.report_failure) {
+            (Some(Ending::Completed), Some(why)) => (Some(Ending::Failed), why),
+            (ending, _) => (ending, &campaign.note),
+        };
         CampaignStatus {
             id: campaign.id,
             spec: campaign.spec.clone(),
             phase: campaign.phase,
-            ending: campaign.ending,
-            note: campaign.note.clone(),
+            ending,
+            note: note.clone(),
             submitted_unix_ms: campaign.submitted_at.0,
             elapsed: until.since(campaign.started_at.unwrap_or(until)),
             phones,

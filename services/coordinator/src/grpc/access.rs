@@ -111,7 +111,9 @@ impl Interceptor for Gate {
                     .ok_or_else(|| Status::unauthenticated("this fleet does not know the token"))?
             }
             _ => {
-                return Err(Status::unauthenticated("this fleet needs a token; set TAPSWARM_TOKEN"));
+                return Err(Status::unauthenticated(
+                    "this fleet needs a token; set TAPSWARM_TOKEN",
+                ));
             }
         };
         caller.require(self.roles)?;

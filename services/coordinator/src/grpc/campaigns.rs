@@ -146,7 +146,12 @@ impl CampaignService for Api {
         let mut page = self.coordinator.campaigns().await?;
         page.retain(|it| caller.sees(&it.spec.team) && after.is_none_or(|after| it.id < after));
         let next = page.get(size - 1).filter(|_| page.len() > size).map(|last| last.id.to_string());
-        let brief = |status| CampaignStatus { summary: None, ..status }.into();
+        let brief = |mut status: CampaignStatus| {
+            if let Some(summary) = &mut status.summary {
+                (summary.crashes, summary.warnings) = Default::default();
+            }
+            status.into()
+        };
         Ok(Response::new(v1::ListCampaignsResponse {
             campaigns: page.into_iter().take(size).map(brief).collect(),
             next_page_token: next.unwrap_or_default(),

@@ -1,5 +1,7 @@
 //! `DeviceService`.
 
+use std::collections::BTreeSet;
+
 use tapswarm_api::v1::{self, device_service_server::DeviceService};
 use tonic::{Request, Response, Status};
 
@@ -11,9 +13,18 @@ use super::server::Api;
 impl DeviceService for Api {
     async fn list_devices(
         &self,
-        _: Request<v1::ListDevicesRequest>,
+        request: Request<v1::ListDevicesRequest>,
     ) -> Result<Response<v1::ListDevicesResponse>, Status> {
-        let devices = self.coordinator.devices().await?.into_iter().map(Into::into).collect();
+        let (caller, mut devices) = (Caller::of(&request)?, self.coordinator.devices().await?);
+        if caller.team.is_some() {
+            let campaigns = self.coordinator.campaigns().await?.into_iter();
+            let own: BTreeSet<_> =
+                campaigns.filter(|it| caller.sees(&it.spec.team)).map(|it| it.id).collect();
+            for device in &mut devices {
+                device.campaign.take_if(|id| !own.contains(id));
+            }
+        }
+        let devices = devices.into_iter().map(Into::into).collect();
         Ok(Response::new(v1::ListDevicesResponse { devices }))
     }
 
