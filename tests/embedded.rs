@@ -12,7 +12,7 @@ use crate::support::{Desk, Finished, files, shop};
 #[test]
 fn a_crash_is_reported_once_with_its_evidence() {
     let desk = Desk::new();
-    desk.run("run --sim shop.json --phones 2 --steps 60 --seed 1 --out out")
+    desk.run("run --sim shop.json --phones 2 --steps 60 --seed 1 --strategy fastbot --out out")
         .expect(1, &["1 distinct crash", "Cart.pay", "out/report.html"]);
     let report = desk.report("out");
     assert_eq!(
@@ -37,7 +37,8 @@ fn a_crash_is_reported_once_with_its_evidence() {
 fn an_app_without_crashes_exits_0_after_its_virtual_time() {
     let desk = Desk::new();
     desk.write("fixed.json", shop("Home").to_string());
-    desk.run("run --sim fixed.json --duration 10m --throttle 2s").expect(0, &["0 distinct"]);
+    desk.run("run --sim fixed.json --duration 10m --throttle 2s --strategy fastbot")
+        .expect(0, &["0 distinct"]);
     let steps = desk.report("tapswarm-out")["steps"].as_u64().unwrap();
     assert!((300..305).contains(&steps), "{steps}");
 }
@@ -78,7 +79,7 @@ fn a_file_sets_the_campaign_and_flags_override_it() {
 fn the_example_file_is_valid() {
     let desk = Desk::new();
     fs::copy(project_root().join("config/campaign.toml"), desk.path("campaign.toml")).unwrap();
-    desk.run("run campaign.toml --sim shop.json --steps 40").expect(1, &[]);
+    desk.run("run campaign.toml --sim shop.json --steps 40 --strategy fastbot").expect(1, &[]);
 }
 
 #[test]
@@ -98,7 +99,8 @@ fn knowledge_warms_the_next_run_and_earlier_results_are_kept() {
 }
 
 fn endless_campaign(desk: &Desk) -> Process {
-    let process = desk.spawn("run --sim fixed.json --phones 2 --duration 300d --out out");
+    let process =
+        desk.spawn("run --sim fixed.json --phones 2 --duration 300d --strategy fastbot --out out");
     wait_until("steps are taken", || desk.traces("out").iter().any(|it| it.steps().count() > 9));
     process
 }

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod embedded;
+mod fleet;
 mod inspect;
 mod over_adb;
 mod support;

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tapswarm_core::trace::{IncidentKind, Record};
 use tapswarm_testkit::{AdbServer, Process, corpus, free_ports, wait_until};
 
-use crate::support::{Desk, Finished, SHOP, shop};
+use crate::support::{Desk, Finished, SHOP, count, shop, small_shop};
 
 /// Simulated phones that an adb server of their own has connected to.
 pub struct Lab {
@@ -26,7 +26,8 @@ impl Lab {
     }
 
     fn run(&self, desk: &Desk, arguments: &str) -> Finished {
-        let mut command = desk.command(&format!("run --throttle 0s --out out {arguments}"));
+        let usual = "run --strategy fastbot --throttle 0s --out out";
+        let mut command = desk.command(&format!("{usual} {arguments}"));
         Finished::of(Process::spawn(self.adb.configure(&mut command)))
     }
 
@@ -44,10 +45,6 @@ fn drivers(desk: &Desk) -> BTreeSet<String> {
 fn incidents(desk: &Desk, kind: IncidentKind) -> usize {
     let records = desk.traces("out").into_iter().flat_map(|trace| trace.records);
     records.filter(|record| matches!(record, Record::Incident(it) if it.kind == kind)).count()
-}
-
-fn count(value: &Value) -> u64 {
-    value.as_u64().expect("a count")
 }
 
 /// A phone leaves up to four steps unspent when it would need a launch.
@@ -108,11 +105,7 @@ fn an_apk_is_explored_through_every_passing_fault_with_shell_commands() {
 
 fn install_and_explore_through_every_passing_fault(driver: &str) {
     let desk = Desk::new();
-    // A tenth of the size each way, since an unoptimized build draws screenshots slowly.
-    let shrink =
-        |model: String, length: u32| model.replace(&length.to_string(), &(length / 10).to_string());
-    let model = [1920, 1080, 1000, 800].into_iter().fold(shop("@crash:pay").to_string(), shrink);
-    desk.write("shop.json", model);
+    desk.write("shop.json", small_shop());
     let faults = [
         "idle-state",
         "null-root",

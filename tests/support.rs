@@ -16,6 +16,7 @@ pub const SHOP: &str = "org.example.shop";
 /// A working folder that holds `synthetic.json.xz`, and `shop.json` with one crash.
 pub struct Desk {
     folder: TempDir,
+    environment: BTreeMap<&'static str, String>,
 }
 
 pub struct Finished {
@@ -26,7 +27,8 @@ pub struct Finished {
 
 impl Desk {
     pub fn new() -> Self {
-        let desk = Self { folder: TempDir::new().expect("a temporary folder") };
+        let environment = [("ANDROID_ADB_SERVER_PORT", free_port().to_string())].into();
+        let desk = Self { folder: TempDir::new().expect("a temporary folder"), environment };
         let synthetic = project_root().join("apps/synthetic-200.json.xz");
         fs::copy(synthetic, desk.path("synthetic.json.xz")).expect("the model is copied");
         desk.write("shop.json", shop("@crash:pay").to_string());
@@ -41,13 +43,17 @@ impl Desk {
         fs::write(self.path(name), content).expect("the folder is writable");
     }
 
+    /// Sets a variable for every later command.
+    pub fn export(&mut self, name: &'static str, value: impl ToString) {
+        self.environment.insert(name, value.to_string());
+    }
+
     /// `arguments` are split at spaces. No adb server can be reached until a test names one.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tapswarm"));
         command.args(arguments.split_whitespace()).current_dir(self.folder.path()).env_clear();
         command.env("HOME", self.folder.path()).env("PATH", self.folder.path());
-        command.env("ANDROID_ADB_SERVER_PORT", free_port().to_string());
-        command.env("TAPSWARM_AGENT_JAR", agent_jar());
+        command.env("TAPSWARM_AGENT_JAR", agent_jar()).envs(&self.environment);
         command
     }
 
@@ -118,6 +124,11 @@ impl Trace {
     }
 }
 
+#[track_caller]
+pub fn count(value: &Value) -> u64 {
+    value.as_u64().expect("a count")
+}
+
 /// Traces that are still being written are read as far as they go.
 pub fn traces_under(folder: &Path) -> Vec<Trace> {
     let read = |path: PathBuf| {
@@ -168,4 +179,11 @@ pub fn shop(outcome: &str) -> Value {
             "frames": ["org.example.shop.Cart.pay(Cart.java:41)"],
         }},
     })
+}
+
+/// The shop with its crash, a tenth of the size each way: an unoptimized build draws screenshots slowly.
+pub fn small_shop() -> String {
+    let shrink =
+        |model: String, length: u32| model.replace(&length.to_string(), &(length / 10).to_string());
+    [1920, 1080, 1000, 800].into_iter().fold(shop("@crash:pay").to_string(), shrink)
 }
