@@ -24,6 +24,7 @@ pub(crate) fn spec(min_phones: u32, max_phones: u32) -> CampaignSpec {
         clear_data: false,
         grant_permissions: true,
         screenshots: 0,
+..Exploration::default()
     };
     CampaignSpec {
         min_phones,
@@ -308,7 +309,7 @@ proptest! {
                     let (since, held) = beliefs.remove(&host).unwrap_or_default();
                     let outcomes = [ShardOutcome::Spent, ShardOutcome::Failed, ShardOutcome::Stopped];
                     let has_lapsed = world.now.since(since) >= world.policy.lease_ttl;
-                    let ends = |lease: &LeaseOrder| has_lapsed || (lease.fence.0 + amount) % if lease.stop { 2 } else { 5 } == 0;
+                    let ends = |lease: &LeaseOrder| has_lapsed || (lease.fence.0 + amount).is_multiple_of(if lease.stop { 2 } else { 5 });
                     let shard = |lease| if ends(lease) { ended(lease, amount, outcomes[amount as usize % 3]) } else { running(lease, amount) };
                     let orders = world.sync(&name, 3, held.iter().map(shard).collect());
                     for kept in held.iter().filter(|lease| !ends(lease)) {
