@@ -41,7 +41,8 @@ fn main() {
 
 /// Starts on an empty graph, where every action is untried and has to be ranked.
 fn explore(dumps: &[String], seed: u64) {
-    let (mut graph, mut strategy) = (Graph::default(), new_strategy(StrategyName::Fastbot, seed));
+    let (mut graph, mut strategy) =
+        (Graph::default(), new_strategy(StrategyName::Fastbot, &Default::default(), seed));
     let mut previous = None;
     for dump in dumps {
         let screen = Screen::parse(black_box(dump)).expect("every dump parses");
@@ -52,7 +53,7 @@ fn explore(dumps: &[String], seed: u64) {
             graph.apply(Change::Moved(slot, Destination::State(state, activity)));
         }
         let view = View { screen: &screen, abstraction: &abstraction, graph: &graph };
-        let proposal = strategy.propose(view);
+        let proposal = strategy.propose(view, None);
         let choice = proposal.contested.into_iter().next().unwrap_or(proposal.otherwise);
         black_box(permits(&screen, &choice.action));
         if let Some(change) = strategy.commit(view, &choice) {

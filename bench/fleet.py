@@ -8,6 +8,8 @@ from bench.common import ROOT, campaign, heading, row, spread
 from bench.fleet_rig import cpu_seconds, fleet, peak_megabytes, steps_of
 
 APP = ROOT / "apps/synthetic-4000.json.xz"
+# Loading a larger model leaves so much free heap that the phones' memory would not show.
+SMALL_APP = ROOT / "apps/synthetic-200.json.xz"
 HOSTS = 4
 THROTTLE_MS = 800
 SECONDS = 60
@@ -31,7 +33,7 @@ def load() -> None:
     heading("Fleet load", "Phones", *columns, "CPU seconds: hosts / coordinator / Redis")
     memory = {}
     for phones in (100, 1000):
-        with fleet(APP, HOSTS, phones) as running:
+        with fleet(SMALL_APP, HOSTS, phones) as running:
             pids = [running.hosts, [running.coordinator], [running.redis]]
             before = [sum(map(cpu_seconds, group)) for group in pids]
             results = running.submit(f"--duration={SECONDS}s", f"--throttle={THROTTLE_MS}ms")

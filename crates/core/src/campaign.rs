@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ModelName;
+
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 #[error("unknown {what} {given:?}; choose one of: {}", known.join(", "))]
 pub struct UnknownNameError {
@@ -56,6 +58,7 @@ named_choice! {
         #[default]
         Fastbot = "fastbot",
         Monkey = "monkey",
+        Mubot = "mubot",
     }
 }
 
@@ -105,6 +108,22 @@ pub struct Exploration {
     pub grant_permissions: bool,
     /// How many of the last steps keep a screenshot for a crash's evidence; 0 takes none.
     pub screenshots: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub model: ModelName,
+    /// `mubot` takes the model's likeliest action, and not one drawn from its mixture.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub likeliest: bool,
+}
+
+/// A setting that is left out while it has its default can be read by earlier releases.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl StrategyName {
+    pub fn uses_model(self) -> bool {
+        self == Self::Mubot
+    }
 }
 
 impl Default for Exploration {
@@ -120,6 +139,8 @@ impl Default for Exploration {
             clear_data: false,
             grant_permissions: true,
             screenshots: 8,
+            model: ModelName::default(),
+            likeliest: false,
         }
     }
 }

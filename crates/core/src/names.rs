@@ -13,6 +13,8 @@ pub enum NameError {
     Package(String),
     #[error("{0:?} is not a device serial; `adb devices` lists them")]
     Serial(String),
+    #[error("{0:?} names no model; use default, mubot, VERSION or VERSION:mubot")]
+    Model(String),
 }
 
 /// An application id: Java-like identifiers of ASCII letters, digits and `_`, joined by dots.

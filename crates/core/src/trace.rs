@@ -10,7 +10,7 @@ use std::mem;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Budget, Crash, Layout, Mode, Package, PhoneInfo, ScreenId, SimulatorScore,
+    Action, Budget, Crash, Layout, Mode, ModelName, Package, PhoneInfo, ScreenId, SimulatorScore,
     SimulatorTotals, StateId, StrategyName,
 };
 
@@ -33,6 +33,8 @@ pub enum Record {
     Ready(Ready),
     /// Written once, before the first step that names the screen.
     Screen(ScreenRecord),
+    /// Written at the model's first answer, and when another bundle starts to answer.
+    Model(ModelRecord),
     Step(Step),
     Crash(CrashRecord),
     Incident(Incident),
@@ -100,7 +102,26 @@ pub struct Step {
     pub target: Option<String>,
     /// Why this action was chosen.
     pub reason: String,
+    /// Absent if the model was not asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub advice: Option<Advice>,
     pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Advice {
+    Given,
+    /// No answer came in time, and the step was chosen without one.
+    Missed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelRecord {
+    /// As the campaign asked for it.
+    pub name: ModelName,
+    /// Of the bundle that answered.
+    pub version: String,
 }
 
 /// What was in front after a step.
@@ -159,6 +180,8 @@ pub enum IncidentKind {
     ScreenLocked,
     /// The shared graph did not answer, and the phone went on with its own view.
     GraphUnreachable,
+    /// The model stopped answering, and the phone went on without it.
+    ModelUnreachable,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -193,6 +216,7 @@ impl fmt::Display for IncidentKind {
             Self::ActionFailed => "action failed",
             Self::ScreenLocked => "screen locked",
             Self::GraphUnreachable => "shared graph unreachable",
+            Self::ModelUnreachable => "model unreachable",
         })
     }
 }

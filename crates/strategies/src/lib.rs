@@ -5,10 +5,12 @@
 mod fastbot;
 mod guard;
 mod monkey;
+mod mubot;
 mod strategy;
 #[cfg(test)]
 mod tests;
 mod texts;
+mod touchables;
 
 pub use guard::permits;
 pub use strategy::{Choice, Proposal, Strategy, View, new_strategy};

@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 use tapswarm_core::{Action, Random, Rect, Screen};
+use tapswarm_mubot::Prediction;
 
 use crate::guard::{APP_KEYS, permits};
 use crate::texts::fuzz_text;
@@ -21,7 +22,7 @@ impl Monkey {
 }
 
 impl Strategy for Monkey {
-    fn propose(&mut self, view: View<'_>) -> Proposal {
+    fn propose(&mut self, view: View<'_>, _: Option<&Prediction>) -> Proposal {
         let action = random_event(view.screen, &mut self.random);
         Proposal { contested: Vec::new(), otherwise: Choice::blind(action, "random event") }
     }

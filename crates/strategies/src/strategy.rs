@@ -1,10 +1,12 @@
 //! What every strategy takes and gives.
 
-use tapswarm_core::{Abstraction, Action, ActionId, Screen, StrategyName, seeded};
+use tapswarm_core::{Abstraction, Action, ActionId, Exploration, Screen, StrategyName, seeded};
 use tapswarm_graph::{Change, Graph, Slot};
+use tapswarm_mubot::{Prediction, Request};
 
 use crate::fastbot::Fastbot;
 use crate::monkey::Monkey;
+use crate::mubot::Mubot;
 
 /// A screen of the app under test, and what the phones know.
 #[derive(Clone, Copy)]
@@ -46,7 +48,12 @@ pub struct Proposal {
 }
 
 pub trait Strategy: Send {
-    fn propose(&mut self, view: View<'_>) -> Proposal;
+    /// What to ask the model before [`Self::propose`], which gets the answer if one comes in time.
+    fn question(&mut self, _view: View<'_>) -> Option<Request> {
+        None
+    }
+
+    fn propose(&mut self, view: View<'_>, prediction: Option<&Prediction>) -> Proposal;
 
     /// Learns which choice is being taken, and returns what the graph should learn from that.
     fn commit(&mut self, _view: View<'_>, _choice: &Choice) -> Option<Change> {
@@ -54,9 +61,12 @@ pub trait Strategy: Send {
     }
 }
 
-pub fn new_strategy(name: StrategyName, seed: u64) -> Box<dyn Strategy> {
+pub fn new_strategy(name: StrategyName, settings: &Exploration, seed: u64) -> Box<dyn Strategy> {
     match name {
         StrategyName::Fastbot => Box::new(Fastbot::new(seeded(seed))),
         StrategyName::Monkey => Box::new(Monkey::new(seeded(seed))),
+        StrategyName::Mubot => {
+            Box::new(Mubot::new(seeded(seed), !settings.model.is_paper_only(), settings.likeliest))
+        }
     }
 }

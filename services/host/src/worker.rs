@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use tapswarm_advisor::Advisor;
 use tapswarm_core::Serial;
 use tapswarm_fleet::{
     Assignment, CampaignId, Condition, Fence, HostReport, LeaseOrder, Name, Orders, PhoneReport,
@@ -66,11 +67,12 @@ impl Host {
         instance: Uuid,
         rack: Arc<dyn Rack>,
         graphs: Arc<dyn GraphStore>,
+        advisor: Option<Arc<dyn Advisor>>,
         link: Arc<dyn Link>,
     ) -> Self {
         let shared_host = settings.is_shared.then(|| settings.name.clone());
         Self {
-            services: Services { graphs, link, health: settings.health, shared_host },
+            services: Services { graphs, advisor, link, health: settings.health, shared_host },
             settings,
             rack,
             instance,

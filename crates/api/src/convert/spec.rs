@@ -28,6 +28,8 @@ impl From<CampaignSpec> for v1::CampaignSpec {
             clear_data: exploration.clear_data,
             grant_permissions: Some(exploration.grant_permissions),
             screenshots: Some(exploration.screenshots as u32),
+            model: exploration.model.to_string(),
+            likeliest: exploration.likeliest,
             min_phones: Some(spec.min_phones),
             max_phones: Some(spec.max_phones),
             selector: Some(v1::Selector {
@@ -67,6 +69,8 @@ impl TryFrom<v1::CampaignSpec> for CampaignSpec {
                     .grant_permissions
                     .unwrap_or(usual.exploration.grant_permissions),
                 screenshots: spec.screenshots.map_or(usual.exploration.screenshots, |n| n as usize),
+                model: parse_or_default(&spec.model)?,
+                likeliest: spec.likeliest,
             },
             strategies: if spec.strategies.is_empty() {
                 usual.strategies

@@ -34,6 +34,8 @@ fn spec() -> CampaignSpec {
             clear_data: true,
             grant_permissions: false,
             screenshots: 0,
+            model: "shop-3:mubot".parse().unwrap(),
+            likeliest: true,
         },
         strategies: vec![StrategyShare { strategy: StrategyName::Monkey, weight: 3 }],
         min_phones: 2,

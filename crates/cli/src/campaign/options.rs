@@ -8,7 +8,9 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::{self, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
-use tapswarm_core::{DriverChoice, Mode, Package, Serial, StrategyName, UnknownNameError};
+use tapswarm_core::{
+    DriverChoice, Mode, ModelName, Package, Serial, StrategyName, UnknownNameError,
+};
 
 use super::FleetOptions;
 use crate::exit::Failure;
@@ -86,6 +88,17 @@ pub struct CampaignOptions {
     #[arg(long, value_name = "FILE", help_heading = "Exploring")]
     pub knowledge: Option<PathBuf>,
 
+    /// default, mubot (the paper's network alone), VERSION or VERSION:mubot [default: default]
+    #[arg(long, value_name = "NAME", help_heading = "Model")]
+    pub model: Option<ModelName>,
+    /// A trained bundle to use in place of the starter (`run` only)
+    #[arg(long, value_name = "FILE", help_heading = "Model")]
+    pub bundle: Option<PathBuf>,
+    /// Have `mubot` always take the likeliest action, to see it loop [default: false]
+    #[arg(long, value_name = "BOOL", help_heading = "Model")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub likeliest: Option<bool>,
+
     /// The folder for the results [default: tapswarm-out]
     #[arg(long, value_name = "DIR", help_heading = "Results")]
     pub out: Option<PathBuf>,
@@ -122,8 +135,8 @@ impl CampaignOptions {
 
     /// A file's paths start at its own folder, so it works from anywhere.
     fn anchor_paths(&mut self, folder: &Path) {
-        let Self { apk, sim, knowledge, out, .. } = self;
-        for path in apk.iter_mut().chain(sim).chain(knowledge).chain(out) {
+        let Self { apk, sim, knowledge, bundle, out, .. } = self;
+        for path in apk.iter_mut().chain(sim).chain(knowledge).chain(bundle).chain(out) {
             *path = folder.join(&path);
         }
     }
@@ -150,6 +163,9 @@ impl CampaignOptions {
             throttle: self.throttle.or(file.throttle),
             seed: self.seed.or(file.seed),
             knowledge: self.knowledge.or(file.knowledge),
+            model: self.model.or(file.model),
+            bundle: self.bundle.or(file.bundle),
+            likeliest: self.likeliest.or(file.likeliest),
             out: self.out.or(file.out),
             screenshots: self.screenshots.or(file.screenshots),
             fleet: file.fleet,

@@ -56,6 +56,8 @@ impl CampaignOptions {
             clear_data: self.clear_data.unwrap_or(usual.clear_data),
             grant_permissions: self.grant_permissions.unwrap_or(usual.grant_permissions),
             screenshots: self.screenshots.unwrap_or(usual.screenshots),
+            model: self.model.clone().unwrap_or(usual.model),
+            likeliest: self.likeliest.unwrap_or(usual.likeliest),
         };
         let mut spec = CampaignSpec::new(package, exploration);
         let weights = self.strategy.map(|only| (only, 1)).into_iter();

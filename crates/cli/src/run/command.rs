@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use tapswarm_advisor::{Advisor, LocalAdvisor, Models, RtenRuntime};
 use tapswarm_fleet::CampaignSpec;
 use tapswarm_graph::{Knowledge, MemoryGraphs};
 use tapswarm_phone::Rack;
@@ -73,6 +74,7 @@ async fn explore(
             .or_bad_input()?;
         graphs.set_knowledge(package, knowledge);
     }
+    let advisor = advisor(options, &spec)?;
     results::create(out)?;
     results::set_aside(out)?;
     terminal::tell(format_args!(
@@ -80,7 +82,8 @@ async fn explore(
         counted(spec.max_phones.into(), "phone", "phones"),
         spec.exploration.seed
     ));
-    let embedded = Embedded { rack, graphs: graphs.clone(), apks: &options.apk, out, clock };
+    let embedded =
+        Embedded { rack, graphs: graphs.clone(), advisor, apks: &options.apk, out, clock };
     let (status, interruption) = embedded.run(spec.clone()).await?;
     if let Some(path) = &options.knowledge
         && let Err(error) = graphs.knowledge(package).save(path, package)
@@ -91,4 +94,16 @@ async fn explore(
         outcome::present(summary, Some(out))?;
     }
     outcome::judge(&status, interruption)
+}
+
+fn advisor(
+    options: &CampaignOptions,
+    spec: &CampaignSpec,
+) -> Result<Option<Arc<dyn Advisor>>, Failure> {
+    if options.bundle.is_none() && !spec.strategies.iter().any(|it| it.strategy.uses_model()) {
+        return Ok(None);
+    }
+    let mut models = Models::load(options.bundle.as_slice(), RtenRuntime::start).or_bad_input()?;
+    models.select(spec.exploration.model.version()).or_bad_input()?;
+    Ok(Some(Arc::new(LocalAdvisor::new(models))))
 }

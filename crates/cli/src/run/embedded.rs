@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
+use tapswarm_advisor::Advisor;
 use tapswarm_coordinator::{Coordinator, MemoryStore, Policy, ResultsFolder};
 use tapswarm_core::trace::TRACES_FOLDER;
 use tapswarm_fleet::{CampaignId, CampaignSpec, CampaignStatus, Name, Phase};
@@ -32,6 +33,7 @@ const HEALTH: HealthLimits = HealthLimits { min_battery_percent: 5, max_temperat
 pub struct Embedded<'a> {
     pub rack: Arc<dyn Rack>,
     pub graphs: Arc<MemoryGraphs>,
+    pub advisor: Option<Arc<dyn Advisor>>,
     pub apks: &'a [PathBuf],
     pub out: &'a Path,
     pub clock: Clock,
@@ -102,7 +104,14 @@ impl Embedded<'_> {
             is_shared: false,
             drain_timeout: Duration::ZERO,
         };
-        let host = Host::new(settings, Uuid::max(), self.rack.clone(), self.graphs.clone(), link);
+        let host = Host::new(
+            settings,
+            Uuid::max(),
+            self.rack.clone(),
+            self.graphs.clone(),
+            self.advisor.clone(),
+            link,
+        );
         tokio::spawn(host.run(CancellationToken::new()));
         tokio::spawn(coordinator.clone().run(CancellationToken::new()));
         coordinator

@@ -110,7 +110,8 @@ async fn run(args: Args, shutdown: CancellationToken) -> Result<(), Failure> {
         is_shared: true,
         drain_timeout: args.drain_timeout,
     };
-    let host = Host::new(settings, Uuid::now_v7(), rack, Arc::new(RedisGraphs::new(redis)), link);
+    let host =
+        Host::new(settings, Uuid::now_v7(), rack, Arc::new(RedisGraphs::new(redis)), None, link);
     host.run(shutdown).await.context("the coordinator refuses this host").or_bad_input()
 }
 

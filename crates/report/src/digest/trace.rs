@@ -82,6 +82,7 @@ impl<'c> TraceDigest<'c> {
                 let known = KnownScreen { state: screen.state, activity: screen.activity, place };
                 self.screens.insert(screen.id, known);
             }
+            Record::Model(_) => {}
             Record::Step(step) => self.add_step(step),
             Record::Crash(crash) => self.add_crash(crash),
             Record::Incident(incident) => {

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use rand::RngExt;
 use tapswarm_core::{Action, ActionKind, Candidate, Flags, Random};
 use tapswarm_graph::Change;
+use tapswarm_mubot::Prediction;
 
 use super::sarsa::Sarsa;
 use super::selection::{by_value, rank_untried};
@@ -66,7 +67,7 @@ impl Fastbot {
 }
 
 impl Strategy for Fastbot {
-    fn propose(&mut self, view: View<'_>) -> Proposal {
+    fn propose(&mut self, view: View<'_>, _: Option<&Prediction>) -> Proposal {
         if view.abstraction.candidates.len() > 1 {
             self.burst_left = 0;
         } else if self.burst_left == 0 && self.random.random_bool(BURST_CHANCE) {

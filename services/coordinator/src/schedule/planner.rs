@@ -113,10 +113,9 @@ impl<'a> Planner<'a> {
             short.retain(|&other| other != campaign);
             let demand = &self.demands[campaign];
             let could_ever_fit = demand.suits.iter().filter(|&&suits| suits).count() >= demand.min;
-            if (demand.has_started || could_ever_fit)
-                && !self.fill(campaign, &held_back)
-                && could_ever_fit
-            {
+            let is_filled =
+                (demand.has_started || could_ever_fit) && self.fill(campaign, &held_back);
+            if could_ever_fit && !is_filled {
                 held_back
                     .iter_mut()
                     .zip(&demand.suits)

@@ -4,13 +4,15 @@ use std::convert::Infallible;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use tapswarm_core::trace::{Incident, IncidentKind, Outcome, Record, Step};
+use tapswarm_core::trace::{Advice, Incident, IncidentKind, Outcome, Record, Step};
 use tapswarm_core::{Abstraction, Action, Component, CrashKind, Screen, ScreenId};
 use tapswarm_graph::{Change, Destination, GraphError, GraphSession, Slot};
+use tapswarm_mubot::{Prediction, Request};
 use tapswarm_phone::{Observation, Phone, PhoneError};
 use tapswarm_strategies::{Choice, Proposal, Strategy, View, new_strategy, permits};
 use tokio::time::{Instant, sleep};
 
+use super::counsel::Counsel;
 use super::halt::Halt;
 use super::recorder::Recorder;
 use super::recovery::Recovery;
@@ -39,6 +41,9 @@ pub(super) struct Explorer<'a> {
     graph: Box<dyn GraphSession>,
     strategy: Box<dyn Strategy>,
     recovery: Recovery,
+    counsel: Counsel,
+    /// Whether the model had a say in the next step.
+    advice: Option<Advice>,
     home_package: Option<String>,
     /// The app's activity that was last in front.
     activity: String,
@@ -65,8 +70,14 @@ impl<'a> Explorer<'a> {
             services,
             recorder,
             graph,
-            strategy: new_strategy(shard.lease.strategy, shard.seed_for("strategy")),
+            strategy: new_strategy(
+                shard.lease.strategy,
+                &shard.campaign.spec.exploration,
+                shard.seed_for("strategy"),
+            ),
             recovery: Recovery::default(),
+            counsel: Counsel::default(),
+            advice: None,
             home_package,
             activity: String::new(),
             pending: None,
@@ -120,6 +131,7 @@ impl<'a> Explorer<'a> {
             action: action.clone(),
             target,
             reason,
+            advice: self.advice.take(),
             outcome: Outcome::Unknown,
         };
         self.pending = Some((step, slot));
@@ -251,8 +263,11 @@ impl<'a> Explorer<'a> {
         abstraction: &Abstraction,
     ) -> Result<Choice, Halt> {
         let replica = self.graph.replica().clone();
-        let Proposal { mut contested, otherwise } =
-            self.strategy.propose(View { screen, abstraction, graph: &replica.read() });
+        let question = self.strategy.question(View { screen, abstraction, graph: &replica.read() });
+        let prediction = self.ask(question).await?;
+        let Proposal { mut contested, otherwise } = self
+            .strategy
+            .propose(View { screen, abstraction, graph: &replica.read() }, prediction.as_ref());
         contested.retain(|choice| choice.slot.is_some() && permits(screen, &choice.action));
         let wanted: Vec<_> = contested.iter().filter_map(|choice| choice.slot).collect();
         let answer = self.graph.exchange(&wanted).await;
@@ -277,6 +292,19 @@ impl<'a> Explorer<'a> {
             self.graph.record(change);
         }
         Ok(choice)
+    }
+
+    async fn ask(&mut self, question: Option<Request>) -> Result<Option<Prediction>, Halt> {
+        let (Some(request), Some(advisor)) = (question, &self.services.advisor) else {
+            return Ok(None);
+        };
+        let (model, at_ms) =
+            (&self.shard.campaign.spec.exploration.model, self.shard.campaign.elapsed_ms());
+        let (prediction, record) =
+            self.counsel.ask(advisor.as_ref(), model, request, at_ms).await?;
+        record.iter().try_for_each(|record| self.recorder.write(record))?;
+        self.advice = Some(if prediction.is_some() { Advice::Given } else { Advice::Missed });
+        Ok(prediction)
     }
 
     /// Records the pending step and the phone's news. `in_app` is where the step led, if it stayed

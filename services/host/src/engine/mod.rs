@@ -1,5 +1,6 @@
 //! The campaign engine: what one phone does under one lease.
 
+mod counsel;
 mod explorer;
 mod halt;
 mod permit;

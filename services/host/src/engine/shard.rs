@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tapswarm_advisor::Advisor;
 use tapswarm_core::trace::{End, Header, Ready, Record, TRACE_FORMAT};
 use tapswarm_core::{HASH_VERSION, Serial, derive_seed};
 use tapswarm_fleet::{
@@ -30,6 +31,8 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 #[derive(Clone)]
 pub(crate) struct Services {
     pub(crate) graphs: Arc<dyn GraphStore>,
+    /// Absent where no campaign can need one.
+    pub(crate) advisor: Option<Arc<dyn Advisor>>,
     pub(crate) link: Arc<dyn Link>,
     pub(crate) health: HealthLimits,
     /// The host's name, if it is shared between campaigns.

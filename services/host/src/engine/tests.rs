@@ -170,6 +170,7 @@ impl Bench {
             clear_data: false,
             grant_permissions: true,
             screenshots: 2,
+            ..Exploration::default()
         };
         let spec = CampaignSpec::new("a.b".parse().unwrap(), exploration);
         let id = CampaignId(Uuid::nil());
@@ -219,6 +220,7 @@ impl Bench {
     async fn run(&mut self) -> Ran {
         let health = HealthLimits { min_battery_percent: 10, max_temperature_celsius: 45.0 };
         let services = Services {
+            advisor: None,
             graphs: Arc::new(MemoryGraphs::default()),
             link: self.link.clone(),
             health,
