@@ -4,10 +4,10 @@ use tapswarm_core::{Hasher, Layout, Point, Rect};
 
 use super::fractions;
 
-pub const CUE_NUMBERS: usize = 4;
-pub const CUE_WORDS: usize = 16;
+pub const CUE_NUMBERS: usize = 40;
+pub const CUE_WORDS: usize = 24;
 /// Words are hashed into `1..VOCABULARY`, so no text leaves the host.
-pub const VOCABULARY: u16 = 4096;
+pub const VOCABULARY: u16 = 16384;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cue {
@@ -31,7 +31,9 @@ impl Cue {
                 let hash = Hasher::new("word").text(&word.to_lowercase()).finish();
                 *slot = 1 + (hash % u64::from(VOCABULARY - 1)) as u16;
             }
-            Self { numbers: [left, top, right, bottom], words }
+            let mut numbers = [0.0; CUE_NUMBERS];
+            numbers[..4].copy_from_slice(&[left, top, right, bottom]);
+            Self { numbers, words }
         };
         targets.iter().map(cue).collect()
     }
