@@ -9,6 +9,7 @@ use tapswarm_core::{Serial, SimulatorTotals};
 use super::crashes::Crashes;
 use super::files::{ScreenPlace, TraceFiles};
 use super::graph::Graph;
+use super::model::ModelUse;
 use super::phones::Phone;
 use super::timeline::{CoveragePoint, Timeline};
 use super::trace::TraceDigest;
@@ -24,6 +25,7 @@ pub struct Campaign {
     pub declared_activities: BTreeSet<String>,
     pub graph: Graph,
     pub crashes: Crashes,
+    pub model: ModelUse,
     pub phones: Vec<Phone>,
     pub timeline: Timeline,
     pub warnings: Warnings,
@@ -52,6 +54,7 @@ impl Campaign {
             declared_activities: BTreeSet::new(),
             graph: Graph::default(),
             crashes: Crashes::default(),
+            model: ModelUse::default(),
             phones: Vec::new(),
             timeline: Timeline::default(),
             warnings: Warnings::default(),
@@ -155,8 +158,13 @@ impl Campaign {
                 crashes_triggered: self.simulated_crashes.len(),
                 crashes_total: totals.crashes,
             }),
-            warnings: self.warnings.lines(),
+            warnings: self.warnings.lines().into_iter().chain(self.cautions()).collect(),
         }
+    }
+
+    /// Warnings about how the campaign went, apart from those about damaged traces.
+    pub fn cautions(&self) -> Vec<String> {
+        self.model.warning().into_iter().collect()
     }
 
     /// Why finding no crash would say nothing about the app.

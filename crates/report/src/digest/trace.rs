@@ -82,7 +82,7 @@ impl<'c> TraceDigest<'c> {
                 let known = KnownScreen { state: screen.state, activity: screen.activity, place };
                 self.screens.insert(screen.id, known);
             }
-            Record::Model(_) => {}
+            Record::Model(model) => self.campaign.model.add_record(model),
             Record::Step(step) => self.add_step(step),
             Record::Crash(crash) => self.add_crash(crash),
             Record::Incident(incident) => {
@@ -124,6 +124,9 @@ impl<'c> TraceDigest<'c> {
         self.shard.steps += step.action.cost();
         self.campaign.timeline.add_steps(step.at_ms, step.action.cost());
         self.campaign.has_acted_in_app |= step.from.is_some();
+        if let Some(advice) = step.advice {
+            self.campaign.model.add_decision(advice);
+        }
 
         let arrival = match step.outcome {
             Outcome::Screen(screen) => Some(screen),

@@ -7,7 +7,7 @@ use serde::Serialize;
 use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{CrashKind, Mode, Package, Serial, Signature, StrategyName};
 
-use crate::digest::{Campaign, CoveragePoint, DistinctCrash, Phone};
+use crate::digest::{Campaign, CoveragePoint, DistinctCrash, ModelUse, Phone};
 use crate::{SimulatorSummary, Summary};
 
 const REPORT_FORMAT: u32 = 1;
@@ -20,6 +20,7 @@ struct Report<'c> {
     verdict: &'static str,
     reason: Option<&'c str>,
     strategies: BTreeSet<&'static str>,
+    model: Option<&'c ModelUse>,
     mode: Mode,
     /// Text, since JSON readers lose the low bits of large numbers.
     seed: String,
@@ -88,6 +89,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
         verdict: summary.verdict.as_str(),
         reason: summary.verdict.reason(),
         strategies: campaign.strategies(),
+        model: campaign.model.if_asked(),
         mode: header.mode,
         seed: header.seed.to_string(),
         started_unix_ms: header.started_unix_ms,

@@ -190,7 +190,16 @@ impl Trace {
         let index = self.steps;
         self.steps += 1;
         let (at_ms, reason) = (self.steps * 1000, "untried".to_owned());
-        self.record(Record::Step(Step { index, at_ms, from, action, target, reason, advice: None, outcome }))
+        self.record(Record::Step(Step {
+            index,
+            at_ms,
+            from,
+            action,
+            target,
+            reason,
+            advice: None,
+            outcome,
+        }))
     }
 
     /// A tap that crashes the app. `pictures` belong to the last steps.

@@ -5,5 +5,6 @@ mod damage;
 mod figures;
 mod fixture;
 mod junit;
+mod model;
 mod page;
 mod verdicts;
