@@ -75,6 +75,10 @@ pub fn number(count: impl Display) -> String {
     digits
 }
 
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", share * 100.0)
+}
+
 /// `1 phone`, `2 phones`.
 pub fn counted(count: impl Display, noun: &str) -> String {
     let count = number(count);

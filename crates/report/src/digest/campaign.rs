@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use tapswarm_core::trace::{Header, TraceError, TraceReader};
 use tapswarm_core::{Serial, SimulatorTotals};
@@ -9,12 +10,15 @@ use tapswarm_core::{Serial, SimulatorTotals};
 use super::crashes::Crashes;
 use super::files::{ScreenPlace, TraceFiles};
 use super::graph::Graph;
+use super::hotspots::Hotspots;
 use super::model::ModelUse;
 use super::phones::Phone;
 use super::timeline::{CoveragePoint, Timeline};
 use super::trace::TraceDigest;
 use super::warnings::Warnings;
-use crate::{CrashSummary, ReportError, SimulatorSummary, Summary, Verdict, words};
+use crate::{
+    CrashSummary, HOTSPOTS_FILE, ReportError, SimulatorSummary, Summary, Verdict, Visits, words,
+};
 
 const MAX_QUOTED_DETAILS: usize = 3;
 
@@ -25,6 +29,7 @@ pub struct Campaign {
     pub declared_activities: BTreeSet<String>,
     pub graph: Graph,
     pub crashes: Crashes,
+    pub hotspots: Option<Hotspots>,
     pub model: ModelUse,
     pub phones: Vec<Phone>,
     pub timeline: Timeline,
@@ -54,6 +59,7 @@ impl Campaign {
             declared_activities: BTreeSet::new(),
             graph: Graph::default(),
             crashes: Crashes::default(),
+            hotspots: None,
             model: ModelUse::default(),
             phones: Vec::new(),
             timeline: Timeline::default(),
@@ -71,6 +77,22 @@ impl Campaign {
             }
         }
         Ok(campaign)
+    }
+
+    /// Does nothing unless the results folder keeps users' visits.
+    pub fn read_hotspots(&mut self, dir: &Path) {
+        let path = dir.join(HOTSPOTS_FILE);
+        match path.exists().then(|| Visits::load(&path)) {
+            Some(Ok(visits)) => {
+                let hotspots = Hotspots::of(&visits, self);
+                if hotspots.count() > 0 {
+                    self.crashes.set_heat(&hotspots, &self.graph);
+                }
+                self.hotspots = Some(hotspots);
+            }
+            Some(Err(error)) => self.warnings.add(HOTSPOTS_FILE, format!("left out: {error}")),
+            None => {}
+        }
     }
 
     fn read_trace(&mut self, files: &TraceFiles, trace: usize) -> Result<(), TraceError> {
@@ -164,7 +186,8 @@ impl Campaign {
 
     /// Warnings about how the campaign went, apart from those about damaged traces.
     pub fn cautions(&self) -> Vec<String> {
-        self.model.warning().into_iter().collect()
+        let mismatch = self.hotspots.as_ref().and_then(Hotspots::warning);
+        self.model.warning().into_iter().chain(mismatch).collect()
     }
 
     /// Why finding no crash would say nothing about the app.

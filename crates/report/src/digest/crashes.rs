@@ -8,7 +8,8 @@ use tapswarm_core::trace::{Outcome, Step};
 use tapswarm_core::{Action, Crash, CrashKind, Signature};
 
 use super::files::ScreenPlace;
-use super::graph::StateIndex;
+use super::graph::{Graph, StateIndex};
+use super::hotspots::{Heat, Hotspots};
 
 /// More are shown where the campaign kept more screenshots.
 const STEPS_SHOWN: usize = 10;
@@ -38,6 +39,10 @@ pub struct DistinctCrash {
     pub phones: BTreeSet<usize>,
     /// The states in which the last step before an occurrence was taken.
     pub states: BTreeSet<StateIndex>,
+    /// Of the hottest activity among those states, if users' visits are known.
+    pub heat: Option<Heat>,
+    /// How many of users' visits could meet this crash; 0 while they are unknown.
+    exposure: u64,
 }
 
 #[derive(Default)]
@@ -59,6 +64,8 @@ impl Crashes {
                 first_ms: at_ms,
                 phones: BTreeSet::new(),
                 states: BTreeSet::new(),
+                heat: None,
+                exposure: 0,
             },
         };
         distinct.occurrences += 1;
@@ -68,10 +75,27 @@ impl Crashes {
         self.0.insert(key, distinct);
     }
 
-    /// Most frequent first.
+    pub fn set_heat(&mut self, hotspots: &Hotspots, graph: &Graph) {
+        for crash in self.0.values_mut() {
+            let activities: BTreeSet<_> =
+                crash.states.iter().map(|&state| &graph.states[state].activity).collect();
+            let hottest = hotspots.activities.iter().find(|it| activities.contains(&it.activity));
+            let is_on_launch =
+                crash.best.steps.last().is_some_and(|last| last.step.action == Action::Launch);
+            crash.heat = hottest.cloned();
+            crash.exposure = match hottest {
+                Some(heat) => heat.visits,
+                // Every user launches the app.
+                None if is_on_launch => u64::MAX,
+                None => 0,
+            };
+        }
+    }
+
+    /// Hottest first, and then the most frequent.
     pub fn ranked(&self) -> Vec<&DistinctCrash> {
         let mut crashes: Vec<_> = self.0.values().collect();
-        crashes.sort_by_key(|crash| (Reverse(crash.occurrences), crash.first_ms));
+        crashes.sort_by_key(|crash| (Reverse((crash.exposure, crash.occurrences)), crash.first_ms));
         crashes
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{CrashKind, Mode, Package, Serial, Signature, StrategyName};
 
-use crate::digest::{Campaign, CoveragePoint, DistinctCrash, ModelUse, Phone};
+use crate::digest::{Campaign, CoveragePoint, DistinctCrash, Heat, Hotspots, ModelUse, Phone};
 use crate::{SimulatorSummary, Summary};
 
 const REPORT_FORMAT: u32 = 1;
@@ -30,6 +30,7 @@ struct Report<'c> {
     states: usize,
     transitions: usize,
     activities: Activities<'c>,
+    hotspots: Option<&'c Hotspots>,
     crashes: Vec<CrashRow<'c>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     simulator: Option<SimulatorSummary>,
@@ -57,6 +58,7 @@ struct CrashRow<'c> {
     error: &'c str,
     message: &'c str,
     location: Option<&'c str>,
+    heat: Option<&'c Heat>,
     first_at_ms: u64,
     folder: String,
     phones: Vec<String>,
@@ -104,6 +106,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
             visited_names: campaign.graph.activities.keys().collect(),
             unreached_names: campaign.unreached_activities().collect(),
         },
+        hotspots: campaign.hotspots.as_ref(),
         crashes: campaign.crashes.ranked().iter().map(|crash| crash_row(campaign, crash)).collect(),
         simulator: summary.simulator,
         phones: campaign.phones.iter().map(phone_row).collect(),
@@ -125,6 +128,7 @@ fn crash_row<'c>(campaign: &Campaign, distinct: &'c DistinctCrash) -> CrashRow<'
         error: &crash.error,
         message: &crash.message,
         location: crash.location.as_deref(),
+        heat: distinct.heat.as_ref(),
         first_at_ms: distinct.first_ms,
         folder: distinct.folder(),
         phones: distinct.phones.iter().map(|&phone| campaign.phones[phone].name()).collect(),

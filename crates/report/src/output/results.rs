@@ -15,14 +15,16 @@ use crate::{ReportError, Summary};
 const STAGING_FOLDER: &str = ".report-staging";
 const CRASHES_FOLDER: &str = "crashes";
 
-/// Reads `dir/traces/` and writes `report.json`, `report.html`, `junit.xml` and `crashes/` in `dir`.
+/// Reads `dir/traces/` and any `dir/hotspots.json`, and writes `report.json`, `report.html`,
+/// `junit.xml` and `crashes/` in `dir`.
 ///
 /// The same traces give the same bytes. Damaged traces become warnings, as long as one can be read.
 pub fn write(dir: &Path) -> Result<Summary, ReportError> {
     let files = TraceFiles::find(dir)?;
     // Builds take turns where the file system can lock; a lone build needs no lock.
     let _turn = File::open(files.folder()).and_then(|folder| folder.lock().map(|()| folder));
-    let campaign = Campaign::read(&files)?;
+    let mut campaign = Campaign::read(&files)?;
+    campaign.read_hotspots(dir);
     let summary = campaign.summary();
 
     let staging = dir.join(STAGING_FOLDER);

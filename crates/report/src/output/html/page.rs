@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use tapswarm_core::CrashKind;
 
 use super::data::PageData;
-use crate::digest::{Campaign, DistinctCrash, EvidenceStep, Phone, TraceFiles};
+use crate::digest::{Campaign, DistinctCrash, EvidenceStep, Hotspots, Phone, TraceFiles};
 use crate::output::evidence;
 use crate::{Summary, Verdict, words};
 
@@ -97,6 +97,11 @@ impl Page<'_> {
             (Verdict::Crashes, count) => format!("{} distinct crashes found", words::number(count)),
             (Verdict::CouldNotExplore { .. }, _) => "Could not explore the app".to_owned(),
         }
+    }
+
+    /// Nothing where users' visits fit no activity, which a warning tells.
+    fn hotspots(&self) -> Option<&Hotspots> {
+        self.campaign.hotspots.as_ref().filter(|hotspots| hotspots.count() > 0)
     }
 
     fn occurrences(&self) -> u64 {
