@@ -37,10 +37,22 @@ python_packages() {
     chmod +x "$tools/bin/python"
     ln -sf ../venv/bin/ruff ../venv/bin/mypy "$tools/bin/"
     cp "$venv"/lib/python*/site-packages/uiautomator2/assets/u2.jar "$tools/"
+    mkdir -p "$tools/lib"
+    cp "$venv"/lib/python*/site-packages/onnxruntime/capi/libonnxruntime.so.* "$tools/lib/libonnxruntime.so"
     cp scripts/requirements.txt "$venv/installed.txt"
+}
+
+kafka_broker() {
+    cmp -s scripts/kafka.pom.xml "$tools/kafka/installed.xml" && return
+    rm -rf "$tools/kafka"
+    mvn --quiet --batch-mode --file scripts/kafka.pom.xml \
+        org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
+        -DincludeScope=runtime -DoutputDirectory="$tools/kafka"
+    cp scripts/kafka.pom.xml "$tools/kafka/installed.xml"
 }
 
 system_programs redis-server=redis-server
 [[ ${1-} == redis ]] && exit
-system_programs adb=adb aapt=aapt chromium=chromium
+system_programs adb=adb aapt=aapt chromium=chromium java=default-jre-headless mvn=maven
 python_packages
+kafka_broker

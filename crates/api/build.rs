@@ -10,7 +10,8 @@ const PROTOS: &str = "../../proto";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={PROTOS}");
-    let files = ["campaign", "device", "host"].map(|name| format!("tapswarm/v1/{name}.proto"));
+    let files =
+        ["campaign", "device", "host", "inference"].map(|name| format!("tapswarm/v1/{name}.proto"));
     let descriptors = protox::compile(files, [PROTOS])?;
     fs::write(
         Path::new(&env::var("OUT_DIR")?).join("descriptors.bin"),

@@ -6,7 +6,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::exit::{Exit, Failure};
-use crate::{agent, client, inspect, results, run, service, settings, sim, terminal};
+use crate::{agent, client, inspect, model, results, run, service, settings, sim, terminal};
 
 /// Each phone holds a trace and a few sockets, and the usual limit is 1,024.
 const OPEN_FILES: u64 = 65_536;
@@ -39,6 +39,8 @@ enum Command {
     Coordinator(Box<service::coordinator::Args>),
     /// Offer this machine's phones to a fleet
     Host(Box<service::host::Args>),
+    /// Answer a fleet's questions to the model, through Kafka
+    Inference(Box<service::inference::Args>),
     /// Build a campaign's results again from its traces
     #[command(after_help = "Example:\n  tapswarm report tapswarm-out")]
     Report {
@@ -48,6 +50,9 @@ enum Command {
     /// Explain one file from a phone
     #[command(subcommand)]
     Inspect(inspect::Command),
+    /// Score the model, or export traces to train one
+    #[command(subcommand)]
+    Model(model::Command),
     /// Serve simulated phones for `adb connect`
     Sim(sim::Args),
     /// Manage the uiautomator2 agent, which makes phones faster to drive
@@ -61,7 +66,10 @@ enum Command {
 pub fn execute() -> Result<Exit, Failure> {
     let matches = settings::apply(Cli::command())?.get_matches();
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
-    terminal::start_logging(matches!(command, Command::Coordinator(_) | Command::Host(_)));
+    terminal::start_logging(matches!(
+        command,
+        Command::Coordinator(_) | Command::Host(_) | Command::Inference(_)
+    ));
     // Either fails only where it makes no difference: a provider is set, or no more can be had.
     #[expect(deprecated, reason = "the alternative, aws-lc, takes minutes to build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -70,9 +78,11 @@ pub fn execute() -> Result<Exit, Failure> {
         Command::Client(command) => client::execute(command),
         Command::Coordinator(args) => service::coordinator::execute(*args),
         Command::Host(args) => service::host::execute(*args),
+        Command::Inference(args) => service::inference::execute(*args),
         Command::Run(args) => run::execute(*args),
         Command::Report { dir } => results::rebuild(&dir),
         Command::Inspect(command) => inspect::execute(command),
+        Command::Model(command) => model::execute(command),
         Command::Sim(args) => sim::execute(args),
         Command::Agent(command) => agent::execute(command),
         Command::Completions { shell } => {

@@ -12,10 +12,11 @@ use crate::text_file;
 
 const FLAG: &str = "config";
 /// The commands that each table sets up. A table's keys are the flags that all of them have.
-const TABLES: [(&str, &[&str]); 3] = [
+const TABLES: [(&str, &[&str]); 4] = [
     ("client", &["submit", "status", "watch", "cancel", "fetch", "devices", "drain", "undrain"]),
     ("coordinator", &["coordinator"]),
     ("host", &["host"]),
+    ("inference", &["inference"]),
 ];
 
 type Tables = BTreeMap<Spanned<String>, BTreeMap<Spanned<String>, Value>>;

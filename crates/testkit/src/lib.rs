@@ -2,12 +2,14 @@
 
 mod adb;
 mod certificates;
+mod kafka;
 mod paths;
 mod process;
 mod redis;
 
 pub use adb::AdbServer;
 pub use certificates::Certificates;
-pub use paths::{agent_jar, corpus, project_root, tool};
+pub use kafka::KafkaBroker;
+pub use paths::{agent_jar, corpus, onnxruntime, project_root, tool};
 pub use process::{Process, free_port, free_ports, wait_until};
 pub use redis::{RedisBackup, RedisServer};

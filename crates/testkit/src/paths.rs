@@ -16,6 +16,10 @@ pub fn agent_jar() -> PathBuf {
     installed("u2.jar")
 }
 
+pub fn onnxruntime() -> PathBuf {
+    installed("lib/libonnxruntime.so")
+}
+
 fn installed(name: &str) -> PathBuf {
     let path = project_root().join(".tools").join(name);
     assert!(path.exists(), "{} is missing; run `make tools`", path.display());

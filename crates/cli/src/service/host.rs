@@ -7,12 +7,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use tapswarm_advisor::{Advisor, LocalAdvisor, Models, RtenRuntime};
 use tapswarm_core::Serial;
 use tapswarm_device::AdbRack;
 use tapswarm_device::agent::default_jar_path;
 use tapswarm_fleet::{MAX_PHONES, Name};
 use tapswarm_graph::RedisGraphs;
 use tapswarm_host::{HealthLimits, Host, HostSettings, RemoteLink};
+use tapswarm_kafka::KafkaAdvisor;
 use tapswarm_phone::Rack;
 use tapswarm_simulator::{AppModel, SimulatedRack};
 use tokio::time::sleep;
@@ -20,6 +22,7 @@ use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use super::common::{RedisArgs, until_stopped};
+use super::kafka::{KafkaArgs, blame};
 use crate::client::CoordinatorArgs;
 use crate::exit::{Blame, Exit, Failure};
 use crate::runtime::Clock;
@@ -74,10 +77,21 @@ pub struct Args {
     #[arg(default_value_t = 45.0)]
     max_temperature: f32,
 
+    /// Without --kafka, run this model beside the starter; repeat it for more. The first is `default`
+    #[arg(long, value_name = "FILE", env = "TAPSWARM_BUNDLES", value_delimiter = ',')]
+    #[arg(help_heading = "Model")]
+    bundle: Vec<PathBuf>,
+    /// With --kafka, how long a phone waits for the model before it goes on without
+    #[arg(long, value_name = "D", env = "TAPSWARM_MODEL_DEADLINE", default_value = "500ms")]
+    #[arg(value_parser = model_deadline, help_heading = "Model")]
+    model_deadline: Duration,
+
     #[command(flatten)]
     coordinator: CoordinatorArgs,
     #[command(flatten)]
     redis: RedisArgs,
+    #[command(flatten)]
+    kafka: KafkaArgs,
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
@@ -86,6 +100,15 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
 
 async fn run(args: Args, shutdown: CancellationToken) -> Result<(), Failure> {
     let (rack, connection) = (rack(&args)?, args.coordinator.connect()?);
+    let Some(kafka) = shutdown.run_until_cancelled(kafka_advisor(&args)).await.transpose()? else {
+        return Ok(());
+    };
+    let advisor: Arc<dyn Advisor> = match kafka.clone() {
+        Some(kafka) => kafka,
+        None => Arc::new(LocalAdvisor::new(
+            Models::load(&args.bundle, RtenRuntime::start).or_bad_input()?,
+        )),
+    };
     let usual = dirs::state_dir().unwrap_or_else(std::env::temp_dir).join("tapswarm");
     let root = args.state_dir.unwrap_or(usual);
     let unusable = || format!("cannot keep the spool in {}; give --state-dir", root.display());
@@ -110,9 +133,27 @@ async fn run(args: Args, shutdown: CancellationToken) -> Result<(), Failure> {
         is_shared: true,
         drain_timeout: args.drain_timeout,
     };
-    let host =
-        Host::new(settings, Uuid::now_v7(), rack, Arc::new(RedisGraphs::new(redis)), None, link);
-    host.run(shutdown).await.context("the coordinator refuses this host").or_bad_input()
+    let graphs = Arc::new(RedisGraphs::new(redis));
+    let host = Host::new(settings, Uuid::now_v7(), rack, graphs, Some(advisor), link);
+    let ended = host.run(shutdown).await;
+    if let Some(kafka) = kafka {
+        tracing::info!("questions to the model: {}", kafka.round_trips());
+    }
+    ended.context("the coordinator refuses this host").or_bad_input()
+}
+
+async fn kafka_advisor(args: &Args) -> Result<Option<Arc<KafkaAdvisor>>, Failure> {
+    let Some(settings) = args.kafka.settings()? else { return Ok(None) };
+    if !args.bundle.is_empty() {
+        return Err(Failure::bad_input("with --kafka, give --bundle to the inference workers"));
+    }
+    blame(KafkaAdvisor::connect(settings, args.model_deadline).await).map(Some)
+}
+
+fn model_deadline(text: &str) -> Result<Duration, String> {
+    let deadline = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    let is_sensible = (Duration::from_millis(1)..=Duration::from_secs(30)).contains(&deadline);
+    is_sensible.then_some(deadline).ok_or_else(|| "expected 1ms to 30s".to_owned())
 }
 
 fn rack(args: &Args) -> Result<Arc<dyn Rack>, Failure> {

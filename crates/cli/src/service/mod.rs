@@ -3,3 +3,5 @@
 mod common;
 pub mod coordinator;
 pub mod host;
+pub mod inference;
+mod kafka;

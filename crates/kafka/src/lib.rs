@@ -1,0 +1,15 @@
+//! Questions to the model and its answers, carried by Kafka.
+
+mod advisor;
+mod cluster;
+mod round_trips;
+mod routes;
+mod settings;
+mod topics;
+pub mod wire;
+mod witness;
+
+pub use advisor::KafkaAdvisor;
+pub use cluster::{Cluster, ClusterError, Reader};
+pub use round_trips::RoundTrips;
+pub use settings::{KafkaSettings, Login, Mechanism, Prefix};

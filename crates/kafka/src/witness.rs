@@ -1,0 +1,77 @@
+//! Hears librdkafka's complaints. It repeats them at every retry, so few are passed on.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use rdkafka::ClientContext;
+use rdkafka::config::RDKafkaLogLevel;
+use rdkafka::consumer::ConsumerContext;
+use rdkafka::error::{KafkaError, RDKafkaErrorCode};
+use rdkafka::producer::{DeliveryResult, ProducerContext};
+
+const BETWEEN_WARNINGS: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Default)]
+pub(crate) struct Witness(Arc<Mutex<Heard>>);
+
+#[derive(Default)]
+struct Heard {
+    latest: Option<Complaint>,
+    /// Absent while starting, when a complaint becomes the error instead.
+    quiet_until: Option<Instant>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Complaint {
+    pub(crate) reason: String,
+    /// The login or the certificate is wrong, so trying again is of no use.
+    pub(crate) is_denial: bool,
+}
+
+impl Witness {
+    pub(crate) fn latest(&self) -> Option<Complaint> {
+        self.0.lock().latest.clone()
+    }
+
+    pub(crate) fn start_warning(&self) {
+        self.0.lock().quiet_until = Some(Instant::now());
+    }
+
+    pub(crate) fn warn(&self, reason: &dyn std::fmt::Display) {
+        let (mut heard, now) = (self.0.lock(), Instant::now());
+        if heard.quiet_until.is_some_and(|until| until <= now) {
+            heard.quiet_until = Some(now + BETWEEN_WARNINGS);
+            tracing::warn!("Kafka: {reason}");
+        }
+    }
+}
+
+impl ClientContext for Witness {
+    fn log(&self, _: RDKafkaLogLevel, facility: &str, message: &str) {
+        tracing::debug!(facility, "{message}");
+    }
+
+    fn error(&self, error: KafkaError, reason: &str) {
+        use RDKafkaErrorCode::{AllBrokersDown, Authentication, SSL};
+        let code = error.rdkafka_error_code();
+        // That one only sums up the others, which name the cause.
+        if code != Some(AllBrokersDown) {
+            let is_denial = matches!(code, Some(Authentication | SSL));
+            self.0.lock().latest = Some(Complaint { reason: reason.to_owned(), is_denial });
+            self.warn(&reason);
+        }
+    }
+}
+
+impl ConsumerContext for Witness {}
+
+impl ProducerContext for Witness {
+    type DeliveryOpaque = ();
+
+    fn delivery(&self, result: &DeliveryResult<'_>, (): ()) {
+        if let Err((error, _)) = result {
+            self.warn(error);
+        }
+    }
+}
