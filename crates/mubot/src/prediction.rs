@@ -20,8 +20,8 @@ pub struct Prediction {
 }
 
 impl Prediction {
-    /// The chance that a person touches each of the request's `targets`. They sum to 1.
-    pub fn shares(&self, targets: &[Rect], screen: Size) -> Vec<f32> {
+    /// The logarithms of [`Self::shares`], up to a constant. Unlikely targets stay apart here.
+    pub fn logits(&self, targets: &[Rect], screen: Size) -> Vec<f64> {
         let power = if self.scores.is_empty() { 1.0 } else { f64::from(self.mixture_power) };
         let unscored = self.scores.iter().copied().reduce(f32::min).unwrap_or(0.0);
         let logit = |(index, target): (usize, &Rect)| {
@@ -29,7 +29,12 @@ impl Prediction {
             let score = self.scores.get(index).copied().unwrap_or(unscored);
             f64::from(score) + power * density.max(f64::MIN_POSITIVE).ln()
         };
-        let logits: Vec<_> = targets.iter().enumerate().map(logit).collect();
+        targets.iter().enumerate().map(logit).collect()
+    }
+
+    /// The chance that a person touches each of the request's `targets`. They sum to 1.
+    pub fn shares(&self, targets: &[Rect], screen: Size) -> Vec<f32> {
+        let logits = self.logits(targets, screen);
         let highest = logits.iter().copied().fold(f64::MIN, f64::max);
         let total: f64 = logits.iter().map(|logit| (logit - highest).exp()).sum();
         logits.iter().map(|logit| ((logit - highest).exp() / total) as f32).collect()

@@ -42,10 +42,12 @@ impl History {
     /// `targets` are the distinct places on `layout` that are to be scored.
     pub fn request(&self, layout: &Layout, targets: &[Rect]) -> Request {
         let [first, second, third] = self.steps.clone();
+        let gestures = [first.1, second.1, third.1];
+        let scored = &targets[..targets.len().min(MAX_TARGETS)];
         Request {
+            cues: Cue::all(layout, scored, &third.0, &gestures),
             sketches: [first.0, second.0, third.0, Arc::new(Sketch::of(layout))],
-            gestures: [first.1, second.1, third.1],
-            cues: Cue::all(layout, &targets[..targets.len().min(MAX_TARGETS)]),
+            gestures,
         }
     }
 }

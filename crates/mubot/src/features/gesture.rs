@@ -78,7 +78,8 @@ impl Gesture {
     }
 }
 
-pub(crate) fn fractions(at: Point, screen: Size) -> [f32; 2] {
+/// A place as fractions of the screen, from its top left.
+pub fn fractions(at: Point, screen: Size) -> [f32; 2] {
     [(at.x, screen.width), (at.y, screen.height)]
         .map(|(place, extent)| (place as f32 / extent.max(1) as f32).clamp(0.0, 1.0))
 }

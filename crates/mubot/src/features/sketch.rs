@@ -1,6 +1,6 @@
 //! The paper's grey map (section III-A): the more elements cover a place, the brighter it is.
 
-use tapswarm_core::{Layout, Point};
+use tapswarm_core::{Layout, Point, Rect, Size};
 
 use super::fractions;
 
@@ -18,16 +18,7 @@ pub struct Sketch(Vec<[u8; 4]>);
 
 impl Sketch {
     pub fn of(layout: &Layout) -> Self {
-        let corner = |x, y| {
-            let [across, down] = fractions(Point::new(x, y), layout.size);
-            [across * MAP_WIDTH as f32, down * MAP_HEIGHT as f32].map(|cell| cell.round() as u8)
-        };
-        let blocks = layout.widgets.iter().map(|widget| {
-            let [left, top] = corner(widget.bounds.left, widget.bounds.top);
-            let [right, bottom] = corner(widget.bounds.right, widget.bounds.bottom);
-            [left, top, right, bottom]
-        });
-        Self::from_blocks(blocks)
+        Self::from_blocks(layout.widgets.iter().map(|it| block(it.bounds, layout.size)))
     }
 
     /// Leaves out blocks that are empty or off the map, and those beyond [`MAX_BLOCKS`].
@@ -56,4 +47,14 @@ impl Sketch {
         map.iter_mut().for_each(|cell| *cell /= brightest);
         map
     }
+}
+
+pub(super) fn block(bounds: Rect, screen: Size) -> [u8; 4] {
+    let corner = |x, y| {
+        let [across, down] = fractions(Point::new(x, y), screen);
+        [across * MAP_WIDTH as f32, down * MAP_HEIGHT as f32].map(|cell| cell.round() as u8)
+    };
+    let [left, top] = corner(bounds.left, bounds.top);
+    let [right, bottom] = corner(bounds.right, bounds.bottom);
+    [left, top, right, bottom]
 }

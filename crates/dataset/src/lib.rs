@@ -1,0 +1,14 @@
+//! People's traces: read in three formats, exported for training, and used to score a model.
+
+mod augment;
+mod error;
+mod export;
+mod read;
+mod score;
+mod trace;
+
+pub use error::ReadError;
+pub use export::{ExportCounts, Exporter};
+pub use read::{read_screens, read_trace, screen_files, trace_files};
+pub use score::{Ranks, Scoreboard};
+pub use trace::{Step, Trace};

@@ -1,0 +1,41 @@
+//! The traces that campaigns write.
+
+use std::error::Error;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use tapswarm_core::trace::{Record, TraceError, TraceReader};
+
+use crate::{ReadError, Step, Trace};
+
+pub(super) fn read(path: &Path) -> Result<Trace, ReadError> {
+    let file = File::open(path).map_err(|error| ReadError::of_file(path, error))?;
+    let (header, records) = TraceReader::open(BufReader::new(file))
+        .map_err(|error| ReadError::of_file(path, with_cause(&error)))?;
+    let (mut layouts, mut steps, mut index) = (FxHashMap::default(), Vec::new(), 0);
+    for record in records {
+        match record.map_err(|error| ReadError::of_step(path, index, with_cause(&error)))? {
+            Record::Screen(screen) => {
+                layouts.insert(screen.id, Arc::new(screen.layout));
+            }
+            Record::Step(step) => {
+                // A step outside the app has no screen, and the model is not told of it.
+                if let Some(id) = step.from {
+                    let unknown = || ReadError::of_step(path, index, format!("no screen is {id}"));
+                    let layout = layouts.get(&id).ok_or_else(unknown)?;
+                    steps.push(Step::on_layout(layout.clone(), step.action));
+                }
+                index += 1;
+            }
+            _ => {}
+        }
+    }
+    Ok(Trace { package: header.package.to_string(), steps })
+}
+
+fn with_cause(error: &TraceError) -> String {
+    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
+}

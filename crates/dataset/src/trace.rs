@@ -1,0 +1,70 @@
+//! What every format is read into.
+
+use std::sync::Arc;
+
+use tapswarm_core::{Action, Flags, Layout, Rect, Screen};
+use tapswarm_mubot::features::Gesture;
+use tapswarm_mubot::{History, Request, SCREENS};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trace {
+    pub package: String,
+    pub steps: Vec<Step>,
+}
+
+/// A screen, and what was done on it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub layout: Arc<Layout>,
+    /// The distinct bounds of what is clickable outside the system bars and the keyboard.
+    pub targets: Vec<Rect>,
+    pub action: Option<Action>,
+}
+
+impl Trace {
+    /// Each step, with the request that a phone would have sent at it.
+    pub fn requests(&self) -> impl Iterator<Item = (&Step, Request)> {
+        let mut history = History::default();
+        self.steps.iter().map(move |step| {
+            let request = history.request(&step.layout, &step.targets);
+            history.push(request.sketches[SCREENS - 1].clone(), step.gesture());
+            (step, request)
+        })
+    }
+}
+
+impl Step {
+    pub(crate) fn on_screen(screen: &Screen<'_>, action: Option<Action>) -> Self {
+        let nodes = screen.content_windows().flat_map(|it| &screen.nodes()[it.nodes.clone()]);
+        let targets = clickable(nodes.map(|node| (node.flags, node.bounds)));
+        Self { layout: Arc::new(Layout::of(screen)), targets, action }
+    }
+
+    pub(crate) fn on_layout(layout: Arc<Layout>, action: Action) -> Self {
+        let targets = clickable(layout.widgets.iter().map(|it| (it.flags, it.bounds)));
+        Self { layout, targets, action: Some(action) }
+    }
+
+    pub(crate) fn gesture(&self) -> Gesture {
+        self.action.as_ref().map(|it| Gesture::of(it, self.layout.size)).unwrap_or_default()
+    }
+
+    /// The smallest target that a tap, a long tap or typing landed in, if there was a choice.
+    pub(crate) fn chosen(&self) -> Option<usize> {
+        let (Action::Tap { at } | Action::LongTap { at } | Action::Text { at, .. }) =
+            self.action.as_ref()?
+        else {
+            return None;
+        };
+        let hits = (0..self.targets.len()).filter(|&index| self.targets[index].contains(*at));
+        hits.min_by_key(|&index| self.targets[index].area()).filter(|_| self.targets.len() > 1)
+    }
+}
+
+fn clickable(nodes: impl Iterator<Item = (Flags, Rect)>) -> Vec<Rect> {
+    let clickable = nodes.filter(|(flags, it)| flags.contains(Flags::CLICKABLE) && !it.is_empty());
+    let mut targets: Vec<_> = clickable.map(|(_, bounds)| bounds).collect();
+    targets.sort_unstable();
+    targets.dedup();
+    targets
+}
