@@ -14,3 +14,4 @@ mod touchables;
 
 pub use guard::permits;
 pub use strategy::{Choice, Proposal, Strategy, View, new_strategy};
+pub use touchables::scored_targets;

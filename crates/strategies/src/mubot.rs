@@ -48,8 +48,7 @@ impl Mubot {
             .or_else(|| nearest(view, ActionKind::Tap, at));
         match found {
             Some((candidate, target)) => self.choice(view, candidate, target, reason),
-            // A game or a web page may show no widgets, and the point is all there is.
-            None => Choice::blind(Action::Tap { at }, reason),
+            None => Choice::blind(without_widget(view, kind, at), reason),
         }
     }
 
@@ -127,6 +126,19 @@ impl Strategy for Mubot {
 fn actions<'a>(view: View<'a>) -> impl Iterator<Item = (&'a Candidate, Target)> {
     let candidates = view.abstraction.candidates.iter();
     candidates.flat_map(|it| it.targets.iter().map(move |&target| (it, target)))
+}
+
+/// A game or a web page may show no widgets, and the gesture is all there is. It is kept off the
+/// system's bars and edges, where the guard would turn it into Back.
+fn without_widget(view: View<'_>, kind: ActionKind, at: Point) -> Action {
+    let area = view.screen.reachable(view.screen.size().rect());
+    let inside = |at: i32, low: i32, high: i32| at.min(high.saturating_sub(1)).max(low);
+    let at = Point::new(inside(at.x, area.left, area.right), inside(at.y, area.top, area.bottom));
+    match kind {
+        ActionKind::Tap | ActionKind::Text => Action::Tap { at },
+        ActionKind::LongTap => Action::LongTap { at },
+        swipe => Target { node: 0, bounds: area }.action(swipe),
+    }
 }
 
 /// The smallest widget under the point that takes this kind of action, or else the closest.

@@ -1,3 +1,5 @@
+mod mubot;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 

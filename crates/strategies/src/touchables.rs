@@ -33,3 +33,8 @@ pub(crate) fn touchables<'a>(view: View<'a>) -> Vec<Touchable<'a>> {
 pub(crate) fn bounds(touchables: &[Touchable<'_>]) -> Vec<Rect> {
     touchables.iter().map(|it| it.target.bounds).collect()
 }
+
+/// The widgets that `mubot` asks the scorer about, in the order of its request.
+pub fn scored_targets(view: View<'_>) -> Vec<Target> {
+    touchables(view).iter().map(|it| it.target).collect()
+}
