@@ -1,6 +1,7 @@
 # `make help` lists the targets.
 TAPSWARM := target/release/tapswarm
 TOOLS := .tools/bin
+TRAINING_PYTHON := .tools/training/bin/python
 # Tests of other people's data run only where it is at hand.
 WITH_CORPUS := $(if $(TAPSWARM_CORPUS),--include-ignored)
 ifdef TAPSWARM_CORPUS
@@ -29,6 +30,7 @@ tools: ## what the tests need, in .tools/
 	scripts/tools.sh
 
 test: tools ## every test
+	$(TRAINING_PYTHON) -m pytest --quiet
 	cargo test --workspace --locked --no-fail-fast -- $(WITH_CORPUS)
 
 lint: tools ## rustfmt, clippy, ruff and mypy
@@ -37,6 +39,7 @@ lint: tools ## rustfmt, clippy, ruff and mypy
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check
 	$(TOOLS)/mypy
+	$(TOOLS)/mypy --python-executable $(TRAINING_PYTHON) --cache-dir .tools/mypy-training training
 
 bench: build tools ## the figures in docs/benchmarks.md; ONLY=speed picks a part
 	$(TOOLS)/python -m bench $(ONLY)

@@ -51,8 +51,23 @@ kafka_broker() {
     cp scripts/kafka.pom.xml "$tools/kafka/installed.xml"
 }
 
+# From conda-forge, since PyPI's PyTorch brings gigabytes of CUDA with it.
+training_environment() {
+    local prefix=$tools/training conda
+    cmp -s training/conda.txt "$prefix/installed.txt" && return
+    if ! conda=$(command -v micromamba || command -v conda); then
+        echo "the tests of training need PyTorch: install micromamba or conda, and run make again" >&2
+        exit 1
+    fi
+    rm -rf "$prefix"
+    "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+        --file training/conda.txt >/dev/null
+    cp training/conda.txt "$prefix/installed.txt"
+}
+
 system_programs redis-server=redis-server
 [[ ${1-} == redis ]] && exit
 system_programs adb=adb aapt=aapt chromium=chromium java=default-jre-headless mvn=maven
 python_packages
 kafka_broker
+training_environment
