@@ -33,6 +33,58 @@ fn a_dump_gives_its_state_and_actions_however_it_was_saved() {
     desk.run("inspect screen clean.xml").expect(0, &[screen["state"].as_str().unwrap(), "<b>Home"]);
 }
 
+/// Two buttons in the top half of a screen that is `width` wide and 1,920 high.
+fn buttons(width: i32) -> String {
+    format!(
+        r#"<hierarchy><node package="a.b" bounds="[0,0][{width},1920]">
+          <node text="Pay 空" clickable="true" long-clickable="true" bounds="[0,0][{width},480]"/>
+          <node text="Help" clickable="true" bounds="[0,480][{width},960]"/></node></hierarchy>"#
+    )
+}
+
+#[test]
+fn a_prediction_shares_the_chance_of_a_touch_among_the_widgets() {
+    let desk = Desk::new();
+    desk.write("screen.xml", buttons(1080));
+    for model in ["default", "mubot"] {
+        let command = format!("inspect screen screen.xml --predict --model {model}");
+        let screen = desk.json(&format!("{command} --json"));
+        let actions = screen["actions"].as_array().unwrap();
+        assert!(actions.iter().all(|it| it["probability"].is_f64() == (it["kind"] == "tap")));
+        let shares: Vec<_> = actions.iter().filter_map(|it| it["probability"].as_f64()).collect();
+        assert!(shares.len() == 2 && (shares[0] + shares[1] - 1.0).abs() < 1e-5, "{shares:?}");
+        assert_eq!(screen["model"]["name"], model);
+        assert!(screen["model"]["kernels"][0]["weight"].as_f64().unwrap() > 0.0);
+        desk.run(&command).expect(0, &[&format!("{:.1}%  tap", 100.0 * shares[0])]);
+    }
+    desk.run("inspect screen screen.xml --model mubot").expect(2, &["--predict"]);
+    desk.run("inspect screen screen.xml --predict --model nosuch").expect(2, &["choose among"]);
+    desk.run("inspect screen screen.xml --predict --bundle screen.xml").expect(2, &["not a model"]);
+}
+
+#[test]
+fn the_picture_has_the_grey_map_on_the_left_and_the_widgets_on_the_right() {
+    let desk = Desk::new();
+    desk.write("screen.xml", buttons(1080));
+    desk.run("inspect screen screen.xml --draw out.png").expect(0, &[]);
+    let picture = image::open(desk.path("out.png")).unwrap().into_rgb8();
+    let (width, height) = picture.dimensions();
+    let count = |right: u32, lower: u32, colour: [u8; 3]| {
+        let is_there = |x, y| (2 * x / width, 2 * y / height) == (right, lower);
+        picture.enumerate_pixels().filter(|it| is_there(it.0, it.1) && it.2.0 == colour).count()
+    };
+    let (white, black, orange, blue) = ([255; 3], [0; 3], [214, 96, 0], [53, 87, 224]);
+    assert!(count(0, 0, white) > 100_000 && count(0, 1, black) > 100_000);
+    assert!(count(0, 0, orange) + count(0, 1, orange) > 100);
+    assert!(count(1, 0, blue) > 1000 && count(1, 1, blue) == 0);
+
+    for width in [1, 30_000] {
+        desk.write("odd.xml", buttons(width));
+        desk.run("inspect screen odd.xml --draw odd.png").expect(0, &[]);
+    }
+    desk.run("inspect screen screen.xml --draw no/out.png").expect(2, &["cannot write no/out.png"]);
+}
+
 #[test]
 fn a_log_gives_its_crashes_and_cannot_command_the_terminal() {
     let desk = Desk::new();

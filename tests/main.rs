@@ -3,6 +3,9 @@
 mod bad_input;
 mod embedded;
 mod fleet;
+mod inference;
+mod hotspots;
 mod inspect;
+mod model;
 mod over_adb;
 mod support;

@@ -6,6 +6,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::exit::{Exit, Failure};
+use crate::hotspots::HotspotsFlag;
 use crate::{agent, client, inspect, model, results, run, service, settings, sim, terminal};
 
 /// Each phone holds a trace and a few sockets, and the usual limit is 1,024.
@@ -46,6 +47,8 @@ enum Command {
     Report {
         /// The results folder, with traces/ in it
         dir: PathBuf,
+        #[command(flatten)]
+        hotspots: HotspotsFlag,
     },
     /// Explain one file from a phone
     #[command(subcommand)]
@@ -80,7 +83,7 @@ pub fn execute() -> Result<Exit, Failure> {
         Command::Host(args) => service::host::execute(*args),
         Command::Inference(args) => service::inference::execute(*args),
         Command::Run(args) => run::execute(*args),
-        Command::Report { dir } => results::rebuild(&dir),
+        Command::Report { dir, hotspots } => results::rebuild(&dir, hotspots.read()?.as_ref()),
         Command::Inspect(command) => inspect::execute(command),
         Command::Model(command) => model::execute(command),
         Command::Sim(args) => sim::execute(args),

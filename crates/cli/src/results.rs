@@ -5,13 +5,14 @@ use std::{fs, io};
 
 use anyhow::Context;
 use tapswarm_core::trace::TRACES_FOLDER;
-use tapswarm_report::ReportError;
+use tapswarm_report::{HOTSPOTS_FILE, ReportError, Summary, Visits};
 
 use crate::exit::{Blame, Exit, Failure};
 use crate::{outcome, terminal};
 
 pub const DEFAULT_FOLDER: &str = "tapswarm-out";
-const RESULTS: [&str; 5] = ["report.json", "report.html", "junit.xml", "crashes", TRACES_FOLDER];
+const RESULTS: [&str; 6] =
+    ["report.json", "report.html", "junit.xml", "crashes", TRACES_FOLDER, HOTSPOTS_FILE];
 
 /// Also proves that the folder takes files, before any phone's time is spent.
 pub fn create(dir: &Path) -> Result<(), Failure> {
@@ -36,11 +37,20 @@ fn usable(dir: &Path, change: io::Result<()>) -> Result<(), Failure> {
         .or_bad_input()
 }
 
-pub fn rebuild(dir: &Path) -> Result<Exit, Failure> {
-    let summary = match tapswarm_report::write(dir) {
-        Err(error @ ReportError::Write { .. }) => Err(error).or_trouble()?,
-        built => built.or_bad_input()?,
-    };
+/// `visits` replace any that the folder kept.
+pub fn build(dir: &Path, visits: Option<&Visits>) -> Result<Summary, Failure> {
+    // A folder that was named by mistake is left as it is.
+    if let Some(visits) = visits.filter(|_| dir.join(TRACES_FOLDER).is_dir()) {
+        visits.keep(dir).or_trouble()?;
+    }
+    match tapswarm_report::write(dir) {
+        Err(error @ ReportError::Write { .. }) => Err(error).or_trouble(),
+        built => built.or_bad_input(),
+    }
+}
+
+pub fn rebuild(dir: &Path, visits: Option<&Visits>) -> Result<Exit, Failure> {
+    let summary = build(dir, visits)?;
     outcome::present(&summary, Some(dir))?;
     outcome::verdict(&summary)
 }

@@ -11,10 +11,11 @@ use serde::{Deserialize, Deserializer};
 use tapswarm_core::{
     DriverChoice, Mode, ModelName, Package, Serial, StrategyName, UnknownNameError,
 };
+use tapswarm_report::Visits;
 
 use super::FleetOptions;
 use crate::exit::Failure;
-use crate::{results, text_file};
+use crate::{hotspots, results, text_file};
 
 #[derive(clap::Args)]
 pub struct CampaignArgs {
@@ -105,6 +106,9 @@ pub struct CampaignOptions {
     /// How many steps before a crash keep a screenshot; 0 takes none [default: 8]
     #[arg(long, value_name = "N", help_heading = "Results")]
     pub screenshots: Option<usize>,
+    /// Users' traces, or a CSV table of visits for each activity, to rank crashes by
+    #[arg(long, value_name = "PATH", help_heading = "Results")]
+    pub hotspots: Option<PathBuf>,
 
     /// `submit` has flags of its own for these, and `run` has no use for them.
     #[arg(skip)]
@@ -133,10 +137,14 @@ impl CampaignOptions {
         self.out.as_deref().unwrap_or(Path::new(results::DEFAULT_FOLDER))
     }
 
+    pub fn read_hotspots(&self) -> Result<Option<Visits>, Failure> {
+        self.hotspots.as_deref().map(hotspots::read).transpose()
+    }
+
     /// A file's paths start at its own folder, so it works from anywhere.
     fn anchor_paths(&mut self, folder: &Path) {
-        let Self { apk, sim, knowledge, bundle, out, .. } = self;
-        for path in apk.iter_mut().chain(sim).chain(knowledge).chain(bundle).chain(out) {
+        let Self { apk, sim, knowledge, bundle, out, hotspots, .. } = self;
+        for path in [sim, knowledge, bundle, out, hotspots].into_iter().flatten().chain(apk) {
             *path = folder.join(&path);
         }
     }
@@ -168,6 +176,7 @@ impl CampaignOptions {
             likeliest: self.likeliest.or(file.likeliest),
             out: self.out.or(file.out),
             screenshots: self.screenshots.or(file.screenshots),
+            hotspots: self.hotspots.or(file.hotspots),
             fleet: file.fleet,
         }
     }

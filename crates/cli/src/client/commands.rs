@@ -12,6 +12,7 @@ use tapswarm_fleet::{CampaignId, CampaignStatus, DeviceStatus, Name};
 use super::session::{CALL_DEADLINE, CoordinatorArgs, Session, campaigns};
 use super::{display, download, submit, watch};
 use crate::exit::{Blame, Exit, Failure};
+use crate::hotspots::HotspotsFlag;
 use crate::runtime::Clock;
 use crate::settings::SettingsFile;
 use crate::{outcome, results, terminal};
@@ -94,6 +95,8 @@ pub struct FetchArgs {
     /// The folder for the results
     #[arg(long, value_name = "DIR", default_value = results::DEFAULT_FOLDER)]
     out: PathBuf,
+    #[command(flatten)]
+    hotspots: HotspotsFlag,
 }
 
 #[derive(clap::Args)]
@@ -185,8 +188,10 @@ async fn cancel(args: Campaign, session: Session, as_json: bool) -> Outcome {
 }
 
 async fn fetch(args: FetchArgs, session: Session, as_json: bool) -> Outcome {
-    download::results(&session, args.campaign.id, &args.out).await?;
-    let status = session.campaign(args.campaign.id).await?;
+    let (id, visits) = (args.campaign.id, args.hotspots.read()?);
+    let rebuilt = download::results(&session, id, &args.out, visits.as_ref()).await?;
+    let mut status = session.campaign(id).await?;
+    status.summary = rebuilt.or(status.summary);
     match status.summary.as_ref().filter(|_| !as_json) {
         Some(summary) => outcome::present(summary, Some(&args.out)).map(|()| Exit::Clean),
         None => show(&status, as_json),

@@ -7,6 +7,7 @@ use std::path::{Component, Path};
 use anyhow::Context;
 use tapswarm_api::{Transport, v1};
 use tapswarm_fleet::CampaignId;
+use tapswarm_report::{Summary, Visits};
 use tempfile::TempDir;
 use tonic::Status;
 
@@ -15,7 +16,15 @@ use crate::exit::{Blame, Failure};
 use crate::results;
 
 /// The folder changes only once everything has arrived.
-pub async fn results(session: &Session, id: CampaignId, out: &Path) -> Result<(), Failure> {
+///
+/// A coordinator never sees users' `visits`. With them, the results are built again here, and
+/// their summary is returned to stand in for the coordinator's.
+pub async fn results(
+    session: &Session,
+    id: CampaignId,
+    out: &Path,
+    visits: Option<&Visits>,
+) -> Result<Option<Summary>, Failure> {
     results::create(out)?;
     let staging = session.call(STREAM_DEADLINE, |transport| stage(transport, id, out)).await?;
     results::set_aside(out)?;
@@ -27,7 +36,8 @@ pub async fn results(session: &Session, id: CampaignId, out: &Path) -> Result<()
         fs::create_dir(out.join("crashes"))?;
         names.iter().try_for_each(|name| fs::rename(staging.path().join(name), out.join(name)))
     };
-    publish().with_context(|| format!("cannot write to {}", out.display())).or_trouble()
+    publish().with_context(|| format!("cannot write to {}", out.display())).or_trouble()?;
+    visits.map(|visits| results::build(out, Some(visits))).transpose()
 }
 
 async fn stage(transport: Transport, id: CampaignId, out: &Path) -> Result<TempDir, Status> {

@@ -46,8 +46,11 @@ pub async fn execute(args: Args, mut session: Session, as_json: bool) -> Result<
     let seed_of = |key: &String| Hasher::new("key").text(key).finish() % 1_000_000_000;
     options.seed = options.seed.or(args.key.as_ref().map(seed_of));
     let spec = spec(&options, &args.fleet)?;
+    let visits = options.read_hotspots()?;
     if args.wait {
         results::create(options.out())?;
+    } else if visits.is_some() {
+        terminal::tell("warning: without --wait, give --hotspots to `tapswarm fetch` instead");
     }
     session.patience = FIRST_PATIENCE.min(args.waiting.patience);
     upload_missing(&session, &spec.apks, &options).await?;
@@ -67,9 +70,10 @@ pub async fn execute(args: Args, mut session: Session, as_json: bool) -> Result<
 
     session.patience = args.waiting.patience;
     let finish = || async {
-        let status = watch::until_finished(&session, id).await?;
+        let mut status = watch::until_finished(&session, id).await?;
         if status.summary.is_some() {
-            download::results(&session, id, options.out()).await?;
+            let rebuilt = download::results(&session, id, options.out(), visits.as_ref()).await?;
+            status.summary = rebuilt.or(status.summary);
         }
         Ok(status)
     };

@@ -8,6 +8,7 @@ use tapswarm_advisor::{Advisor, LocalAdvisor, Models, RtenRuntime};
 use tapswarm_fleet::CampaignSpec;
 use tapswarm_graph::{Knowledge, MemoryGraphs};
 use tapswarm_phone::Rack;
+use tapswarm_report::Visits;
 use tapswarm_simulator::SimulatedRack;
 
 use super::embedded::Embedded;
@@ -36,12 +37,12 @@ pub struct Args {
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
     let options = args.campaign.load()?;
-    let app = options.read_app()?;
+    let (app, visits) = (options.read_app()?, options.read_hotspots()?);
     if let Some(model) = app.model {
         let mut spec = options.spec(model.package().clone(), 1)?;
         spec.exploration.throttle = spec.exploration.throttle.max(MIN_VIRTUAL_THROTTLE);
         let rack = Arc::new(SimulatedRack::new(Arc::new(model), spec.max_phones as usize));
-        return Clock::Virtual.block_on(explore(&options, spec, rack, Clock::Virtual));
+        return Clock::Virtual.block_on(explore(&options, visits, spec, rack, Clock::Virtual));
     }
     // The input is judged before the phones are, whatever state they are in.
     if let Some(package) = &app.package {
@@ -57,12 +58,13 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         let package = package.ok_or_else(CampaignOptions::no_app)?;
         let phones = phones?;
         let spec = options.spec(package, phones.count)?;
-        explore(&options, spec, Arc::new(phones.rack), Clock::Real).await
+        explore(&options, visits, spec, Arc::new(phones.rack), Clock::Real).await
     })
 }
 
 async fn explore(
     options: &CampaignOptions,
+    visits: Option<Visits>,
     spec: CampaignSpec,
     rack: Arc<dyn Rack>,
     clock: Clock,
@@ -77,6 +79,9 @@ async fn explore(
     let advisor = advisor(options, &spec)?;
     results::create(out)?;
     results::set_aside(out)?;
+    if let Some(visits) = visits {
+        visits.keep(out).or_trouble()?;
+    }
     terminal::tell(format_args!(
         "exploring {package} on {} with seed {}",
         counted(spec.max_phones.into(), "phone", "phones"),

@@ -1,5 +1,6 @@
-//! `tapswarm inspect`.
+//! Explains a UI dump or a log.
 
+use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -7,6 +8,8 @@ use serde_json::json;
 use tapswarm_core::{Abstraction, Candidate, MAX_DUMP_BYTES, Rect, Screen, Target};
 use tapswarm_logcat::{LogEvent, read_log};
 
+use super::forecast::ForecastArgs;
+use super::picture;
 use crate::exit::{Blame, Exit, Failure};
 use crate::{terminal, text_file};
 
@@ -18,13 +21,16 @@ pub enum Command {
     /// The state of a UI dump, and the actions that it offers
     #[command(after_help = "Example:
   adb exec-out uiautomator dump /dev/tty > screen.xml
-  tapswarm inspect screen screen.xml")]
+  tapswarm inspect screen screen.xml
+  tapswarm inspect screen screen.xml --predict --draw screen.png")]
     Screen {
         #[command(flatten)]
         input: Input,
         /// The activity's full class name, which is part of a state's identity
         #[arg(long, value_name = "CLASS", default_value = "", hide_default_value = true)]
         activity: String,
+        #[command(flatten)]
+        forecast: ForecastArgs,
     },
     /// The crashes and ANRs in a saved log
     #[command(after_help = "Example:\n  adb logcat -d -b all | tapswarm inspect log /dev/stdin")]
@@ -41,19 +47,27 @@ pub struct Input {
 
 pub fn execute(command: Command) -> Result<Exit, Failure> {
     match command {
-        Command::Screen { input, activity } => screen(&input, &activity)?,
+        Command::Screen { input, activity, forecast } => screen(&input, &activity, &forecast)?,
         Command::Log(input) => log(&input)?,
     }
     Ok(Exit::Clean)
 }
 
-fn screen(input: &Input, activity: &str) -> Result<(), Failure> {
+fn screen(input: &Input, activity: &str, asked: &ForecastArgs) -> Result<(), Failure> {
     // UTF-16 takes twice the room; the parser holds the text to its own limit.
     let xml = text_file::read(&input.file, (2 * MAX_DUMP_BYTES) >> 20)?;
     let screen = Screen::parse(&xml)
         .with_context(|| format!("cannot use {}", input.file.display()))
         .or_bad_input()?;
-    let Abstraction { state, candidates, .. } = Abstraction::of(&screen, activity);
+    let abstraction = Abstraction::of(&screen, activity);
+    let forecast = asked.ask(&screen, &abstraction)?;
+    if let Some((path, forecast)) = asked.draw.as_ref().zip(forecast.as_ref()) {
+        fs::write(path, picture::png(&screen, forecast).or_trouble()?)
+            .with_context(|| format!("cannot write {}", path.display()))
+            .or_bad_input()?;
+    }
+    let forecast = forecast.filter(|_| asked.predict);
+    let Abstraction { state, candidates, .. } = abstraction;
     let mut actions: Vec<(&Candidate, Option<&Target>)> = Vec::new();
     for candidate in &candidates {
         actions.extend(candidate.targets.iter().map(|target| (candidate, Some(target))));
@@ -62,16 +76,27 @@ fn screen(input: &Input, activity: &str) -> Result<(), Failure> {
     actions.sort_by_key(|(it, target)| (target.map_or(usize::MAX, |it| it.node), it.kind));
     let rows = actions.iter().map(|(candidate, target)| {
         let bounds = target.map_or(screen.size().rect(), |target| target.bounds);
-        (candidate, bounds, target.map(|target| screen.describe(target.node)))
+        let probability = forecast.as_ref().map(|it| it.probability(candidate.kind, *target));
+        (candidate, bounds, target.map(|target| screen.describe(target.node)), probability)
     });
     if input.json {
-        let action = |(it, bounds, widget): (&&Candidate, _, _)| json!({"kind": it.kind, "bounds": bounds, "id": it.id, "widget": widget});
-        return terminal::print_json(&json!({
+        let action = |(it, bounds, widget, probability): (&&Candidate, _, _, _)| {
+            let mut row = json!({"kind": it.kind, "bounds": bounds, "id": it.id, "widget": widget});
+            if let Some(probability) = probability {
+                row["probability"] = json!(probability);
+            }
+            row
+        };
+        let mut all = json!({
             "state": state,
             "package": screen.front_package(),
             "nodes": screen.nodes().len(),
             "actions": rows.map(action).collect::<Vec<_>>(),
-        }));
+        });
+        if let Some(forecast) = &forecast {
+            all["model"] = forecast.json();
+        }
+        return terminal::print_json(&all);
     }
     terminal::print(format_args!(
         "state {state}: {}, {} nodes, {} actions of {} identities",
@@ -80,9 +105,18 @@ fn screen(input: &Input, activity: &str) -> Result<(), Failure> {
         actions.len(),
         candidates.len()
     ))?;
-    for (candidate, Rect { left, top, right, bottom }, widget) in rows {
+    if let Some(forecast) = &forecast {
+        terminal::print(format_args!("chances of a touch, by {}", forecast.title()))?;
+    }
+    for (candidate, Rect { left, top, right, bottom }, widget, probability) in rows {
+        let chance = match probability {
+            Some(Some(share)) => format!("{:>5.1}%  ", 100.0 * share),
+            Some(None) => " ".repeat(8),
+            None => String::new(),
+        };
         let bounds = format!("[{left},{top}][{right},{bottom}]");
-        let row = format!("  {:<12} {bounds:<24} {}", candidate.kind, widget.unwrap_or_default());
+        let row =
+            format!("  {chance}{:<12} {bounds:<24} {}", candidate.kind, widget.unwrap_or_default());
         terminal::print(row.trim_end())?;
     }
     Ok(())
