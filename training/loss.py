@@ -7,6 +7,9 @@ from torch import Tensor
 
 from .network import Mixture
 
+# Without a floor, the prior term falls for ever as a weight nears zero.
+NEGLIGIBLE_WEIGHT = 1e-3
+
 
 def log_density(mixture: Mixture, points: Tensor) -> Tensor:
     """At one point a row. Shorter points are places, with the kinds summed out."""
@@ -20,10 +23,11 @@ def log_density(mixture: Mixture, points: Tensor) -> Tensor:
 def paper_loss(mixture: Mixture, gestures: Tensor, weights: Tensor, prior_factor: float) -> Tensor:
     """The mixture's negative log-likelihood and the prior term, weighted row by row.
 
-    `prior_factor` stands for the paper's λ - 1. With λ = 0.5 taken literally, the term falls
-    without bound as a kernel's weight goes to zero, and only one kernel survives.
+    The paper sums the prior over the kernels. With its λ of 0.5, that outweighs the data and
+    leaves one kernel. As a mean, it removes only the kernels that explain next to nothing.
     """
-    prior = -prior_factor * mixture.log_weights.sum(dim=1)
+    log_weights = mixture.log_weights.clamp(min=math.log(NEGLIGIBLE_WEIGHT))
+    prior = -(prior_factor - 1) * log_weights.mean(dim=1)
     return (weights * (prior - log_density(mixture, gestures))).mean()
 
 

@@ -1,5 +1,6 @@
 """MUBot's network (section III-B of the paper): a CNN, a GRU and a mixture density head."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -47,7 +48,13 @@ class Network(nn.Module):
             elif name.startswith("convolutions"):
                 nn.init.kaiming_normal_(parameter, nonlinearity="relu")
             else:
-                nn.init.orthogonal_(parameter)
+                is_head = not name.startswith(("gru", "dense"))
+                nn.init.orthogonal_(parameter, gain=0.01 if is_head else 1)
+        # Kernels start alike but for their places. Otherwise the first one to fit the one-hot
+        # kinds takes every gesture, and the others never learn.
+        with torch.no_grad():
+            self.means.bias.view(kernels, GESTURE_VALUES)[:, :2].uniform_()
+            self.deviations.bias.fill_(math.log(0.3))
 
     def encode(self, maps: Tensor) -> Tensor:
         """[count, 1, height, width] to [count, MAP_FEATURES]."""

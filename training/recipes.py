@@ -29,6 +29,7 @@ class Recipe:
 
     kernels: int = 8
     network: Schedule = Schedule(12_000, 512, 2e-4, (0.3, 0.6), (0.5, 0.999), 5e-4)
+    # The paper's λ: below 1 it removes idle kernels, and above 1 it keeps them.
     prior_factor: float = 0.5
     # 0 weighs every action alike, and 1 every kind.
     class_weight_power: float = 1.0
@@ -53,12 +54,12 @@ RECIPES = {
     # For about a thousand actions, and a few minutes on one core.
     "starter": Recipe(
         network=Schedule(300, 64, 3e-4, weight_decay=5e-4),
-        prior_factor=0.02,
+        prior_factor=1.1,
         class_weight_power=0.25,
-        variants=5,
+        variants=8,
         label_noise=(0.02, 0.2),
         ranking_weight=2.0,
-        pretraining=Pretraining(encoder=Schedule(400, 12, 1e-3), sequence=Schedule(600, 64, 1e-3)),
+        pretraining=Pretraining(encoder=Schedule(450, 12, 1e-3), sequence=Schedule(1100, 64, 1e-3)),
         scorer=Schedule(150, 1024, 0.02),
     ),
 }

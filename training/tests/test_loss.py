@@ -20,7 +20,7 @@ def test_the_loss_matches_plain_arithmetic() -> None:
         for kernel, share in enumerate(shares[row].tolist()):
             axes = torch.stack([means[row, kernel], deviations[row, kernel], gestures[row]], dim=1)
             likelihood += share * math.prod(NormalDist(m, d).pdf(x) for m, d, x in axes.tolist())
-        prior = -0.5 * math.log(math.prod(shares[row].tolist()))
+        prior = 0.5 * math.log(math.prod(shares[row].tolist())) / 4
         expected += weight * (prior - math.log(likelihood)) / 3
     mixture = Mixture(shares.log(), means, deviations)
     assert float(paper_loss(mixture, gestures, torch.tensor(weights), 0.5)) == pytest.approx(

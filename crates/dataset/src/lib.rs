@@ -12,3 +12,6 @@ pub use export::{ExportCounts, Exporter};
 pub use read::{read_screens, read_trace, screen_files, trace_files};
 pub use score::{Ranks, Scoreboard};
 pub use trace::{Step, Trace};
+
+#[cfg(test)]
+mod tests;

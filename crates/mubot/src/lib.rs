@@ -16,3 +16,6 @@ pub use prediction::Prediction;
 pub use predictor::{CacheCounts, Predictor};
 pub use request::{History, MAX_TARGETS, Request, SCREENS};
 pub use runtime::{Input, Part, Runtime, RuntimeError, Values};
+
+#[cfg(test)]
+mod tests;

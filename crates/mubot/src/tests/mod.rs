@@ -1,0 +1,4 @@
+mod bundle;
+mod features;
+mod mixture;
+mod predictor;
