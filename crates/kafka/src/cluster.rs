@@ -121,9 +121,8 @@ impl Cluster {
             self.consumer("hosts").create_with_context(self.witness.clone())?;
         let topic = &self.replies.name;
         // Asked for now, so that no reply to a later request can be passed over.
-        let (_, end) = consumer
-            .fetch_watermarks(topic, partition, TOPIC_WITHIN)
-            .map_err(|cause| ClusterError::Topic { topic: topic.clone(), cause })?;
+        let (_, end) =
+            patiently(topic, || consumer.fetch_watermarks(topic, partition, REACH_WITHIN))?;
         let mut assignment = TopicPartitionList::new();
         assignment.add_partition_offset(topic, partition, Offset::Offset(end))?;
         consumer.assign(&assignment)?;
@@ -172,27 +171,16 @@ impl Cluster {
 
     /// Returns how many partitions the topic has.
     fn ensure(&self, admin: &Admin, topic: &str) -> Result<i32, ClusterError> {
-        let (start, mut is_new) = (Instant::now(), false);
-        loop {
-            let cause = match self.partitions(topic) {
-                Ok(count) if is_new => return Ok(count),
-                Ok(count) => {
-                    admin.check_retention(topic);
-                    return Ok(count);
-                }
-                Err(cause) => cause,
-            };
-            let is_forbidden =
-                cause.rdkafka_error_code() == Some(RDKafkaErrorCode::TopicAuthorizationFailed);
-            if is_forbidden || start.elapsed() >= TOPIC_WITHIN {
-                return Err(ClusterError::Topic { topic: topic.to_owned(), cause });
-            }
-            if is_missing(&cause) && !is_new {
-                admin.create(topic)?;
-                is_new = true;
-            }
-            sleep(BETWEEN_LOOKS);
+        let found = patiently(topic, || match self.partitions(topic) {
+            Err(error) if is_missing(&error) => Ok(None),
+            found => found.map(Some),
+        })?;
+        if let Some(count) = found {
+            admin.check_retention(topic);
+            return Ok(count);
         }
+        admin.create(topic)?;
+        patiently(topic, || self.partitions(topic))
     }
 
     fn partitions(&self, topic: &str) -> Result<i32, KafkaError> {
@@ -213,6 +201,23 @@ impl Reader {
 
     pub fn partition_count(&self) -> usize {
         self.0.assignment().map_or(0, |assignment| assignment.count())
+    }
+}
+
+/// A new topic takes a moment to be known, and its partitions another to have leaders.
+fn patiently<T>(topic: &str, ask: impl Fn() -> Result<T, KafkaError>) -> Result<T, ClusterError> {
+    let start = Instant::now();
+    loop {
+        let cause = match ask() {
+            Ok(answer) => return Ok(answer),
+            Err(cause) => cause,
+        };
+        let is_forbidden =
+            cause.rdkafka_error_code() == Some(RDKafkaErrorCode::TopicAuthorizationFailed);
+        if is_forbidden || start.elapsed() >= TOPIC_WITHIN {
+            return Err(ClusterError::Topic { topic: topic.to_owned(), cause });
+        }
+        sleep(BETWEEN_LOOKS);
     }
 }
 
