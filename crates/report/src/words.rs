@@ -76,7 +76,7 @@ pub fn number(count: impl Display) -> String {
 }
 
 pub fn percent(share: f64) -> String {
-    format!("{:.1}%", share * 100.0)
+    if share > 0.0 && share < 0.001 { "<0.1%".to_owned() } else { format!("{:.1}%", share * 100.0) }
 }
 
 /// `1 phone`, `2 phones`.

@@ -1,5 +1,6 @@
 //! The grey map with the mixture's kernels, beside the widgets with their probabilities.
 
+use std::cmp::Reverse;
 use std::io::Cursor;
 
 use image::{ImageFormat, ImageResult};
@@ -83,7 +84,11 @@ fn wireframe(forecast: &Forecast, panel: Size) -> Canvas {
     let mut canvas = Canvas::new(panel.width, panel.height, [255; 3]);
     let place = |bounds| project(bounds, forecast.layout.size, panel);
     let highest = forecast.widgets.first().map_or(1.0, |&(_, share)| share);
-    for (target, share) in &forecast.widgets {
+    // Inner widgets replace the shade of outer ones, since shades that add up would mislead.
+    let mut outer_first = forecast.widgets.clone();
+    outer_first.sort_by_key(|(target, _)| Reverse(target.bounds.area()));
+    for (target, share) in outer_first {
+        canvas.fill(place(target.bounds), [255; 3], 1.0);
         canvas.fill(place(target.bounds), WIDGET, 0.4 * share / highest);
     }
     for widget in &forecast.layout.widgets {
@@ -93,10 +98,16 @@ fn wireframe(forecast: &Forecast, panel: Size) -> Canvas {
         canvas.text(at, &fit(&widget.text, area.width() - 3), INK);
     }
     canvas.outline(panel.rect(), FAINT, 1);
-    for (index, (target, _)) in forecast.widgets.iter().take(LISTED).enumerate().rev() {
-        let area = place(target.bounds);
-        canvas.outline(area, WIDGET, 2);
-        canvas.tag(Point::new(area.left, area.top), &(index + 1).to_string(), WIDGET);
+    let likeliest = || forecast.widgets.iter().take(LISTED).map(|(it, _)| place(it.bounds));
+    likeliest().for_each(|area| canvas.outline(area, WIDGET, 2));
+    let mut tags: Vec<Point> = Vec::new();
+    for (rank, area) in (1..).zip(likeliest()) {
+        let mut at = Point::new(area.left, area.top);
+        while tags.iter().any(|tag| (tag.x - at.x).abs() < LINE && (tag.y - at.y).abs() < LINE) {
+            at.x += LINE;
+        }
+        canvas.tag(at, &format!("{rank}"), WIDGET);
+        tags.push(at);
     }
     canvas
 }
@@ -111,5 +122,6 @@ fn scaled(place: i32, from: i32, to: i32) -> i32 {
 }
 
 fn fit(text: &str, width: i32) -> String {
-    text.chars().take((width / GLYPH).max(0) as usize).collect()
+    let spaced = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
+    spaced.take((width / GLYPH).max(0) as usize).collect()
 }

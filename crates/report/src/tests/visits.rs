@@ -8,6 +8,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
     for table in [
         "activity,visits\n.Main,1200\n.Cart,30\n",
         ".Main\t1,200\r.Cart\t30",
+        "screen;views;segment\n.Main;1,2E+03;Total\n.Cart;30;Total\n;1230;Grand total",
         "1200,.Main\n30,.Cart",
         "sep=;\r\nAktivität;Besuche\r\n.Main;1.200\r\n;\r\n.Cart;30,00\r\n",
         "Visits by activity\nFrom,May\n\n,Visits,Activity,\n,\"1,200\",.Main,\n,30,.Cart,\n,1230,Total,",
@@ -33,6 +34,8 @@ fn a_doubtful_table_is_refused_by_line() {
         (".Main,1.5", "line 1: the visits"),
         (".Main,0.125", "line 1: the visits"),
         (".Main;1,234.567", "line 1: the visits"),
+        (".Main,1E-03", "line 1: the visits"),
+        (".Main,1E+30", "line 1: it is over the limit"),
         (".Main,12%", "line 1: the visits"),
         ("activity,visits\n.Main,1,200", "line 2: it has more cells"),
         ("activity,visits\n,12", "line 2: it names no activity"),

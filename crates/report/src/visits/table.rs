@@ -11,6 +11,11 @@ const VISITS_WORDS: &[&str] = &["visits", "views", "screenviews", "hits", "heat"
 const SUM_LABELS: [&str; 3] = ["total", "totals", "grand total"];
 const DIGIT_GROUPERS: [char; 7] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
+const TOO_WIDE: &str =
+    "it has more cells than the table has columns; put quotes around a number with commas";
+const AMBIGUOUS: &str =
+    "several columns could be meant; head one `activity` and one `visits`, and rename the others";
+
 struct Row {
     line: usize,
     /// Trimmed, and without empty ones at the end.
@@ -47,14 +52,16 @@ impl Visits {
         let (above, data) = rows.split_at(columns.first_data);
         for row in data {
             let is_heading = above.last().is_some_and(|heading| heading.cells == row.cells);
-            let is_sum = |cell: &String| SUM_LABELS.iter().any(|it| cell.eq_ignore_ascii_case(it));
-            if is_heading || row.cells.iter().any(is_sum) {
+            let is_sum = |cell: &str| SUM_LABELS.iter().any(|it| cell.eq_ignore_ascii_case(it));
+            let (name, count) = (row.cell(columns.activity), row.cell(columns.visits));
+            // Some tools label the sum in another column, and leave its name empty.
+            let is_nameless_sum = name.is_empty() && row.cells.iter().any(|cell| is_sum(cell));
+            if is_heading || is_sum(name) || is_nameless_sum {
                 continue;
             }
             if row.cells.len() > columns.width {
-                return Err(row.fault("it has more cells than the table has columns; put quotes around a number with commas"));
+                return Err(row.fault(TOO_WIDE));
             }
-            let (name, count) = (row.cell(columns.activity), row.cell(columns.visits));
             if name.is_empty() {
                 return Err(row.fault("it names no activity"));
             }
@@ -116,7 +123,7 @@ fn by_headings(rows: &[Row]) -> Result<Option<Columns>, VisitsError> {
                 return Ok(Some(Columns { activity, visits, first_data, width }));
             }
             ([], _) | (_, []) => {}
-            _ => return Err(row.fault("several columns could be meant; head one `activity` and one `visits`, and rename the others")),
+            _ => return Err(row.fault(AMBIGUOUS)),
         }
     }
     Ok(None)
@@ -163,6 +170,10 @@ fn by_content(rows: &[Row]) -> Result<Option<Columns>, VisitsError> {
 
 /// Visits are whole, so `1.234` and `1,234` both group thousands, and only zeros can be decimals.
 fn whole_number(cell: &str) -> Option<u64> {
+    if cell.contains(['E', 'e']) {
+        let number: f64 = cell.replace(',', ".").parse().ok()?;
+        return (number >= 0.0 && number.fract() == 0.0).then_some(number as u64);
+    }
     let zeros = [".0", ".00", ",0", ",00"];
     let whole = zeros.iter().find_map(|zeros| cell.strip_suffix(zeros)).unwrap_or(cell);
     let grouper = whole.chars().find(|c| DIGIT_GROUPERS.contains(c)).unwrap_or(',');
