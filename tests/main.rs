@@ -9,3 +9,4 @@ mod inspect;
 mod model;
 mod over_adb;
 mod support;
+mod training;

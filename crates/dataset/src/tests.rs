@@ -14,6 +14,7 @@ const DUMP: &str = r#"<hierarchy>
     <node text="Add" clickable="true" bounds="[800,300][1000,500]"/></node>
   <node text="Jam" bounds="[0,700][1000,900]"/></node>
 <node package="com.android.systemui" clickable="true" bounds="[0,0][1000,80]"/>
+<node package="com.android.systemui" clickable="true" bounds="[0,0][1000,1900]"/>
 <node package="com.android.inputmethod.latin" clickable="true" bounds="[0,1400][1000,2000]"/>
 </hierarchy>"#;
 const CAMPAIGN: &str = include_str!("../../core/src/tests/format-1.jsonl");

@@ -35,7 +35,9 @@ impl Trace {
 
 impl Step {
     pub(crate) fn on_screen(screen: &Screen<'_>, action: Option<Action>) -> Self {
-        let nodes = screen.content_windows().flat_map(|it| &screen.nodes()[it.nodes.clone()]);
+        // Some phones dump the status bar as a window of the display's size.
+        let windows = screen.content_windows().filter(|it| !it.is_system_ui());
+        let nodes = windows.flat_map(|it| &screen.nodes()[it.nodes.clone()]);
         let targets = clickable(nodes.map(|node| (node.flags, node.bounds)));
         Self { layout: Arc::new(Layout::of(screen)), targets, action }
     }
