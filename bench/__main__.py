@@ -2,9 +2,14 @@
 
 import argparse
 
-from bench import exploring, fleet, speed
+from bench import exploring, fleet, inference, speed
 
-PARTS = {"speed": speed.run, "exploring": exploring.run, "fleet": fleet.run}
+PARTS = {
+    "speed": speed.run,
+    "exploring": exploring.run,
+    "fleet": fleet.run,
+    "inference": inference.run,
+}
 
 parser = argparse.ArgumentParser(prog="make bench")
 parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
