@@ -39,7 +39,7 @@ lint: tools ## rustfmt, clippy, ruff and mypy
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check
 	$(TOOLS)/mypy
-	$(TOOLS)/mypy --python-executable $(TRAINING_PYTHON) --cache-dir .tools/mypy-training training
+	$(TOOLS)/mypy --python-executable $(TRAINING_PYTHON) --cache-dir .tools/mypy-training training bench/inference_eager.py
 
 bench: build tools ## the figures in docs/benchmarks.md; ONLY=speed picks a part
 	$(TOOLS)/python -m bench $(ONLY)
