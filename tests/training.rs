@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use tapswarm_advisor::RtenRuntime;
@@ -12,6 +13,10 @@ use tapswarm_mubot::{Bundle, Prediction, Predictor};
 use tapswarm_testkit::{corpus, onnxruntime, project_root};
 
 use crate::support::Desk;
+
+/// A process can open it only once.
+static ORT: LazyLock<OnnxRuntime> =
+    LazyLock::new(|| OnnxRuntime::open(&onnxruntime(), Provider::Cpu).expect("ONNX Runtime loads"));
 
 fn python(desk: &Desk, arguments: &str) -> String {
     let mut command = Command::new(project_root().join(".tools/training/bin/python"));
@@ -92,8 +97,7 @@ fn assert_runtimes_agree(desk: &Desk, traces: &[Trace]) {
     let requests: Vec<_> = traces.iter().flat_map(Trace::requests).map(|(_, it)| it).collect();
     assert!(requests.len() >= 10 && requests.len() == eager.len());
     let bundle = Bundle::load(&desk.path("starter.zip")).expect("the starter is sound");
-    let ort = OnnxRuntime::open(&onnxruntime(), Provider::Cpu).expect("ONNX Runtime loads");
-    let answers = [RtenRuntime::start(&bundle), ort.start(&bundle)].map(|runtime| {
+    let answers = [RtenRuntime::start(&bundle), ORT.start(&bundle)].map(|runtime| {
         let predictor = runtime.and_then(|it| Predictor::new(it, bundle.manifest.clone()));
         let batch: Vec<_> = requests.iter().collect();
         let predictions = predictor.and_then(|mut it| it.predict(&batch)).expect("the graphs run");

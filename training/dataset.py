@@ -101,7 +101,7 @@ class Dataset:
 
     def folds(self, count: int) -> list[Tensor]:
         """Masks of steps that share no app. Apps in which nobody chose a widget are in none."""
-        apps = self.steps[self.has_choice(), APP].unique().tolist()
+        apps = torch.unique(self.steps[self.has_choice(), APP]).tolist()
         if len(apps) < 2:
             raise TrainingError("validation holds out whole apps; give taps in at least two apps")
         apps.sort(key=lambda app: zlib.crc32(self.apps[app].encode()))

@@ -19,7 +19,7 @@ class Learner:
         self.frozen_features: Tensor | None = None
 
     def encode(self, maps: Tensor) -> Tensor:
-        parts = (self.data.maps[it] for it in maps.split(MAPS_AT_ONCE[self.device.type]))
+        parts = (self.data.maps[it] for it in torch.split(maps, MAPS_AT_ONCE[self.device.type]))
         return torch.cat([self.network.encode(it.to(self.device)) for it in parts])
 
     def freeze_encoder(self) -> None:
@@ -30,7 +30,7 @@ class Learner:
     def mixture(self, rows: Tensor) -> Mixture:
         maps = self.data.steps[rows, MAPS]
         if self.frozen_features is None:
-            distinct, places = maps.unique(return_inverse=True)
+            distinct, places = torch.unique(maps, return_inverse=True)
             features = self.encode(distinct)[places]
         else:
             features = self.frozen_features[maps]
@@ -39,7 +39,7 @@ class Learner:
 
     def many_mixtures(self, rows: Tensor) -> Mixture:
         with torch.no_grad():
-            parts = [self.mixture(it) for it in rows.split(STEPS_AT_ONCE)]
+            parts = [self.mixture(it) for it in torch.split(rows, STEPS_AT_ONCE)]
         return Mixture(*(torch.cat(it) for it in zip(*parts, strict=True)))
 
     def logits(self, mixture: Mixture, choices: Choices) -> Tensor:

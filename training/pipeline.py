@@ -25,6 +25,8 @@ def train(data: Dataset, recipe: Recipe, version: str, work: Path, out: Path) ->
     work = work / f"checkpoints-{zlib.crc32(repr(recipe).encode(), data.fingerprint()):08x}"
     work.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(recipe.seed)
+    # Idle kernels have tiny gradients, on which a CPU is many times slower.
+    torch.set_flush_denormal(True)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     log.info("training on %s, with checkpoints in %s", device, work)
     held_out = data.folds(recipe.folds)[0]

@@ -59,7 +59,7 @@ RECIPES = {
         variants=8,
         label_noise=(0.02, 0.2),
         ranking_weight=2.0,
-        pretraining=Pretraining(encoder=Schedule(450, 12, 1e-3), sequence=Schedule(1100, 64, 1e-3)),
+        pretraining=Pretraining(encoder=Schedule(450, 12, 1e-3), sequence=Schedule(500, 64, 1e-3)),
         scorer=Schedule(150, 1024, 0.02),
     ),
 }

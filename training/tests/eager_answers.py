@@ -15,7 +15,7 @@ def main(bundle: str, folder: str) -> None:
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
     network, scorer, data = load_network(bundle), load_scorer(bundle), Dataset.load(Path(folder))
-    for row in torch.arange(len(data.steps)).split(1):
+    for row in torch.arange(len(data.steps))[:, None]:
         mixture = network.forward(data.maps[data.steps[row, MAPS]], data.history(row))
         weights = mixture.log_weights.exp()[..., None]
         kernels = torch.cat([weights, mixture.means, mixture.deviations], dim=2)

@@ -35,7 +35,7 @@ def two_mode_policy(count: int) -> Dataset:
 
 def test_the_papers_recipe_learns_two_modes_and_samples_both(tmp_path: Path) -> None:
     data, paper = two_mode_policy(200), Recipe()
-    recipe = replace(paper, network=replace(paper.network, steps=250, batch=16, decays=(0.8,)))
+    recipe = replace(paper, network=replace(paper.network, steps=250, batch=64, decays=(0.8,)))
     learner = Learner(Network(), data, torch.device("cpu"))
     fit_network(learner, data.steps[:, APP] == 0, recipe, None, tmp_path / "network.pt")
     log_weights, means, deviations = (it[0] for it in learner.many_mixtures(torch.tensor([0])))
