@@ -3,8 +3,8 @@
 mod bad_input;
 mod embedded;
 mod fleet;
-mod inference;
 mod hotspots;
+mod inference;
 mod inspect;
 mod model;
 mod over_adb;

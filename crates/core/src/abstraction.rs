@@ -128,6 +128,19 @@ impl Target {
     }
 }
 
+impl Node<'_> {
+    /// The swipes that a scrollable widget of this class usually answers.
+    pub fn swipes(&self) -> &'static [ActionKind] {
+        if VERTICAL_SCROLLERS.contains(&self.short_class()) {
+            &SWIPES[..2]
+        } else if HORIZONTAL_SCROLLERS.contains(&self.short_class()) {
+            &SWIPES[2..]
+        } else {
+            &SWIPES
+        }
+    }
+}
+
 /// Children take on their parent's clicks: a `ListView` is clickable, and its rows are not.
 fn abilities(node: &Node<'_>, inherited: Flags) -> Flags {
     let own = node.flags & Flags::INTERACTIVE;
@@ -141,15 +154,7 @@ fn abilities(node: &Node<'_>, inherited: Flags) -> Flags {
 }
 
 fn kinds(node: &Node<'_>, abilities: Flags) -> impl Iterator<Item = ActionKind> {
-    let swipes: &[ActionKind] = if !abilities.contains(Flags::SCROLLABLE) {
-        &[]
-    } else if VERTICAL_SCROLLERS.contains(&node.short_class()) {
-        &SWIPES[..2]
-    } else if HORIZONTAL_SCROLLERS.contains(&node.short_class()) {
-        &SWIPES[2..]
-    } else {
-        &SWIPES
-    };
+    let swipes = if abilities.contains(Flags::SCROLLABLE) { node.swipes() } else { &[] };
     let touches = [
         abilities.intersects(Flags::CLICKABLE | Flags::CHECKABLE).then_some(ActionKind::Tap),
         abilities.contains(Flags::LONG_CLICKABLE).then_some(ActionKind::LongTap),

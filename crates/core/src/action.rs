@@ -93,6 +93,10 @@ impl ActionKind {
         }
     }
 
+    pub fn is_swipe(self) -> bool {
+        matches!(self, Self::SwipeUp | Self::SwipeDown | Self::SwipeLeft | Self::SwipeRight)
+    }
+
     /// The name in JSON, which is also part of every [`crate::ActionId`].
     pub fn as_str(self) -> &'static str {
         match self {

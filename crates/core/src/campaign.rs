@@ -1,5 +1,6 @@
 //! How a campaign explores: the settings that every phone in it shares.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
@@ -56,6 +57,7 @@ macro_rules! named_choice {
 named_choice! {
     StrategyName, "strategy" {
         #[default]
+        Swarm = "swarm",
         Fastbot = "fastbot",
         Monkey = "monkey",
         Mubot = "mubot",
@@ -81,6 +83,20 @@ named_choice! {
         /// The uiautomator2 agent or nothing.
         Agent = "agent",
         Shell = "shell",
+    }
+}
+
+named_choice! {
+    /// What `swarm` can be made to do without, to measure what it is worth.
+    SwarmPart, "part" {
+        #[default]
+        Model = "model",
+        Travel = "travel",
+        Claims = "claims",
+        Learning = "learning",
+        Texts = "texts",
+        Forms = "forms",
+        Retries = "retries",
     }
 }
 
@@ -113,6 +129,8 @@ pub struct Exploration {
     /// `mubot` takes the model's likeliest action, and not one drawn from its mixture.
     #[serde(default, skip_serializing_if = "is_default")]
     pub likeliest: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub without: BTreeSet<SwarmPart>,
 }
 
 /// A setting that is left out while it has its default can be read by earlier releases.
@@ -122,7 +140,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 impl StrategyName {
     pub fn uses_model(self) -> bool {
-        self == Self::Mubot
+        matches!(self, Self::Swarm | Self::Mubot)
     }
 }
 
@@ -141,6 +159,7 @@ impl Default for Exploration {
             screenshots: 8,
             model: ModelName::default(),
             likeliest: false,
+            without: BTreeSet::new(),
         }
     }
 }

@@ -18,7 +18,9 @@ pub mod trace;
 
 pub use abstraction::{Abstraction, Candidate, Target};
 pub use action::{Action, ActionKind, LAUNCH_COST};
-pub use campaign::{Budget, DriverChoice, Exploration, Mode, StrategyName, UnknownNameError};
+pub use campaign::{
+    Budget, DriverChoice, Exploration, Mode, StrategyName, SwarmPart, UnknownNameError,
+};
 pub use crash::{Crash, CrashKind};
 pub use geometry::{Point, Rect, Size};
 pub use hash::{ActionId, ActivityId, HASH_VERSION, Hasher, ScreenId, Signature, StateId};

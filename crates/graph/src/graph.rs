@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tapswarm_core::{ActionId, ActivityId, Signature, StateId};
 
-use crate::Knowledge;
+use crate::{Atlas, Facet, Knowledge, Offer};
 
 /// Stands for every place outside the app in the reuse model. It always counts as visited.
 const OUTSIDE: ActivityId = ActivityId(0);
@@ -28,7 +28,7 @@ pub enum Destination {
 }
 
 /// Redis stores a variant by its position, so new ones go last.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
     Visited(StateId, ActivityId),
@@ -36,6 +36,19 @@ pub enum Change {
     /// A new Q-value. The last one applied stands, so replicas may differ until the next.
     Valued(Slot, f32),
     Crashed(Signature),
+    /// Actions of a state that the atlas lacked.
+    Charted(StateId, Vec<Offer>),
+    /// The state has been seen with texts that hash to this.
+    Looked(StateId, Facet, u64),
+    /// The state's texts change by themselves, so they tell nothing apart.
+    Churned(StateId, Facet),
+    Launched(StateId),
+    /// This Back led to the screen that the phone had come from.
+    Returned(Slot),
+    /// The action was not on the screen this time.
+    Missed(Slot),
+    /// The phone with this number is making for the state, or working in it.
+    Heading(u64, StateId),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -54,6 +67,7 @@ pub struct Graph {
     /// From earlier campaigns, and the same for all of this campaign's graphs.
     prior: Arc<Knowledge>,
     learned: Knowledge,
+    atlas: Atlas,
 }
 
 impl Destination {
@@ -83,10 +97,27 @@ impl Graph {
                     None => outcomes.push((destination, 1)),
                 }
                 self.learned.add(slot.action, destination.activity(), 1);
+                self.atlas.moved(slot, destination);
             }
             Change::Valued(slot, value) => self.actions.entry(slot).or_default().value = value,
             Change::Crashed(signature) => *self.crashes.entry(signature).or_default() += 1,
+            Change::Charted(state, offers) => self.atlas.chart(state, offers),
+            Change::Looked(state, facet, detail) => self.atlas.looked(state, facet, detail),
+            Change::Churned(state, facet) => self.atlas.churned(state, facet),
+            Change::Launched(state) => self.atlas.launched(state),
+            Change::Returned(slot) => self.atlas.passed(slot, true),
+            Change::Missed(slot) => self.atlas.passed(slot, false),
+            Change::Heading(phone, state) => self.atlas.head(phone, state),
         }
+    }
+
+    pub fn atlas(&self) -> &Atlas {
+        &self.atlas
+    }
+
+    /// Whether earlier campaigns have taught anything about the app.
+    pub fn is_warm(&self) -> bool {
+        self.prior.counts().next().is_some()
     }
 
     pub fn state_count(&self) -> usize {

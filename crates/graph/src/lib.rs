@@ -1,5 +1,6 @@
 //! The state graph that phones share, and what is learned about an app beyond one campaign.
 
+mod atlas;
 mod graph;
 mod knowledge;
 mod memory;
@@ -8,6 +9,7 @@ mod store;
 #[cfg(test)]
 mod suite;
 
+pub use atlas::{Atlas, Facet, Hop, KINSHIPS, Offer, Opening, Place, PlaceIndex, TAP_PRIOR};
 pub use graph::{ActionStats, Change, Destination, Graph, Slot};
 pub use knowledge::{Knowledge, KnowledgeError};
 pub use memory::MemoryGraphs;

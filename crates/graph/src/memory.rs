@@ -106,11 +106,11 @@ impl GraphSession for MemorySession {
         if graphs.admit(self.fence).is_err() {
             return;
         }
-        self.replica.write().apply(change);
         if let Change::Moved(slot, destination) = change {
             graphs.claims.remove(&(self.partition, slot));
             self.app.lock().add(slot.action, destination.activity(), 1);
         }
+        self.replica.write().apply(change);
     }
 
     async fn exchange(&mut self, wanted: &[Slot]) -> Result<Option<usize>, GraphError> {

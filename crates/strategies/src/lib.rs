@@ -7,6 +7,7 @@ mod guard;
 mod monkey;
 mod mubot;
 mod strategy;
+mod swarm;
 #[cfg(test)]
 mod tests;
 mod texts;

@@ -1,12 +1,15 @@
 //! What every strategy takes and gives.
 
-use tapswarm_core::{Abstraction, Action, ActionId, Exploration, Screen, StrategyName, seeded};
+use tapswarm_core::{
+    Abstraction, Action, ActionId, Candidate, Exploration, Screen, StrategyName, seeded,
+};
 use tapswarm_graph::{Change, Graph, Slot};
 use tapswarm_mubot::{Prediction, Request};
 
 use crate::fastbot::Fastbot;
 use crate::monkey::Monkey;
 use crate::mubot::Mubot;
+use crate::swarm::Swarm;
 
 /// A screen of the app under test, and what the phones know.
 #[derive(Clone, Copy)]
@@ -16,7 +19,11 @@ pub struct View<'a> {
     pub graph: &'a Graph,
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    pub(crate) fn candidate(&self, action: ActionId) -> Option<&'a Candidate> {
+        self.abstraction.candidates.iter().find(|candidate| candidate.id == action)
+    }
+
     pub(crate) fn slot(&self, action: ActionId) -> Slot {
         Slot { state: self.abstraction.state, action }
     }
@@ -47,10 +54,32 @@ pub struct Proposal {
     pub otherwise: Choice,
 }
 
+impl From<Choice> for Proposal {
+    fn from(otherwise: Choice) -> Self {
+        Self { contested: Vec::new(), otherwise }
+    }
+}
+
+/// On each screen of the app, its methods are called in the order in which they stand.
 pub trait Strategy: Send {
+    /// Tells which state the screen is, and what the graph should learn from its looks.
+    fn perceive(
+        &mut self,
+        screen: &Screen<'_>,
+        activity: &str,
+        _graph: &Graph,
+    ) -> (Abstraction, Vec<Change>) {
+        (Abstraction::of(screen, activity), Vec::new())
+    }
+
     /// What to ask the model before [`Self::propose`], which gets the answer if one comes in time.
     fn question(&mut self, _view: View<'_>) -> Option<Request> {
         None
+    }
+
+    /// What the graph should learn before a choice is made.
+    fn study(&mut self, _view: View<'_>, _prediction: Option<&Prediction>) -> Vec<Change> {
+        Vec::new()
     }
 
     fn propose(&mut self, view: View<'_>, prediction: Option<&Prediction>) -> Proposal;
@@ -59,10 +88,14 @@ pub trait Strategy: Send {
     fn commit(&mut self, _view: View<'_>, _choice: &Choice) -> Option<Change> {
         None
     }
+
+    /// Told of each action just before it is taken, whoever chose it.
+    fn notice(&mut self, _action: &Action) {}
 }
 
 pub fn new_strategy(name: StrategyName, settings: &Exploration, seed: u64) -> Box<dyn Strategy> {
     match name {
+        StrategyName::Swarm => Box::new(Swarm::new(seeded(seed), settings)),
         StrategyName::Fastbot => Box::new(Fastbot::new(seeded(seed))),
         StrategyName::Monkey => Box::new(Monkey::new(seeded(seed))),
         StrategyName::Mubot => {

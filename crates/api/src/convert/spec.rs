@@ -30,6 +30,7 @@ impl From<CampaignSpec> for v1::CampaignSpec {
             screenshots: Some(exploration.screenshots as u32),
             model: exploration.model.to_string(),
             likeliest: exploration.likeliest,
+            without: texts(exploration.without),
             min_phones: Some(spec.min_phones),
             max_phones: Some(spec.max_phones),
             selector: Some(v1::Selector {
@@ -71,6 +72,7 @@ impl TryFrom<v1::CampaignSpec> for CampaignSpec {
                 screenshots: spec.screenshots.map_or(usual.exploration.screenshots, |n| n as usize),
                 model: parse_or_default(&spec.model)?,
                 likeliest: spec.likeliest,
+                without: parse_all(spec.without)?,
             },
             strategies: if spec.strategies.is_empty() {
                 usual.strategies

@@ -36,6 +36,7 @@ fn spec() -> CampaignSpec {
             screenshots: 0,
             model: "shop-3:mubot".parse().unwrap(),
             likeliest: true,
+            without: [tapswarm_core::SwarmPart::Forms].into(),
         },
         strategies: vec![StrategyShare { strategy: StrategyName::Monkey, weight: 3 }],
         min_phones: 2,

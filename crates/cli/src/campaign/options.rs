@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::{self, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 use tapswarm_core::{
-    DriverChoice, Mode, ModelName, Package, Serial, StrategyName, UnknownNameError,
+    DriverChoice, Mode, ModelName, Package, Serial, StrategyName, SwarmPart, UnknownNameError,
 };
 use tapswarm_report::Visits;
 
@@ -59,13 +59,17 @@ pub struct CampaignOptions {
     #[arg(long, help_heading = "Phones", value_parser = choice::<DriverChoice>(DriverChoice::NAMES))]
     pub driver: Option<DriverChoice>,
 
-    /// How actions are chosen [default: fastbot]
+    /// How actions are chosen [default: swarm]
     #[arg(long, help_heading = "Exploring")]
     #[arg(value_parser = choice::<StrategyName>(StrategyName::NAMES))]
     pub strategy: Option<StrategyName>,
     /// Weights by which the phones are split among strategies.
     #[arg(skip)]
     pub strategies: BTreeMap<StrategyName, u32>,
+    /// Leave a part of `swarm` out, to measure what it is worth; repeat it for more
+    #[arg(long, value_name = "PART", help_heading = "Exploring", value_parser = choice::<SwarmPart>(SwarmPart::NAMES))]
+    #[serde(deserialize_with = "one_or_many")]
+    pub without: Vec<SwarmPart>,
     /// Whether the phones share one graph [default: collaborative]
     #[arg(long, help_heading = "Exploring", value_parser = choice::<Mode>(Mode::NAMES))]
     pub mode: Option<Mode>,
@@ -165,6 +169,7 @@ impl CampaignOptions {
             driver: self.driver.or(file.driver),
             strategies: if self.strategy.is_some() { self.strategies } else { file.strategies },
             strategy: self.strategy.or(file.strategy),
+            without: if self.without.is_empty() { file.without } else { self.without },
             mode: self.mode.or(file.mode),
             duration: self.duration.or(file.duration),
             steps: self.steps.or(file.steps),

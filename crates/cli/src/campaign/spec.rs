@@ -58,6 +58,7 @@ impl CampaignOptions {
             screenshots: self.screenshots.unwrap_or(usual.screenshots),
             model: self.model.clone().unwrap_or(usual.model),
             likeliest: self.likeliest.unwrap_or(usual.likeliest),
+            without: self.without.iter().copied().collect(),
         };
         let mut spec = CampaignSpec::new(package, exploration);
         let weights = self.strategy.map(|only| (only, 1)).into_iter();

@@ -135,6 +135,7 @@ impl<'a> Explorer<'a> {
             outcome: Outcome::Unknown,
         };
         self.pending = Some((step, slot));
+        self.strategy.notice(&action);
         match self.phone.perform(&action).await {
             Ok(()) => self.failed_actions = 0,
             Err(error) => {
@@ -236,7 +237,9 @@ impl<'a> Explorer<'a> {
         {
             self.activity.clone_from(&resumed.class);
         }
-        let abstraction = Abstraction::of(screen, &self.activity);
+        let (abstraction, lessons) =
+            self.strategy.perceive(screen, &self.activity, &self.graph.replica().read());
+        lessons.into_iter().for_each(|lesson| self.graph.record(lesson));
         let Abstraction { state, activity, .. } = abstraction;
         let id = self.recorder.screen(screen, &self.activity, state)?;
         self.graph.record(Change::Visited(state, activity));
@@ -265,6 +268,10 @@ impl<'a> Explorer<'a> {
         let replica = self.graph.replica().clone();
         let question = self.strategy.question(View { screen, abstraction, graph: &replica.read() });
         let prediction = self.ask(question).await?;
+        let lessons = self
+            .strategy
+            .study(View { screen, abstraction, graph: &replica.read() }, prediction.as_ref());
+        lessons.into_iter().for_each(|lesson| self.graph.record(lesson));
         let Proposal { mut contested, otherwise } = self
             .strategy
             .propose(View { screen, abstraction, graph: &replica.read() }, prediction.as_ref());

@@ -1,0 +1,48 @@
+//! Text that a field is likely to accept, going by its id, its hint and the label before it.
+
+use tapswarm_core::{Flags, Screen};
+
+/// The first entry with a word that the field mentions. Addresses and numbers are reserved ones
+/// that reach nobody.
+const FITTING: [(&[&str], &str); 13] = [
+    (&["pin", "otp", "code", "captcha", "验证码"], "123456"),
+    (&["password", "passwd", "pwd", "pass", "密码"], PASSWORD),
+    (&["email", "mail", "邮箱"], "tester@example.com"),
+    (&["phone", "mobile", "tel", "手机", "电话"], "2025550143"),
+    (&["url", "link", "website", "server", "host", "网址"], "https://example.com"),
+    (&["date", "birthday", "dob", "日期"], "1990-01-15"),
+    (&["zip", "postal", "postcode"], "10001"),
+    (&["card", "pan"], "4111111111111111"),
+    (&["amount", "price", "number", "count", "quantity", "qty", "age", "金额", "数量"], "20"),
+    (&["user", "username", "login", "account", "账号", "用户名"], "tester"),
+    (&["name", "姓名"], "Test User"),
+    (&["address", "street", "地址"], "1 Example Street"),
+    (&["search", "query", "find", "搜索"], "a"),
+];
+const PASSWORD: &str = "Tester-2468!";
+const ANYTHING: &str = "hello";
+
+pub(super) fn fitting_text(screen: &Screen<'_>, field: usize) -> &'static str {
+    let node = &screen.nodes()[field];
+    let id = node.id();
+    let name = id.rsplit('/').next().unwrap_or_default();
+    let own = format!("{name} {} {} {}", node.hint(), node.description(), node.public_text());
+    let is_password = node.flags.contains(Flags::PASSWORD);
+    let label = screen.nodes()[..field].iter().rev().take(2).find(|it| it.has_label());
+    let by_label = || fit(&label.filter(|it| !it.flags.contains(Flags::EDITABLE))?.public_text());
+    fit(&own).or(is_password.then_some(PASSWORD)).or_else(by_label).unwrap_or(ANYTHING)
+}
+
+fn fit(description: &str) -> Option<&'static str> {
+    let mut spaced = String::new();
+    for (c, previous) in description.chars().zip(" ".chars().chain(description.chars())) {
+        spaced.extend((c.is_uppercase() && previous.is_lowercase()).then_some(' '));
+        spaced.extend(c.to_lowercase());
+    }
+    // Chinese has no spaces between its words.
+    let mentions = |word: &&str| match word.is_ascii() {
+        true => spaced.split(|c: char| !c.is_ascii_alphabetic()).any(|it| it == *word),
+        false => spaced.contains(word),
+    };
+    FITTING.iter().find(|(words, _)| words.iter().any(mentions)).map(|it| it.1)
+}
