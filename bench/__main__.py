@@ -7,6 +7,7 @@ from bench import exploring, fleet, inference, speed
 PARTS = {
     "speed": speed.run,
     "exploring": exploring.run,
+    "parts": exploring.ablate,
     "fleet": fleet.run,
     "inference": inference.run,
 }

@@ -48,7 +48,7 @@ def load() -> None:
 
 def reach() -> None:
     heading("Fleet reach", "Strategy", "Screens in one process", "Screens on two hosts")
-    for strategy, seeds in (("fastbot", range(1, 16)),):
+    for strategy, seeds in (("swarm", range(1, 6)), ("fastbot", range(1, 16))):
         flag = f"--strategy={strategy}"
         alone = [campaign(APP, 10, 900, seed, flag).screens for seed in seeds]
         together = []

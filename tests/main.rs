@@ -9,4 +9,5 @@ mod inspect;
 mod model;
 mod over_adb;
 mod support;
+mod swarm;
 mod training;

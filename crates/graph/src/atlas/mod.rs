@@ -7,6 +7,8 @@ mod looks;
 mod odds;
 mod place;
 mod places;
+#[cfg(test)]
+mod tests;
 
 pub use looks::Facet;
 pub use place::{Hop, KINSHIPS, Offer, Opening, Place, PlaceIndex, TAP_PRIOR};

@@ -46,3 +46,24 @@ fn fit(description: &str) -> Option<&'static str> {
     };
     FITTING.iter().find(|(words, _)| words.iter().any(mentions)).map(|it| it.1)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_text_fits_the_id_the_hint_or_the_label_before() {
+        for (label, field, text) in [
+            ("", r#"resource-id="a:id/userEmail""#, "tester@example.com"),
+            ("", r#"resource-id="a:id/x" password="true""#, PASSWORD),
+            ("", r#"hint="请输入手机号""#, "2025550143"),
+            ("Date of birth", "", "1990-01-15"),
+            ("Shopping", r#"resource-id="a:id/message""#, ANYTHING),
+        ] {
+            let xml = format!(
+                r#"<hierarchy><node text="{label}"/><node class="EditText" {field}/></hierarchy>"#
+            );
+            assert_eq!(fitting_text(&Screen::parse(&xml).unwrap(), 1), text, "{xml}");
+        }
+    }
+}

@@ -24,6 +24,8 @@ pub(super) struct ModelPrior {
     sketch: Arc<Sketch>,
     /// The taps that the open question is about.
     asked: Vec<(ActionId, Rect)>,
+    /// The last answer gave the mixture no say beside the scorer.
+    is_mixture_idle: bool,
 }
 
 impl ModelPrior {
@@ -42,10 +44,17 @@ impl ModelPrior {
             self.asked.extend(marked.map(|node| (tap.id, node.bounds)));
         }
         let targets = if wants_scores { self.targets() } else { Vec::new() };
-        (self.asked.len() > 1).then(|| self.history.request(&layout, &targets))
+        let mut request =
+            (self.asked.len() > 1).then(|| self.history.request(&layout, &targets))?;
+        if self.is_mixture_idle {
+            // Blank maps are always in the cache, which spares the CNN.
+            request.sketches = Default::default();
+        }
+        Some(request)
     }
 
-    pub(super) fn apply(&self, view: View<'_>, prediction: &Prediction, offers: &mut [Offer]) {
+    pub(super) fn apply(&mut self, view: View<'_>, prediction: &Prediction, offers: &mut [Offer]) {
+        self.is_mixture_idle = !prediction.scores.is_empty() && prediction.mixture_power == 0.0;
         let shares = prediction.shares(&self.targets(), view.screen.size());
         for ((action, _), share) in self.asked.iter().zip(shares) {
             let sway = (share * self.asked.len() as f32).powf(MODEL_POWER);
