@@ -2,12 +2,13 @@
 
 import argparse
 
-from bench import exploring, fleet, inference, speed
+from bench import exploring, fleet, inference, speed, triage
 
 PARTS = {
     "speed": speed.run,
     "exploring": exploring.run,
     "parts": exploring.ablate,
+    "triage": triage.run,
     "fleet": fleet.run,
     "inference": inference.run,
 }

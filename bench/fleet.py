@@ -14,6 +14,8 @@ HOSTS = 4
 THROTTLE_MS = 800
 SECONDS = 60
 LAUNCH_COST = 5
+# Replays leave no steps in the traces, and so would count as standing still.
+NO_TRIAGE = "--triage=0"
 
 
 def pace(results: Path, phones: int) -> tuple[float, list[int]]:
@@ -36,7 +38,9 @@ def load() -> None:
         with fleet(SMALL_APP, HOSTS, phones) as running:
             pids = [running.hosts, [running.coordinator], [running.redis]]
             before = [sum(map(cpu_seconds, group)) for group in pids]
-            results = running.submit(f"--duration={SECONDS}s", f"--throttle={THROTTLE_MS}ms")
+            results = running.submit(
+                f"--duration={SECONDS}s", f"--throttle={THROTTLE_MS}ms", NO_TRIAGE
+            )
             cpu = [sum(map(cpu_seconds, it)) - at for it, at in zip(pids, before, strict=True)]
             memory[phones] = sum(map(peak_megabytes, running.hosts))
             share, added = pace(results, phones)
@@ -49,13 +53,13 @@ def load() -> None:
 def reach() -> None:
     heading("Fleet reach", "Strategy", "Screens in one process", "Screens on two hosts")
     for strategy, seeds in (("swarm", range(1, 6)), ("fastbot", range(1, 16))):
-        flag = f"--strategy={strategy}"
-        alone = [campaign(APP, 10, 900, seed, flag).screens for seed in seeds]
+        flags = (f"--strategy={strategy}", NO_TRIAGE)
+        alone = [campaign(APP, 10, 900, seed, *flags).screens for seed in seeds]
         together = []
         for seed in seeds:
             # A new fleet each time, so that nothing is known of the app.
             with fleet(APP, 2, 10) as running:
-                results = running.submit(flag, "--steps=900", "--throttle=5ms", f"--seed={seed}")
+                results = running.submit(*flags, "--steps=900", "--throttle=5ms", f"--seed={seed}")
                 report = json.loads((results / "report.json").read_bytes())
                 together.append(report["simulator"]["screens_seen"])
         row(strategy, spread(alone), spread(together))

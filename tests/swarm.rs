@@ -2,68 +2,19 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, SHOP};
-
-const FULL: [i32; 4] = [0, 0, 1080, 1920];
-const CLICKABLE: &str = r#"clickable="true""#;
-
-fn row(number: i32) -> [i32; 4] {
-    [0, 200 + 150 * number, 1080, 350 + 150 * number]
-}
-
-fn node(
-    class: &str,
-    attributes: &str,
-    [left, top, right, bottom]: [i32; 4],
-    inner: &str,
-) -> String {
-    format!(
-        r#"<node class="android.widget.{class}" package="{SHOP}" {attributes} bounds="[{left},{top}][{right},{bottom}]">{inner}</node>"#
-    )
-}
-
-/// Rows that differ by their texts alone.
-fn list(marks: &str, words: &[&str]) -> String {
-    let item = |(number, word)| {
-        node("TextView", &format!(r#"resource-id="row" text="{word}" {marks}"#), row(number), "")
-    };
-    node(
-        "RecyclerView",
-        r#"scrollable="true""#,
-        FULL,
-        &(0..).zip(words).map(item).collect::<String>(),
-    )
-}
-
-fn screen(id: &str, activity: &str, looks: &[String], edges: Vec<Value>) -> Value {
-    let dump =
-        |look: &String| format!("<hierarchy>{}</hierarchy>", node("FrameLayout", "", FULL, look));
-    json!({"id": id, "activity": activity, "xml": looks.iter().map(dump).collect::<Vec<_>>(), "edges": edges})
-}
-
-fn edge(on: &str, bounds: [i32; 4], to: &str) -> Value {
-    json!({"on": on, "bounds": bounds, "to": [to]})
-}
-
-fn leaf(id: &str) -> Value {
-    screen(id, id, &[node("Button", CLICKABLE, row(0), "")], vec![])
-}
+use crate::models::{CLICKABLE, FULL, app, edge, leaf, list, node, row, screen};
+use crate::support::Desk;
 
 fn explore(desk: &Desk, screens: &[Value], flags: &str) -> Value {
-    let mut activities: Vec<_> = screens.iter().filter_map(|it| it["activity"].as_str()).collect();
-    activities.dedup();
-    let app = json!({
-        "format": 1, "package": SHOP, "width": 1080, "height": 1920, "crashes": {},
-        "activities": activities, "launch": [screens[0]["id"]], "screens": screens,
-    });
-    desk.write("app.json", app.to_string());
+    desk.write("app.json", app(screens).to_string());
     desk.run(&format!("run --sim app.json --seed 1 --without model --out out {flags}"))
         .expect(0, &[]);
     desk.report("out")
 }
 
 fn seen(screens: &[Value], flags: &str) -> usize {
-    explore(&Desk::new(), screens, flags)["simulator"]["screens_seen"].as_u64().unwrap() as usize
+    explore(&Desk::new(), screens, flags)["simulator"]["screens_seen"].as_u64().expect("a count")
+        as usize
 }
 
 #[test]

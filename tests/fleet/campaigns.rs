@@ -219,3 +219,19 @@ fn tables_and_json_are_as_documented() {
         );
     }
 }
+
+#[test]
+fn the_phones_of_two_hosts_share_the_triage_of_all_crashes() {
+    let fleet = Fleet::new();
+    let _services = (fleet.coordinator(""), fleet.host("a", 2, ""), fleet.host("b", 2, ""));
+    let id = fleet.submit("--phones 4 --min-phones 4 --steps 18 --triage 1000");
+    fleet.finish(&id);
+    let report = fleet.desk.report(&id);
+    let crashes = list(&report["crashes"]);
+    assert!(crashes.len() >= 8, "{report}");
+    for crash in crashes {
+        let found =
+            json!([crash["replay_steps"], crash["replay_attempts"], crash["replay_verdict"]]);
+        assert_eq!(found, json!([1, 5, "always"]), "each is taken once: {crash}");
+    }
+}

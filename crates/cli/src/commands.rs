@@ -7,7 +7,9 @@ use clap_complete::Shell;
 
 use crate::exit::{Exit, Failure};
 use crate::hotspots::HotspotsFlag;
-use crate::{agent, client, inspect, model, results, run, service, settings, sim, terminal};
+use crate::{
+    agent, client, inspect, model, replay, results, run, service, settings, sim, terminal,
+};
 
 /// Each phone holds a trace and a few sockets, and the usual limit is 1,024.
 const OPEN_FILES: u64 = 65_536;
@@ -34,6 +36,8 @@ struct Cli {
 enum Command {
     /// Run a campaign on this machine's phones, or on simulated ones
     Run(Box<run::Args>),
+    /// Take a crash's steps again, to see whether it is still there
+    Replay(replay::Args),
     #[command(flatten)]
     Client(client::Command),
     /// Serve a fleet: queue campaigns, lease phones and keep results
@@ -83,6 +87,7 @@ pub fn execute() -> Result<Exit, Failure> {
         Command::Host(args) => service::host::execute(*args),
         Command::Inference(args) => service::inference::execute(*args),
         Command::Run(args) => run::execute(*args),
+        Command::Replay(args) => replay::execute(args),
         Command::Report { dir, hotspots } => results::rebuild(&dir, hotspots.read()?.as_ref()),
         Command::Inspect(command) => inspect::execute(command),
         Command::Model(command) => model::execute(command),

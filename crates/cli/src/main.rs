@@ -10,6 +10,7 @@ mod inspect;
 mod model;
 mod outcome;
 mod progress;
+mod replay;
 mod results;
 mod run;
 mod runtime;

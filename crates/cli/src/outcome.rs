@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tapswarm_fleet::{CampaignStatus, Ending};
-use tapswarm_report::{Summary, Verdict};
+use tapswarm_report::{ReplaySummary, Summary, Verdict};
 
 use crate::exit::{Exit, Failure};
 use crate::progress::counted;
@@ -54,12 +54,27 @@ pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
     for crash in summary.crashes.iter().take(LISTED_CRASHES) {
         let place = crash.location.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
         lines.push(format!("  {:>4}× {:<6} {}{place}", crash.occurrences, crash.kind, crash.error));
+        lines.extend(crash.replay.map(|replay| format!("{:15}{}", "", replay_words(replay))));
     }
     if summary.crashes.len() > LISTED_CRASHES {
         lines.push(format!("  and {} more", summary.crashes.len() - LISTED_CRASHES));
     }
     lines.extend(dir.map(|dir| format!("report: {}", dir.join("report.html").display())));
     terminal::print(lines.join("\n"))
+}
+
+fn replay_words(ReplaySummary { steps, attempts, reproductions }: ReplaySummary) -> String {
+    let length = match steps {
+        0 => "on launch".to_owned(),
+        _ => format!("in {}", counted(steps, "step", "steps")),
+    };
+    match reproductions {
+        0 => format!("did not replay, 0 of {attempts}"),
+        _ if reproductions < attempts => {
+            format!("replays {length}, {reproductions} of {attempts}: flaky")
+        }
+        _ => format!("replays {length}, {reproductions} of {attempts}"),
+    }
 }
 
 pub fn verdict(summary: &Summary) -> Result<Exit, Failure> {

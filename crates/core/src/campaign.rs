@@ -131,11 +131,26 @@ pub struct Exploration {
     pub likeliest: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub without: BTreeSet<SwarmPart>,
+    /// The most that triage may take, in percent: of the duration, and of the steps on top of them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub triage: Option<u32>,
 }
 
 /// A setting that is left out while it has its default can be read by earlier releases.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+impl Exploration {
+    /// What each phone may spend on triage. Time for it is taken from exploring, and steps are not,
+    /// so their defaults differ.
+    pub fn triage_budget(&self) -> Budget {
+        let Budget { duration, steps } = self.budget;
+        Budget {
+            duration: duration.map(|all| all * self.triage.unwrap_or(25) / 100),
+            steps: steps.map(|all| all.saturating_mul(self.triage.unwrap_or(100).into()) / 100),
+        }
+    }
 }
 
 impl StrategyName {
@@ -160,6 +175,7 @@ impl Default for Exploration {
             model: ModelName::default(),
             likeliest: false,
             without: BTreeSet::new(),
+            triage: None,
         }
     }
 }

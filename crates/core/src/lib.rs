@@ -13,6 +13,7 @@ mod model_name;
 mod names;
 mod phone_info;
 mod random;
+mod replay;
 mod screen;
 pub mod trace;
 
@@ -29,6 +30,7 @@ pub use model_name::ModelName;
 pub use names::{Component, NameError, Package, Serial};
 pub use phone_info::{PhoneInfo, SimulatorScore, SimulatorTotals};
 pub use random::{Random, derive_seed, seeded};
+pub use replay::{REPLAY_FORMAT, Replay, ReplayStep, Selector, Spot};
 pub use screen::{
     DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, Node, Screen, Window,
     WindowKind,

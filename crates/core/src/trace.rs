@@ -10,8 +10,8 @@ use std::mem;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Budget, Crash, Layout, Mode, ModelName, Package, PhoneInfo, ScreenId, SimulatorScore,
-    SimulatorTotals, StateId, StrategyName,
+    Action, Budget, Crash, Layout, Mode, ModelName, Package, PhoneInfo, ReplayStep, ScreenId,
+    Signature, SimulatorScore, SimulatorTotals, StateId, StrategyName,
 };
 
 pub const TRACE_FORMAT: u32 = 1;
@@ -40,6 +40,7 @@ pub enum Record {
     Incident(Incident),
     /// What the simulator has counted since its previous score in this trace.
     Score(SimulatorScore),
+    Triage(TriageRecord),
     /// Last, unless the process was killed.
     End(End),
 }
@@ -149,6 +150,31 @@ pub struct CrashRecord {
     pub log: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pictures: Vec<Picture>,
+}
+
+/// A way to a crash, and how often it led there on this phone.
+///
+/// A signature can have several, in one trace or in many. The one to show is complete, or else has
+/// reproduced, or else is the shortest. Records with the same steps add up.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TriageRecord {
+    pub at_ms: u64,
+    pub signature: Signature,
+    /// After a launch.
+    pub steps: Vec<ReplayStep>,
+    /// The screen before each step, where this trace holds it; empty if the steps were not replayed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub screens: Vec<Option<ScreenId>>,
+    /// Here a picture's `step` is an index into `steps`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<Picture>,
+    /// How many steps lay between the launch and the crash when it was found.
+    pub original_steps: u32,
+    /// 0 for the steps as they were found, which every phone records at its first sight of a crash.
+    pub attempts: u32,
+    pub reproduced: u32,
+    /// Whether shortening and measuring ran to their end.
+    pub is_complete: bool,
 }
 
 /// A screenshot taken just before a step.

@@ -39,6 +39,7 @@ pub(crate) struct AdbPhone {
 struct Tested {
     app: InstalledApp,
     was_installed_here: bool,
+    has_permissions: bool,
 }
 
 struct Session {
@@ -112,7 +113,8 @@ impl Phone for AdbPhone {
         system::unlock(device, api_level).await?;
         let was_installed_here = !app.apks.is_empty();
         let app = InstalledApp::set_up(device, &self.info, app).await?;
-        let app = &self.app.insert(Tested { app, was_installed_here }).app;
+        let has_permissions = preparation.grant_permissions;
+        let app = &self.app.insert(Tested { app, was_installed_here, has_permissions }).app;
         app.stop().await?;
         if preparation.clear_data {
             app.clear_data().await?;
@@ -143,6 +145,15 @@ impl Phone for AdbPhone {
             home_package,
             simulator,
         })
+    }
+
+    async fn reset(&mut self) -> Result<(), PhoneError> {
+        let Tested { app, has_permissions, .. } = prepared(&mut self.app)?;
+        app.clear_data().await?;
+        if *has_permissions {
+            app.grant_permissions(self.info.api_level).await?;
+        }
+        Ok(())
     }
 
     async fn observe(&mut self) -> Result<Observation, PhoneError> {
@@ -209,7 +220,7 @@ impl Phone for AdbPhone {
             Some(mut session) => session.driver.stop().await,
             None => Ok(()),
         };
-        if let Some(Tested { app, was_installed_here }) = &self.app {
+        if let Some(Tested { app, was_installed_here, .. }) = &self.app {
             app.stop().await?;
             match (clean, was_installed_here) {
                 (true, true) => app.uninstall().await?,

@@ -9,7 +9,7 @@ mod sync;
 pub use ids::{CampaignId, Digest, Fence, IdError, Name};
 pub use spec::{CampaignSpec, MAX_APKS, MAX_PHONES, Selector, SpecError, StrategyShare};
 pub use status::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};
-pub use summary::{CrashSummary, SimulatorSummary, Summary, Verdict};
+pub use summary::{CrashSummary, ReplaySummary, SimulatorSummary, Summary, Verdict};
 pub use sync::{
     Assignment, Condition, Discoveries, HostReport, LeaseOrder, Orders, PhoneReport, ShardEnd,
     ShardOutcome, ShardReport,

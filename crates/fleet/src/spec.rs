@@ -103,6 +103,11 @@ impl CampaignSpec {
             screenshots <= MAX_SCREENSHOTS,
             format!("screenshots must be at most {MAX_SCREENSHOTS}"),
         )?;
+        let most_triage = if self.exploration.budget.duration.is_some() { 100 } else { 1000 };
+        require(
+            self.exploration.triage.is_none_or(|percent| percent <= most_triage),
+            "triage is a percentage: up to 100 of a duration, or up to 1000 of steps alone".into(),
+        )?;
         require(
             (1..=MAX_PHONES).contains(&self.max_phones),
             format!("phones must be between 1 and {MAX_PHONES}"),

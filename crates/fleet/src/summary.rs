@@ -35,6 +35,18 @@ pub struct CrashSummary {
     pub occurrences: u64,
     /// Relative to the results folder.
     pub folder: String,
+    /// Absent if the crash was not replayed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<ReplaySummary>,
+}
+
+/// A crash's best replay, and how often it brought the crash back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReplaySummary {
+    /// After the launch.
+    pub steps: u64,
+    pub attempts: u64,
+    pub reproductions: u64,
 }
 
 /// The simulator's own count, over all phones.

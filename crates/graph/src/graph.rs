@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tapswarm_core::{ActionId, ActivityId, Signature, StateId};
 
-use crate::{Atlas, Facet, Knowledge, Offer};
+use crate::{Atlas, Case, Cases, Facet, Knowledge, Offer, Progress, Road, Roads};
 
 /// Stands for every place outside the app in the reuse model. It always counts as visited.
 const OUTSIDE: ActivityId = ActivityId(0);
@@ -49,6 +49,14 @@ pub enum Change {
     Missed(Slot),
     /// The phone with this number is making for the state, or working in it.
     Heading(u64, StateId),
+    Paved(Road),
+    /// A launch has led here, whatever the phone's strategy.
+    Started(StateId),
+    Filed(Arc<Case>),
+    /// How the case stands with the phone that took it on in this round.
+    Progressed(Signature, u32, Progress),
+    /// A phone that takes cases has come, or gone.
+    Mustered(i8),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -68,6 +76,8 @@ pub struct Graph {
     prior: Arc<Knowledge>,
     learned: Knowledge,
     atlas: Atlas,
+    roads: Roads,
+    cases: Cases,
 }
 
 impl Destination {
@@ -108,7 +118,20 @@ impl Graph {
             Change::Returned(slot) => self.atlas.passed(slot, true),
             Change::Missed(slot) => self.atlas.passed(slot, false),
             Change::Heading(phone, state) => self.atlas.head(phone, state),
+            Change::Paved(road) => self.roads.pave(road),
+            Change::Started(state) => self.roads.start_in(state),
+            Change::Filed(case) => self.cases.file(case),
+            Change::Progressed(crash, round, progress) => self.cases.update(crash, round, progress),
+            Change::Mustered(change) => self.cases.muster(change),
         }
+    }
+
+    pub fn roads(&self) -> &Roads {
+        &self.roads
+    }
+
+    pub fn cases(&self) -> &Cases {
+        &self.cases
     }
 
     pub fn atlas(&self) -> &Atlas {

@@ -89,6 +89,9 @@ pub trait Phone: Send {
         preparation: &Preparation,
     ) -> Result<Prepared, PhoneError>;
 
+    /// Stops the app and clears its data. Permissions that `prepare` granted are granted again.
+    async fn reset(&mut self) -> Result<(), PhoneError>;
+
     /// One attempt; the caller decides whether to try again.
     async fn observe(&mut self) -> Result<Observation, PhoneError>;
 

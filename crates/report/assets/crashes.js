@@ -3,7 +3,7 @@
 const CRASHES_AT_FIRST = 10;
 
 /** A step's screenshot, if the browser can decode it, and all else that `screenCanvas` needs. */
-async function loadFrame(crash, frame) {
+async function loadFrame(display, frame) {
   const image = await new Promise((resolve) => {
     if (frame.picture === null) return resolve(null);
     const picture = element("img", {
@@ -15,7 +15,7 @@ async function loadFrame(crash, frame) {
   return {
     image,
     wireframe: data.wireframes[frame.wireframe],
-    display: crash.display,
+    display,
     action: frame.action,
   };
 }
@@ -48,15 +48,20 @@ function enlarge(frames, captions, index) {
   viewer.showModal();
 }
 
-async function developFilm(crash, details) {
+function developCrash(crash, details) {
   if (crash.states.length) {
     const href = `#state-${data.states[crash.states[0]].id}`;
     const link = element("a", { className: "link", href }, "show in the graph");
     details.querySelector(".facts").append(element("li", {}, link));
   }
-  const film = details.querySelector(".film");
+  developFilm(details.querySelector(".replay"), crash.replay);
+  const found = details.querySelector(".found .film");
+  developFilm(found, crash).then(() => found?.scrollTo(found.scrollWidth, 0));
+}
+
+async function developFilm(film, shots) {
   if (!film) return;
-  const frames = await Promise.all(crash.frames.map((frame) => loadFrame(crash, frame)));
+  const frames = await Promise.all(shots.frames.map((frame) => loadFrame(shots.display, frame)));
   const steps = [...film.children];
   const captions = steps.map((step) => step.querySelector("p").lastChild.textContent);
   steps.forEach((step, index) => {
@@ -66,7 +71,6 @@ async function developFilm(crash, details) {
     step.classList.toggle("wide", canvas.classList.contains("wide"));
     step.prepend(frame);
   });
-  film.scrollLeft = film.scrollWidth;
 }
 
 /** Returns a function that opens the crash with a given element id. */
@@ -78,7 +82,7 @@ function startCrashes() {
     details.ontoggle = () => {
       if (!details.open || isDeveloped) return;
       isDeveloped = true;
-      developFilm(crash, details);
+      developCrash(crash, details);
     };
     details.ontoggle();
     const searched = [...details.querySelectorAll(".badge, .what, .message, .stack")];

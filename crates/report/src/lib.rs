@@ -11,8 +11,11 @@ mod words;
 
 pub use error::ReportError;
 pub use output::write;
-pub use tapswarm_fleet::{CrashSummary, SimulatorSummary, Summary, Verdict};
+pub use tapswarm_fleet::{CrashSummary, ReplaySummary, SimulatorSummary, Summary, Verdict};
 pub use visits::{HOTSPOTS_FILE, Visits, VisitsError};
+
+/// In a crash's folder.
+pub const REPLAY_FILE: &str = "replay.json";
 
 #[cfg(test)]
 mod tests;

@@ -154,6 +154,11 @@ impl Phone for SimulatedPhone {
         })
     }
 
+    async fn reset(&mut self) -> Result<(), PhoneError> {
+        self.session.machine.close();
+        Ok(())
+    }
+
     async fn observe(&mut self) -> Result<Observation, PhoneError> {
         let front = self.session.machine.front();
         let activity = Some(resumed_activity(&self.model, front));

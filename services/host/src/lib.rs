@@ -7,6 +7,7 @@ mod link;
 mod remote;
 mod worker;
 
+pub use engine::{ReplayOutcome, replay};
 pub use health::HealthLimits;
 pub use link::{Link, LinkError};
 pub use remote::RemoteLink;

@@ -31,6 +31,7 @@ impl From<CampaignSpec> for v1::CampaignSpec {
             model: exploration.model.to_string(),
             likeliest: exploration.likeliest,
             without: texts(exploration.without),
+            triage: exploration.triage,
             min_phones: Some(spec.min_phones),
             max_phones: Some(spec.max_phones),
             selector: Some(v1::Selector {
@@ -73,6 +74,7 @@ impl TryFrom<v1::CampaignSpec> for CampaignSpec {
                 model: parse_or_default(&spec.model)?,
                 likeliest: spec.likeliest,
                 without: parse_all(spec.without)?,
+                triage: spec.triage,
             },
             strategies: if spec.strategies.is_empty() {
                 usual.strategies

@@ -1,7 +1,7 @@
 //! A campaign as clients are told of it.
 
 use tapswarm_fleet::{
-    CampaignStatus, CrashSummary, Ending, Phase, SimulatorSummary, Summary, Verdict,
+    CampaignStatus, CrashSummary, Ending, Phase, ReplaySummary, SimulatorSummary, Summary, Verdict,
 };
 
 use super::fields::{
@@ -116,8 +116,11 @@ impl TryFrom<v1::Summary> for Summary {
 
 impl From<CrashSummary> for v1::CrashSummary {
     fn from(crash: CrashSummary) -> Self {
-        let CrashSummary { kind, error, location, occurrences, folder } = crash;
-        Self { kind, error, location, occurrences, folder }
+        let CrashSummary { kind, error, location, occurrences, folder, replay } = crash;
+        let replay = replay.map(|ReplaySummary { steps, attempts, reproductions }| {
+            v1::ReplaySummary { steps, attempts, reproductions }
+        });
+        Self { kind, error, location, occurrences, folder, replay }
     }
 }
 
@@ -125,7 +128,10 @@ impl TryFrom<v1::CrashSummary> for CrashSummary {
     type Error = Malformed;
 
     fn try_from(crash: v1::CrashSummary) -> Result<Self, Malformed> {
-        let v1::CrashSummary { kind, error, location, occurrences, folder } = crash;
-        Ok(Self { kind, error, location, occurrences, folder })
+        let v1::CrashSummary { kind, error, location, occurrences, folder, replay } = crash;
+        let replay = replay.map(|v1::ReplaySummary { steps, attempts, reproductions }| {
+            ReplaySummary { steps, attempts, reproductions }
+        });
+        Ok(Self { kind, error, location, occurrences, folder, replay })
     }
 }

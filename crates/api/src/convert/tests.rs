@@ -37,6 +37,7 @@ fn spec() -> CampaignSpec {
             model: "shop-3:mubot".parse().unwrap(),
             likeliest: true,
             without: [tapswarm_core::SwarmPart::Forms].into(),
+            triage: Some(30),
         },
         strategies: vec![StrategyShare { strategy: StrategyName::Monkey, weight: 3 }],
         min_phones: 2,
@@ -81,6 +82,7 @@ fn campaigns_and_devices_survive() {
         location: Some("a.b.C".to_owned()),
         occurrences: 2,
         folder: "crashes/x".to_owned(),
+        replay: Some(ReplaySummary { steps: 4, attempts: 5, reproductions: 3 }),
     };
     let score = SimulatorSummary {
         screens_seen: 1,

@@ -5,4 +5,4 @@ mod options;
 mod spec;
 
 pub use fleet::FleetOptions;
-pub use options::{CampaignArgs, CampaignOptions};
+pub use options::{CampaignArgs, CampaignOptions, choice};

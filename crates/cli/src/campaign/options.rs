@@ -110,6 +110,10 @@ pub struct CampaignOptions {
     /// How many steps before a crash keep a screenshot; 0 takes none [default: 8]
     #[arg(long, value_name = "N", help_heading = "Results")]
     pub screenshots: Option<usize>,
+    /// The most that replaying and shortening crashes may take, in percent of --duration, or on top
+    /// of --steps [default: 25 of the duration, 100 of the steps]
+    #[arg(long, value_name = "PERCENT", help_heading = "Results")]
+    pub triage: Option<u32>,
     /// Users' traces, or a CSV table of visits for each activity, to rank crashes by
     #[arg(long, value_name = "PATH", help_heading = "Results")]
     pub hotspots: Option<PathBuf>,
@@ -181,13 +185,14 @@ impl CampaignOptions {
             likeliest: self.likeliest.or(file.likeliest),
             out: self.out.or(file.out),
             screenshots: self.screenshots.or(file.screenshots),
+            triage: self.triage.or(file.triage),
             hotspots: self.hotspots.or(file.hotspots),
             fleet: file.fleet,
         }
     }
 }
 
-fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+pub fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err = UnknownNameError> + Clone + Send + Sync + 'static,
 {

@@ -59,6 +59,7 @@ impl CampaignOptions {
             model: self.model.clone().unwrap_or(usual.model),
             likeliest: self.likeliest.unwrap_or(usual.likeliest),
             without: self.without.iter().copied().collect(),
+            triage: self.triage,
         };
         let mut spec = CampaignSpec::new(package, exploration);
         let weights = self.strategy.map(|only| (only, 1)).into_iter();

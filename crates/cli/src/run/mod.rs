@@ -6,3 +6,4 @@ mod link;
 mod phones;
 
 pub use command::{Args, execute};
+pub use phones::Phones;

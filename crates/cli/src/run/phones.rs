@@ -3,7 +3,7 @@
 use tapswarm_core::{DriverChoice, Package, Serial};
 use tapswarm_device::AdbRack;
 use tapswarm_device::agent::default_jar_path;
-use tapswarm_phone::{Connection, Rack};
+use tapswarm_phone::{Connection, Phone, PhoneError, Rack};
 
 use crate::campaign::CampaignOptions;
 use crate::exit::{Blame, Failure};
@@ -13,6 +13,7 @@ pub struct Phones {
     pub rack: AdbRack,
     /// Includes those that are not usable yet: they join as soon as they are.
     pub count: u32,
+    /// Never empty.
     ready: Vec<Serial>,
 }
 
@@ -59,8 +60,12 @@ impl Phones {
         Ok(Self { rack, count: (ready.len() + complaints.len()) as u32, ready })
     }
 
+    pub async fn open_first(&self) -> Result<Box<dyn Phone>, PhoneError> {
+        self.rack.open(&self.ready[0]).await
+    }
+
     /// A phone of `tapswarm sim` can run one app only, so it need not be named.
     pub async fn simulated_app(&self) -> Option<Package> {
-        self.rack.open(self.ready.first()?).await.ok()?.info().simulated_app.clone()
+        self.open_first().await.ok()?.info().simulated_app.clone()
     }
 }

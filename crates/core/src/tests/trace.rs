@@ -37,11 +37,13 @@ fn format_1_has_every_kind_of_record() {
         Record::Crash(_) => 4,
         Record::Incident(_) => 5,
         Record::Score(_) => 6,
-        Record::End(_) => 7,
+        Record::Model(_) => 7,
+        Record::Triage(_) => 8,
+        Record::End(_) => 9,
     };
     let mut places: Vec<_> = whole().iter().map(place).collect();
     places.dedup();
-    assert_eq!(places, [0, 1, 2, 3, 4, 5, 6, 7]);
+    assert_eq!(places, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
 }
 
 #[test]

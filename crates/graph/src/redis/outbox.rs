@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use super::encoding::frame;
 use crate::{Change, Slot};
 
-/// Beyond this the oldest changes are dropped. It holds some 1,800 steps.
-const MAX_BYTES: usize = 256 * 1024;
+/// Beyond this the oldest changes are dropped. It holds the largest case, or over 1,000 steps.
+const MAX_BYTES: usize = 512 * 1024;
 /// Changes in one call, so that a backlog does not keep Redis from other phones.
 const MAX_BATCH: usize = 512;
 

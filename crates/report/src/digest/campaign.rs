@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use tapswarm_core::trace::{Header, TraceError, TraceReader};
-use tapswarm_core::{Serial, SimulatorTotals};
+use tapswarm_core::{Serial, Signature, SimulatorTotals};
 
 use super::crashes::Crashes;
 use super::files::{ScreenPlace, TraceFiles};
@@ -13,6 +13,7 @@ use super::graph::Graph;
 use super::hotspots::Hotspots;
 use super::model::ModelUse;
 use super::phones::Phone;
+use super::replays::{Route, Routes};
 use super::timeline::{CoveragePoint, Timeline};
 use super::trace::TraceDigest;
 use super::warnings::Warnings;
@@ -34,6 +35,8 @@ pub struct Campaign {
     pub phones: Vec<Phone>,
     pub timeline: Timeline,
     pub warnings: Warnings,
+    /// Until every trace is read: one phone can replay what a later trace found.
+    pub(super) routes: BTreeMap<Signature, Routes>,
     pub(super) has_acted_in_app: bool,
     pub(super) simulator_totals: Option<SimulatorTotals>,
     pub(super) simulated_screens: BTreeSet<String>,
@@ -64,6 +67,7 @@ impl Campaign {
             phones: Vec::new(),
             timeline: Timeline::default(),
             warnings: Warnings::default(),
+            routes: BTreeMap::new(),
             has_acted_in_app: false,
             simulator_totals: None,
             simulated_screens: BTreeSet::new(),
@@ -76,6 +80,7 @@ impl Campaign {
                 campaign.warnings.add(&files.name(trace), problem);
             }
         }
+        campaign.crashes.set_routes(std::mem::take(&mut campaign.routes));
         Ok(campaign)
     }
 
@@ -159,6 +164,7 @@ impl Campaign {
                 location: distinct.best.crash.location.as_deref().map(words::line),
                 occurrences: distinct.occurrences,
                 folder: distinct.folder(),
+                replay: distinct.route.as_ref().and_then(Route::summary),
             })
             .collect();
         let verdict = match self.obstacle() {

@@ -10,6 +10,7 @@ use tapswarm_core::{Action, Crash, CrashKind, Signature};
 use super::files::ScreenPlace;
 use super::graph::{Graph, StateIndex};
 use super::hotspots::{Heat, Hotspots};
+use super::replays::{Route, Routes};
 
 /// More are shown where the campaign kept more screenshots.
 const STEPS_SHOWN: usize = 10;
@@ -41,6 +42,8 @@ pub struct DistinctCrash {
     pub states: BTreeSet<StateIndex>,
     /// Of the hottest activity among those states, if users' visits are known.
     pub heat: Option<Heat>,
+    /// The best of the ways to it that phones recorded.
+    pub route: Option<Route>,
     /// How many of users' visits could meet this crash; 0 while they are unknown.
     exposure: u64,
 }
@@ -65,6 +68,7 @@ impl Crashes {
                 phones: BTreeSet::new(),
                 states: BTreeSet::new(),
                 heat: None,
+                route: None,
                 exposure: 0,
             },
         };
@@ -73,6 +77,12 @@ impl Crashes {
         distinct.phones.insert(phone);
         distinct.states.extend(state);
         self.0.insert(key, distinct);
+    }
+
+    pub fn set_routes(&mut self, mut routes: BTreeMap<Signature, Routes>) {
+        for ((_, signature), crash) in &mut self.0 {
+            crash.route = routes.remove(signature).and_then(Routes::best);
+        }
     }
 
     pub fn set_heat(&mut self, hotspots: &Hotspots, graph: &Graph) {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use tapswarm_core::trace::{CrashRecord, Header, Outcome, Ready, Record, Step};
+use tapswarm_core::trace::{CrashRecord, Header, Outcome, Ready, Record, Step, TriageRecord};
 use tapswarm_core::{Action, ScreenId, StateId};
 
 use super::campaign::Campaign;
@@ -11,6 +11,7 @@ use super::crashes::{EvidenceStep, Occurrence};
 use super::files::{ScreenPlace, TraceFiles};
 use super::graph::{StateIndex, Way};
 use super::phones::Shard;
+use super::replays::Scene;
 use crate::words;
 
 /// The most steps that a crash's evidence can hold.
@@ -93,6 +94,7 @@ impl<'c> TraceDigest<'c> {
                 self.campaign.simulated_screens.extend(score.screens);
                 self.campaign.simulated_crashes.extend(score.crashes);
             }
+            Record::Triage(triage) => self.add_triage(triage),
             Record::End(end) => {
                 self.campaign.timeline.reach(end.at_ms);
                 self.shard.end = Some(end);
@@ -176,6 +178,23 @@ impl<'c> TraceDigest<'c> {
             Some(Departure::From(from, way)) => self.campaign.graph.connect(from, state, way),
             None => {}
         }
+    }
+
+    fn add_triage(&mut self, record: TriageRecord) {
+        let place =
+            |step: usize| Some(self.screens.get(record.screens.get(step)?.as_ref()?)?.place);
+        let mut scenes: Vec<_> = (0..record.steps.len())
+            .map(|step| Scene { screen: place(step), picture: None })
+            .collect();
+        for picture in &record.pictures {
+            let Some(scene) = scenes.get_mut(picture.step as usize) else { continue };
+            match self.files.picture(&picture.file) {
+                Ok(path) => scene.picture = Some(path),
+                Err(problem) => self.warn(format!("picture {:?} {problem}", picture.file)),
+            }
+        }
+        self.campaign.timeline.reach(record.at_ms);
+        self.campaign.routes.entry(record.signature).or_default().add(record, scenes, self.phone);
     }
 
     fn add_crash(&mut self, record: CrashRecord) {

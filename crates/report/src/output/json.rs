@@ -7,8 +7,11 @@ use serde::Serialize;
 use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{CrashKind, Mode, Package, Serial, Signature, StrategyName};
 
-use crate::digest::{Campaign, CoveragePoint, DistinctCrash, Heat, Hotspots, ModelUse, Phone};
-use crate::{SimulatorSummary, Summary};
+use crate::digest::{
+    Campaign, CoveragePoint, DistinctCrash, Heat, Hotspots, ModelUse, Phone, ReplayVerdict, Route,
+    Tally,
+};
+use crate::{REPLAY_FILE, SimulatorSummary, Summary};
 
 const REPORT_FORMAT: u32 = 1;
 
@@ -54,7 +57,12 @@ struct CrashRow<'c> {
     signature: Signature,
     occurrences: u64,
     reproduced: Option<bool>,
-    replay_steps: Option<u64>,
+    replay_steps: Option<usize>,
+    replay_verdict: ReplayVerdict,
+    replay_attempts: u64,
+    replay_reproductions: u64,
+    replay_devices: Vec<ReplayDevice<'c>>,
+    replay_file: Option<String>,
     error: &'c str,
     message: &'c str,
     location: Option<&'c str>,
@@ -62,6 +70,15 @@ struct CrashRow<'c> {
     first_at_ms: u64,
     folder: String,
     phones: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ReplayDevice<'c> {
+    name: String,
+    model: &'c str,
+    api_level: u32,
+    #[serde(flatten)]
+    tally: Tally,
 }
 
 #[derive(Serialize)]
@@ -117,14 +134,30 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
     writeln!(out)
 }
 
-fn crash_row<'c>(campaign: &Campaign, distinct: &'c DistinctCrash) -> CrashRow<'c> {
+fn crash_row<'c>(campaign: &'c Campaign, distinct: &'c DistinctCrash) -> CrashRow<'c> {
     let crash = &distinct.best.crash;
+    let route = distinct.route.as_ref();
+    let total = route.map(Route::total).unwrap_or_default();
+    let devices = route.iter().flat_map(|route| &route.tallies).map(|(&phone, &tally)| {
+        let phone = &campaign.phones[phone];
+        ReplayDevice {
+            name: phone.name(),
+            model: &phone.info.model,
+            api_level: phone.info.api_level,
+            tally,
+        }
+    });
     CrashRow {
         kind: crash.kind,
         signature: crash.signature,
         occurrences: distinct.occurrences,
-        reproduced: None,
-        replay_steps: None,
+        reproduced: (total.attempts > 0).then_some(total.reproductions > 0),
+        replay_steps: route.filter(|route| route.reproduces()).map(|route| route.steps.len()),
+        replay_verdict: route.map_or(ReplayVerdict::Untried, Route::verdict),
+        replay_attempts: total.attempts,
+        replay_reproductions: total.reproductions,
+        replay_devices: devices.collect(),
+        replay_file: route.map(|_| format!("{}/{REPLAY_FILE}", distinct.folder())),
         error: &crash.error,
         message: &crash.message,
         location: crash.location.as_deref(),

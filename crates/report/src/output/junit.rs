@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::evidence;
+use super::{evidence, replay};
 use crate::digest::{Campaign, DistinctCrash};
 use crate::{Summary, Verdict, words};
 
@@ -53,9 +53,17 @@ fn failure(campaign: &Campaign, distinct: &DistinctCrash) -> TestCase {
     let crash = &distinct.best.crash;
     let error = xml_text(&words::line(&crash.error));
     let message = if crash.message.is_empty() { &crash.error } else { &crash.message };
+    let replay = distinct.route.as_ref().map(|route| {
+        if route.is_listed() {
+            replay::story(campaign, distinct, route) + "\n"
+        } else {
+            replay::standing(campaign, route) + "\n\n"
+        }
+    });
     let description = format!(
-        "{}\n\n{}\nEvidence: {}/",
+        "{}\n\n{}{}\nEvidence: {}/",
         words::cut(crash.stack.trim_end(), MAX_STACK_CHARS),
+        replay.unwrap_or_default(),
         evidence::story(campaign, distinct),
         distinct.folder()
     );

@@ -4,6 +4,7 @@ mod evidence;
 mod html;
 mod json;
 mod junit;
+mod replay;
 mod results;
 
 pub use results::write;

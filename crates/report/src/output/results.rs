@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tapswarm_core::{CrashKind, Signature};
 
-use super::{evidence, html, json, junit};
+use super::{evidence, html, json, junit, replay};
 use crate::digest::{Campaign, TraceFiles};
 use crate::{ReportError, Summary};
 
@@ -58,7 +58,10 @@ fn publish(
     }
     let mut names = BTreeSet::new();
     for crash in campaign.crashes.ranked() {
-        at(&staging.join(crash.name()), |folder| evidence::write(campaign, crash, folder))?;
+        at(&staging.join(crash.name()), |folder| {
+            evidence::write(campaign, crash, folder)?;
+            replay::write(campaign, crash, files, folder)
+        })?;
         names.insert(crash.name());
     }
 

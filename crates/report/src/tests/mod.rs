@@ -8,5 +8,6 @@ mod hotspots;
 mod junit;
 mod model;
 mod page;
+mod replays;
 mod verdicts;
 mod visits;

@@ -24,7 +24,7 @@ pub(crate) fn spec(min_phones: u32, max_phones: u32) -> CampaignSpec {
         clear_data: false,
         grant_permissions: true,
         screenshots: 0,
-..Exploration::default()
+        ..Exploration::default()
     };
     CampaignSpec {
         min_phones,

@@ -1,28 +1,30 @@
 //! The step loop: observe, abstract, record, decide, guard, act, settle.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tapswarm_core::trace::{Advice, Incident, IncidentKind, Outcome, Record, Step};
-use tapswarm_core::{Abstraction, Action, Component, CrashKind, Screen, ScreenId};
+use tapswarm_core::{
+    Abstraction, Action, Component, CrashKind, ReplayStep, Screen, ScreenId, StateId,
+};
 use tapswarm_graph::{Change, Destination, GraphError, GraphSession, Slot};
 use tapswarm_mubot::{Prediction, Request};
-use tapswarm_phone::{Observation, Phone, PhoneError};
+use tapswarm_phone::{LoggedCrash, Observation, Phone, PhoneError};
 use tapswarm_strategies::{Choice, Proposal, Strategy, View, new_strategy, permits};
+use tapswarm_triage::Logbook;
 use tokio::time::{Instant, sleep};
 
 use super::counsel::Counsel;
 use super::halt::Halt;
 use super::recorder::Recorder;
-use super::recovery::Recovery;
+use super::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP, RECONNECT_PATIENCE, Recovery};
 use super::situation::Situation;
+use super::stand::Means;
+use super::triager::Triager;
 use super::{Services, Shard};
 
-const LOOKS_PER_STEP: u32 = 4;
-const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(300);
-/// How long a phone that vanished is waited for before its share goes back to the coordinator.
-const RECONNECT_PATIENCE: Duration = Duration::from_secs(60);
 const MAX_FAILED_ACTIONS: u32 = 10;
 const CHECK_UP_EVERY: Duration = Duration::from_secs(20);
 
@@ -31,6 +33,15 @@ struct Move {
     choice: Choice,
     from: Option<ScreenId>,
     target: Option<String>,
+    /// Absent outside the app: a replay finds its own way back.
+    footprint: Option<(StateId, ReplayStep)>,
+}
+
+impl Move {
+    fn launch(reason: &'static str) -> Self {
+        let choice = Choice::blind(Action::Launch, reason);
+        Self { choice, from: None, target: None, footprint: None }
+    }
 }
 
 pub(super) struct Explorer<'a> {
@@ -42,6 +53,12 @@ pub(super) struct Explorer<'a> {
     strategy: Box<dyn Strategy>,
     recovery: Recovery,
     counsel: Counsel,
+    logbook: Logbook,
+    triager: Triager,
+    /// The time that exploring has taken, for the pace of its steps.
+    explored: Duration,
+    is_triage_due: bool,
+    is_replaying: bool,
     /// Whether the model had a say in the next step.
     advice: Option<Advice>,
     home_package: Option<String>,
@@ -77,6 +94,11 @@ impl<'a> Explorer<'a> {
             ),
             recovery: Recovery::default(),
             counsel: Counsel::default(),
+            logbook: Logbook::default(),
+            triager: Triager::default(),
+            explored: Duration::ZERO,
+            is_triage_due: false,
+            is_replaying: false,
             advice: None,
             home_package,
             activity: String::new(),
@@ -90,21 +112,54 @@ impl<'a> Explorer<'a> {
 
     /// May be cancelled at any point; [`Self::wind_up`] records what was left open.
     pub(super) async fn run(&mut self) -> Result<Infallible, Halt> {
-        let mut next = Move {
-            choice: Choice::blind(Action::Launch, "start the app"),
-            from: None,
-            target: None,
-        };
+        self.graph.record(Change::Mustered(1));
+        let mut next = Move::launch("start the app");
         loop {
-            self.act(next).await?;
-            next = self.look().await?;
-            self.check_up().await?;
+            next = match self.step(next).await {
+                Ok(_) if std::mem::take(&mut self.is_triage_due) => {
+                    self.triage().await?;
+                    Move::launch("back to exploring, after triage")
+                }
+                Err(Halt::Budget) if self.shard.permit.check().is_ok() => {
+                    self.triage().await?;
+                    return Err(Halt::Budget);
+                }
+                next => next?,
+            };
         }
     }
 
-    pub(super) async fn wind_up(mut self) -> Result<(), Halt> {
-        self.conclude(Outcome::Unknown, None).await?;
+    async fn step(&mut self, next: Move) -> Result<Move, Halt> {
+        let began = Instant::now();
+        self.act(next).await?;
+        let next = self.look().await?;
+        self.check_up().await?;
+        self.explored += began.elapsed();
+        Ok(next)
+    }
+
+    fn step_time(&self) -> Duration {
+        self.explored.div_f64(self.shard.steps.load(Ordering::Relaxed).max(1) as f64)
+    }
+
+    async fn triage(&mut self) -> Result<(), Halt> {
         self.record_score().await?;
+        let (shard, step_time) = (self.shard, self.step_time());
+        let (phone, recorder, graph) = (&mut *self.phone, &mut *self.recorder, self.graph.as_mut());
+        self.is_replaying = true;
+        self.triager.work(Means { shard, phone, recorder, graph, step_time }).await?;
+        // A simulator's score is for exploring alone.
+        self.phone.score().await;
+        self.is_replaying = false;
+        Ok(())
+    }
+
+    pub(super) async fn wind_up(mut self) -> Result<(), Halt> {
+        if !self.is_replaying {
+            self.conclude(Outcome::Unknown, None).await?;
+            self.record_score().await?;
+        }
+        self.graph.record(Change::Mustered(-1));
         if let Err(error @ GraphError::Unreachable(_)) = self.graph.leave().await {
             self.incident(IncidentKind::GraphUnreachable, error.to_string())?;
         }
@@ -112,7 +167,7 @@ impl<'a> Explorer<'a> {
     }
 
     async fn act(&mut self, next: Move) -> Result<(), Halt> {
-        let Move { choice: Choice { action, slot, reason, .. }, from, target } = next;
+        let Move { choice: Choice { action, slot, reason, .. }, from, target, footprint } = next;
         let (index, cost) = (self.next_index, action.cost());
         if from.is_some() && self.recorder.wants_screenshots() {
             // A phone that is gone fails the action too, which is where that is handled.
@@ -136,6 +191,11 @@ impl<'a> Explorer<'a> {
         };
         self.pending = Some((step, slot));
         self.strategy.notice(&action);
+        match footprint {
+            _ if action == Action::Launch => self.logbook.launch(),
+            Some((state, step)) => self.logbook.take(state, step),
+            None => {}
+        }
         match self.phone.perform(&action).await {
             Ok(()) => self.failed_actions = 0,
             Err(error) => {
@@ -224,7 +284,7 @@ impl<'a> Explorer<'a> {
             choice = refused();
         }
         let target = choice.node.zip(screen).map(|(node, screen)| screen.describe(node));
-        Ok(Move { choice, from: None, target })
+        Ok(Move { choice, from: None, target, footprint: None })
     }
 
     async fn explore(
@@ -251,13 +311,20 @@ impl<'a> Explorer<'a> {
         }
         let has_hung =
             self.conclude(Outcome::Screen(id), Some(Destination::State(state, activity))).await?;
+        let road = self.logbook.arrive(state, self.graph.replica().read().roads());
+        road.into_iter().for_each(|road| self.graph.record(road));
         self.check_budget(1)?;
+        self.is_triage_due =
+            self.triager.is_due(self.shard, self.graph.replica().read().cases(), self.step_time());
         let choice = match self.recovery.in_app(state) {
+            _ if self.is_triage_due => Choice::blind(Action::Launch, "triage is due"),
             _ if has_hung => Choice::blind(Action::Launch, "the app stopped responding"),
             Some(restart) => restart,
             None => self.decide(screen, &abstraction).await?,
         };
-        Ok(Move { target: choice.node.map(|node| screen.describe(node)), from: Some(id), choice })
+        let step = ReplayStep::of(screen, &self.activity, &choice.action, choice.node);
+        let target = choice.node.map(|node| screen.describe(node));
+        Ok(Move { choice, from: Some(id), target, footprint: Some((state, step)) })
     }
 
     async fn decide(
@@ -341,25 +408,31 @@ impl<'a> Explorer<'a> {
         for (kind, detail) in news.incidents {
             self.incident(kind, detail)?;
         }
-        for logged in news.crashes {
-            let signature = logged.crash.signature;
-            let earlier = self.graph.replica().read().occurrences(signature);
-            self.graph.record(Change::Crashed(signature));
-            let place = logged.crash.location.as_deref().unwrap_or("an unknown place");
-            let words =
-                format!("{} at {}", logged.crash.error.escape_debug(), place.escape_debug());
-            self.recorder.crash(
-                logged,
-                self.shard.campaign.elapsed_ms(),
-                self.next_index.checked_sub(1),
-                earlier,
-            )?;
-            // After the trace has it, since a crash is announced only with its evidence.
-            if self.shard.campaign.discoveries.lock().crashes.insert(signature) {
-                tracing::info!(phone = %self.shard.lease.serial, "new crash: {words}");
-            }
-        }
+        news.crashes.into_iter().try_for_each(|logged| self.record_crash(logged))?;
         Ok(is_dead)
+    }
+
+    fn record_crash(&mut self, logged: LoggedCrash) -> Result<(), Halt> {
+        let (signature, at_ms) = (logged.crash.signature, self.shard.campaign.elapsed_ms());
+        let (earlier, is_filed) = {
+            let graph = self.graph.replica().read();
+            (graph.occurrences(signature), graph.cases().has(signature))
+        };
+        self.graph.record(Change::Crashed(signature));
+        let case = (!is_filed).then(|| self.logbook.case(&logged.crash));
+        let place = logged.crash.location.as_deref().unwrap_or("an unknown place");
+        let words = format!("{} at {}", logged.crash.error.escape_debug(), place.escape_debug());
+        self.recorder.crash(logged, at_ms, self.next_index.checked_sub(1), earlier)?;
+        if let Some(case) = case {
+            let steps = self.logbook.steps().cloned().collect();
+            self.recorder.as_found(signature, at_ms, steps, case.length)?;
+            self.graph.record(Change::Filed(Arc::new(case)));
+        }
+        // After the trace has it, since a crash is announced only with its evidence.
+        if self.shard.campaign.discoveries.lock().crashes.insert(signature) {
+            tracing::info!(phone = %self.shard.lease.serial, "new crash: {words}");
+        }
+        Ok(())
     }
 
     async fn get_over(&mut self, error: PhoneError, kind: IncidentKind) -> Result<(), Halt> {

@@ -5,8 +5,10 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tapswarm_core::trace::{CrashRecord, Header, PICTURES_FOLDER, Picture, Record, ScreenRecord};
-use tapswarm_core::{Layout, Screen, ScreenId, Signature, StateId};
+use tapswarm_core::trace::{
+    CrashRecord, Header, PICTURES_FOLDER, Picture, Record, ScreenRecord, TriageRecord,
+};
+use tapswarm_core::{Abstraction, Layout, ReplayStep, Screen, ScreenId, Signature, StateId};
 use tapswarm_phone::{LoggedCrash, Screenshot};
 
 /// Occurrences of one crash, across the campaign, that keep their log and pictures. Several do,
@@ -67,15 +69,70 @@ impl Recorder {
     ) -> io::Result<ScreenId> {
         let id = ScreenId::of(screen, activity);
         if self.screens.insert(id) {
-            let layout = Layout::of(screen);
-            self.write(&Record::Screen(ScreenRecord {
-                id,
-                state,
-                activity: activity.to_owned(),
-                layout,
-            }))?;
+            self.write_screen(id, screen, activity, state)?;
         }
         Ok(id)
+    }
+
+    /// No strategy has said which state it is, so it is written again if exploring comes upon it.
+    pub(super) fn replayed_screen(
+        &mut self,
+        screen: &Screen<'_>,
+        activity: &str,
+    ) -> io::Result<ScreenId> {
+        let id = ScreenId::of(screen, activity);
+        if !self.screens.contains(&id) {
+            self.write_screen(id, screen, activity, Abstraction::of(screen, activity).state)?;
+        }
+        Ok(id)
+    }
+
+    fn write_screen(
+        &mut self,
+        id: ScreenId,
+        screen: &Screen<'_>,
+        activity: &str,
+        state: StateId,
+    ) -> io::Result<()> {
+        let (activity, layout) = (activity.to_owned(), Layout::of(screen));
+        self.write(&Record::Screen(ScreenRecord { id, state, activity, layout }))
+    }
+
+    /// The steps before a crash, so that it has a replay even if triage never comes to it.
+    pub(super) fn as_found(
+        &mut self,
+        signature: Signature,
+        at_ms: u64,
+        steps: Vec<ReplayStep>,
+        original_steps: u32,
+    ) -> io::Result<()> {
+        let (screens, pictures, attempts, reproduced, is_complete) = Default::default();
+        self.write(&Record::Triage(TriageRecord {
+            at_ms,
+            signature,
+            steps,
+            screens,
+            pictures,
+            original_steps,
+            attempts,
+            reproduced,
+            is_complete,
+        }))
+    }
+
+    pub(super) fn picture(
+        &self,
+        name: &str,
+        step: u64,
+        screenshot: Screenshot,
+    ) -> io::Result<Picture> {
+        let file = format!("{:04}-{name}.{}", self.shard, screenshot.format().extension());
+        // A picture appears whole or not at all, since it may be sent off at any moment.
+        let partial = self.pictures.join(format!("{file}.partial"));
+        fs::create_dir_all(&self.pictures)?;
+        fs::write(&partial, screenshot.into_bytes())?;
+        fs::rename(partial, self.pictures.join(&file))?;
+        Ok(Picture { step, file })
     }
 
     pub(super) fn wants_screenshots(&self) -> bool {
@@ -100,8 +157,9 @@ impl Recorder {
         let LoggedCrash { crash, log } = logged;
         let keeps_evidence =
             earlier < OCCURRENCES_WITH_EVIDENCE && self.evidenced.insert(crash.signature);
-        let (log, pictures) =
-            if keeps_evidence { (log, self.save_shots()?) } else { Default::default() };
+        let pictures =
+            if keeps_evidence && after_step.is_some() { self.save_shots()? } else { Vec::new() };
+        let log = if keeps_evidence { log } else { String::new() };
         self.write(&Record::Crash(CrashRecord { at_ms, after_step, crash, log, pictures }))
     }
 
@@ -110,16 +168,7 @@ impl Recorder {
         for (step, shot) in std::mem::take(&mut self.shots) {
             let file = match shot {
                 Shot::Saved(file) => file,
-                Shot::Held(screenshot) => {
-                    let file =
-                        format!("{:04}-{step:06}.{}", self.shard, screenshot.format().extension());
-                    // A picture appears whole or not at all, since it may be sent off at any moment.
-                    let partial = self.pictures.join(format!("{file}.partial"));
-                    fs::create_dir_all(&self.pictures)?;
-                    fs::write(&partial, screenshot.into_bytes())?;
-                    fs::rename(partial, self.pictures.join(&file))?;
-                    file
-                }
+                Shot::Held(shot) => self.picture(&format!("{step:06}"), step, shot)?.file,
             };
             self.shots.push_back((step, Shot::Saved(file.clone())));
             pictures.push(Picture { step, file });

@@ -1,11 +1,17 @@
 //! Gets a phone back into the app, by ever stronger means, and knows when to give up.
 
+use std::time::Duration;
+
 use tapswarm_core::{Action, Screen, StateId};
 use tapswarm_strategies::Choice;
 
 use super::halt::Halt;
 use super::situation::Situation;
 
+/// How long a phone that vanished is waited for before its share goes back to the coordinator.
+pub(super) const RECONNECT_PATIENCE: Duration = Duration::from_secs(60);
+pub(super) const LOOKS_PER_STEP: u32 = 4;
+pub(super) const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(300);
 /// Dialogs answered, and presses of Back, before the app is restarted instead.
 const DIALOGS: u32 = 8;
 const BACKS: u32 = 2;

@@ -67,6 +67,10 @@ impl Phone for ScriptedPhone {
         })
     }
 
+    async fn reset(&mut self) -> Result<(), PhoneError> {
+        Ok(())
+    }
+
     async fn observe(&mut self) -> Result<Observation, PhoneError> {
         let window = |package: &str, id: &str| {
             format!(

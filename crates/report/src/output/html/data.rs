@@ -8,14 +8,15 @@ use tapswarm_core::{Action, Size, StateId};
 use super::pictures::Pictures;
 use super::wireframes::{Texts, Wireframes};
 use crate::digest::{Campaign, CoveragePoint, DistinctCrash, TraceFiles};
+use crate::output::replay;
 use crate::words;
 
 const MAX_STATES: usize = 20_000;
 
 #[derive(Serialize)]
-pub struct PageData<'c> {
+pub struct PageData {
     coverage: Vec<CoveragePoint>,
-    crashes: Vec<CrashData<'c>>,
+    crashes: Vec<CrashData>,
     pub states: Vec<StateData>,
     /// From, to, the action's text and how often the way was taken.
     transitions: Vec<(usize, usize, usize, u64)>,
@@ -27,18 +28,25 @@ pub struct PageData<'c> {
 }
 
 #[derive(Serialize)]
-struct CrashData<'c> {
+struct CrashData {
     name: String,
     error: String,
     first_ms: u64,
     states: Vec<usize>,
     display: Size,
-    frames: Vec<Frame<'c>>,
+    frames: Vec<Frame>,
+    replay: Option<Film>,
 }
 
 #[derive(Serialize)]
-struct Frame<'c> {
-    action: &'c Action,
+struct Film {
+    display: Size,
+    frames: Vec<Frame>,
+}
+
+#[derive(Serialize)]
+struct Frame {
+    action: Option<Action>,
     wireframe: Option<usize>,
     picture: Option<usize>,
 }
@@ -53,8 +61,8 @@ pub struct StateData {
     wireframe: Option<usize>,
 }
 
-impl<'c> PageData<'c> {
-    pub fn of(campaign: &Campaign, crashes: &[&'c DistinctCrash], files: &TraceFiles) -> Self {
+impl PageData {
+    pub fn of(campaign: &Campaign, crashes: &[&DistinctCrash], files: &TraceFiles) -> Self {
         let graph = &campaign.graph;
         let shown = shown_states(campaign, crashes);
         let mut places = vec![None; graph.states.len()];
@@ -67,9 +75,25 @@ impl<'c> PageData<'c> {
         let mut crash_data = Vec::new();
         for crash in crashes {
             let frames = crash.best.steps.iter().map(|step| Frame {
-                action: &step.step.action,
+                action: Some(step.step.action.clone()),
                 wireframe: step.screen.and_then(|place| wireframes.add(files, place, &mut texts)),
                 picture: step.picture.as_deref().and_then(|path| pictures.index(path)),
+            });
+            let frames = frames.collect();
+            let replay = crash.route.as_ref().filter(|route| route.is_listed()).map(|route| {
+                let display = campaign.phones[route.phone].info.display;
+                let frames = route.steps.iter().zip(&route.scenes).map(|(step, scene)| {
+                    let layout =
+                        scene.screen.and_then(|place| files.screen(place)).map(|it| it.layout);
+                    Frame {
+                        action: replay::place(step, layout.as_ref(), display),
+                        wireframe: scene
+                            .screen
+                            .and_then(|place| wireframes.add(files, place, &mut texts)),
+                        picture: scene.picture.as_deref().and_then(|path| pictures.index(path)),
+                    }
+                });
+                Film { display, frames: frames.collect() }
             });
             crash_data.push(CrashData {
                 name: crash.name(),
@@ -77,7 +101,8 @@ impl<'c> PageData<'c> {
                 first_ms: crash.first_ms,
                 states: crash.states.iter().filter_map(|&state| places[state]).collect(),
                 display: campaign.phones[crash.best.phone].info.display,
-                frames: frames.collect(),
+                frames,
+                replay,
             });
         }
         let states = (shown.iter().map(|&state| &graph.states[state]))

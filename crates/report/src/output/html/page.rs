@@ -11,8 +11,10 @@ use sha2::{Digest, Sha256};
 use tapswarm_core::CrashKind;
 
 use super::data::PageData;
-use crate::digest::{Campaign, DistinctCrash, EvidenceStep, Hotspots, Phone, TraceFiles};
-use crate::output::evidence;
+use crate::digest::{
+    Campaign, DistinctCrash, EvidenceStep, Hotspots, Phone, ReplayVerdict, Route, TraceFiles,
+};
+use crate::output::{evidence, replay};
 use crate::{Summary, Verdict, words};
 
 const MAX_CRASHES: usize = 500;
@@ -45,7 +47,7 @@ struct Page<'c> {
     campaign: &'c Campaign,
     summary: &'c Summary,
     crashes: &'c [&'c DistinctCrash],
-    data: PageData<'c>,
+    data: PageData,
     style: Inline,
     script: Inline,
 }
@@ -140,7 +142,7 @@ impl Page<'_> {
 
     fn activity_of(&self, step: &EvidenceStep) -> &str {
         let activity = step.state.map_or("", |state| &self.campaign.graph.states[state].activity);
-        activity.rsplit('.').next().unwrap_or_default()
+        short_name(activity)
     }
 
     fn phone_of(&self, crash: &DistinctCrash) -> &Phone {
@@ -154,6 +156,32 @@ fn kind_label(crash: &DistinctCrash) -> &'static str {
         CrashKind::Native => "Native",
         CrashKind::Anr => "ANR",
     }
+}
+
+fn short_name(activity: &str) -> &str {
+    activity.rsplit('.').next().unwrap_or_default()
+}
+
+fn verdict_class(route: &Route) -> &'static str {
+    match route.verdict() {
+        ReplayVerdict::Always => "always",
+        ReplayVerdict::Flaky => "flaky",
+        ReplayVerdict::Never | ReplayVerdict::Untried => "unproven",
+    }
+}
+
+/// Short enough for the list of crashes.
+fn replay_label(crash: &DistinctCrash) -> Option<String> {
+    let replay = crash.route.as_ref()?.summary()?;
+    let score = format!("{} of {}", replay.reproductions, replay.attempts);
+    Some(match replay.reproductions {
+        0 => format!("did not replay, {score}"),
+        _ => format!("replays in {}, {score}", words::counted(replay.steps, "step")),
+    })
+}
+
+fn has_listed_replay(crash: &DistinctCrash) -> bool {
+    crash.route.as_ref().is_some_and(Route::is_listed)
 }
 
 fn step_words(recent: &EvidenceStep) -> String {

@@ -38,6 +38,9 @@ impl<'c> Pictures<'c> {
         let mut wanted = Vec::new();
         for crash in crashes {
             let paths = crash.best.steps.iter().rev().filter_map(|step| step.picture.as_deref());
+            let listed = crash.route.iter().filter(|route| route.is_listed());
+            let scenes = listed.flat_map(|route| route.scenes.iter().rev());
+            wanted.extend(scenes.filter_map(|scene| scene.picture.as_deref()).enumerate());
             wanted.extend(paths.enumerate());
         }
         wanted.sort_by_key(|&(steps_before_crash, _)| steps_before_crash);

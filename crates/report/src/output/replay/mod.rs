@@ -1,0 +1,8 @@
+//! A crash's replay, for `tapswarm replay`, for Maestro and for people.
+
+mod folder;
+mod maestro;
+mod placing;
+
+pub use folder::{command, heading, standing, story, write};
+pub use placing::place;

@@ -1,0 +1,199 @@
+//! Takes recorded steps again, from a launch, and tells how that ended.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tapswarm_core::{
+    Action, ActionKind, Crash, CrashKind, Package, Replay, ReplayStep, Screen, Signature,
+};
+use tapswarm_phone::{LoggedCrash, Observation, Phone, PhoneError, Screenshot};
+use tapswarm_strategies::permits;
+use tokio::time::sleep;
+
+use super::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
+use super::situation::Situation;
+
+/// Dialogs answered and presses of Back, for one step, before its widget counts as missing.
+const DETOURS_PER_STEP: u32 = 6;
+/// Android logs an ANR 5 s after an input goes unanswered, and then takes a while to write it.
+const ANR_PATIENCE: Duration = Duration::from_secs(12);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ReplayOutcome {
+    SameCrash(Crash),
+    OtherCrash(Crash),
+    /// Every step was taken, and the app did not crash.
+    RanToEnd,
+    /// The widget of the step with this index was not found.
+    NotFound {
+        step: usize,
+    },
+}
+
+/// Replays on a prepared phone until the crash shows, at most `attempts` times, and at least once.
+/// Returns the most telling outcome, in the order of [`ReplayOutcome`]'s variants.
+pub async fn replay(
+    phone: &mut dyn Phone,
+    replay: &Replay,
+    throttle: Duration,
+    clears_data: bool,
+    attempts: u32,
+) -> Result<ReplayOutcome, PhoneError> {
+    let Replay { signature, kind, ref package, .. } = *replay;
+    let player = Player { package, throttle, signature, kind, clears_data, takes_pictures: false };
+    let steps: Vec<_> = replay.steps.iter().cloned().map(Arc::new).collect();
+    let mut best = ReplayOutcome::NotFound { step: 0 };
+    for _ in 0..attempts.max(1) {
+        let outcome = player.play(phone, &steps, &|| true).await?.outcome;
+        best = match (best, outcome) {
+            (_, same @ ReplayOutcome::SameCrash(_)) => return Ok(same),
+            (other @ ReplayOutcome::OtherCrash(_), _) => other,
+            (ReplayOutcome::NotFound { step: a }, ReplayOutcome::NotFound { step: b }) => {
+                ReplayOutcome::NotFound { step: a.max(b) }
+            }
+            (best, ReplayOutcome::NotFound { .. }) => best,
+            (_, outcome) => outcome,
+        };
+    }
+    Ok(best)
+}
+
+pub(super) struct Player<'a> {
+    pub(super) package: &'a Package,
+    pub(super) throttle: Duration,
+    /// The crash that is expected.
+    pub(super) signature: Signature,
+    pub(super) kind: CrashKind,
+    pub(super) clears_data: bool,
+    pub(super) takes_pictures: bool,
+}
+
+pub(super) struct Run {
+    pub(super) outcome: ReplayOutcome,
+    /// What was on the screen before each step that was taken.
+    pub(super) seen: Vec<(Observation, Option<Screenshot>)>,
+    pub(super) crashes: Vec<LoggedCrash>,
+    /// In steps, with the launch and the detours.
+    pub(super) cost: u64,
+}
+
+enum Next {
+    Step(Action),
+    /// The step before, again: it did not lead where it had led.
+    Repeat(Action),
+    Dialog(Action),
+    Astray,
+    Unlock,
+    LookAgain,
+}
+
+impl Player<'_> {
+    /// `may_act` is asked before every action; its refusal ends the run as a missing widget does.
+    pub(super) async fn play(
+        &self,
+        phone: &mut dyn Phone,
+        steps: &[Arc<ReplayStep>],
+        may_act: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Run, PhoneError> {
+        let mut run = Run {
+            outcome: ReplayOutcome::RanToEnd,
+            seen: Vec::new(),
+            crashes: Vec::new(),
+            cost: 0,
+        };
+        let (mut looks, mut detours, mut has_gone_back) = (0, 0, false);
+        if self.clears_data {
+            phone.reset().await?;
+        }
+        let mut action = Some(Action::Launch);
+        let has_ended = loop {
+            if let Some(action) = action.take() {
+                if !may_act() {
+                    run.seen.pop();
+                    break false;
+                }
+                run.cost += action.cost();
+                phone.perform(&action).await?;
+                sleep(self.throttle * action.cost() as u32).await;
+                looks = 0;
+            }
+            run.crashes.extend(phone.news(false).await.crashes);
+            let taken = run.seen.len();
+            if taken == steps.len() || self.expected(&run).is_some() {
+                break true;
+            }
+            looks += 1;
+            let observation = match phone.observe().await {
+                Ok(observation) => observation,
+                Err(PhoneError::Failed(_)) if looks < LOOKS_PER_STEP => continue,
+                Err(error) => return Err(error),
+            };
+            let before = taken.checked_sub(1).map(|index| steps[index].as_ref());
+            match self.next(&observation, &steps[taken], before) {
+                Next::Step(step) => {
+                    let picture =
+                        if self.takes_pictures { phone.screenshot().await? } else { None };
+                    run.seen.push((observation, picture));
+                    (action, detours, has_gone_back) = (Some(step), 0, false);
+                }
+                _ if detours == DETOURS_PER_STEP => break false,
+                Next::Dialog(answer) => (action, detours) = (Some(answer), detours + 1),
+                Next::Unlock if looks < LOOKS_PER_STEP => phone.unlock().await?,
+                _ if !run.crashes.is_empty() => break false,
+                // Only after Back, or a step that merely had no effect would be taken twice.
+                Next::Repeat(again) if has_gone_back => {
+                    (action, has_gone_back) = (Some(again), false)
+                }
+                // The screen may still be loading.
+                _ if looks < LOOKS_PER_STEP => sleep(LOOK_AGAIN_AFTER).await,
+                Next::Astray if !has_gone_back => {
+                    (action, detours, has_gone_back) = (Some(Action::Back), detours + 1, true);
+                }
+                _ => break false,
+            }
+        };
+        if self.expected(&run).is_none() {
+            if self.kind == CrashKind::Anr && has_ended {
+                sleep(ANR_PATIENCE).await;
+            }
+            run.crashes.extend(phone.news(true).await.crashes);
+        }
+        run.outcome = match (self.expected(&run), run.crashes.first()) {
+            (Some(same), _) => ReplayOutcome::SameCrash(same.clone()),
+            (None, Some(other)) => ReplayOutcome::OtherCrash(other.crash.clone()),
+            (None, None) if has_ended => ReplayOutcome::RanToEnd,
+            (None, None) => ReplayOutcome::NotFound { step: run.seen.len() },
+        };
+        Ok(run)
+    }
+
+    fn expected<'r>(&self, run: &'r Run) -> Option<&'r Crash> {
+        let mut crashes = run.crashes.iter().map(|logged| &logged.crash);
+        crashes.find(|crash| crash.signature == self.signature)
+    }
+
+    fn next(&self, seen: &Observation, step: &ReplayStep, before: Option<&ReplayStep>) -> Next {
+        let Ok(mut screen) = Screen::parse(&seen.xml) else { return Next::LookAgain };
+        let situation = Situation::of(&mut screen, seen.activity.as_ref(), self.package, None);
+        let resumed = seen.activity.as_ref().filter(|it| it.package == self.package.as_str());
+        let locate = |step: &ReplayStep| {
+            let is_elsewhere =
+                resumed.is_some_and(|it| !step.activity.is_empty() && it.class != step.activity);
+            step.locate(&screen).filter(|action| !is_elsewhere && permits(&screen, action))
+        };
+        match situation {
+            Situation::App => {
+                let repeat = || before.filter(|it| it.kind != ActionKind::Back).and_then(locate);
+                (locate(step).map(Next::Step).or_else(|| repeat().map(Next::Repeat)))
+                    .unwrap_or(Next::Astray)
+            }
+            Situation::Dialog { button, .. } => {
+                let answer = Action::Tap { at: screen.nodes()[button].bounds.center() };
+                if permits(&screen, &answer) { Next::Dialog(answer) } else { Next::Astray }
+            }
+            Situation::Locked => Next::Unlock,
+            Situation::Unreadable => Next::LookAgain,
+            Situation::Home | Situation::Foreign(_) => Next::Astray,
+        }
+    }
+}
