@@ -70,7 +70,9 @@ def triggered(app: Path, model: Model, seed: int) -> list[Triggered]:
         status("run", f"--sim={app}", f"--steps={STEPS}", f"--seed={seed}", f"--out={out}")
         reported = json.loads((out / "report.json").read_bytes())["crashes"]
         stacks = [(it, (out / it["folder"] / "stack.txt").read_text()) for it in reported]
-        lines = (it for trace in out.glob("traces/*.jsonl") for it in trace.read_bytes().splitlines())
+        lines = (
+            it for trace in out.glob("traces/*.jsonl") for it in trace.read_bytes().splitlines()
+        )
         scores = (record for record in map(json.loads, lines) if record["type"] == "score")
         for crash in {crash for score in scores for crash in score["crashes"]}:
             frame = model["crashes"][crash]["frames"][0]
@@ -91,7 +93,9 @@ def measure(name: str) -> None:
     app = ROOT / f"apps/{name}.json.xz"
     model = json.loads(lzma.decompress(app.read_bytes()))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        crashes = [it for run in pool.map(lambda seed: triggered(app, model, seed), SEEDS) for it in run]
+        crashes = [
+            it for run in pool.map(lambda seed: triggered(app, model, seed), SEEDS) for it in run
+        ]
 
     def is_called(crash: Triggered, verdict: str) -> bool:
         return [entry["replay_verdict"] for entry in crash.entries] == [verdict]

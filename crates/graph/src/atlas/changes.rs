@@ -153,7 +153,18 @@ impl Atlas {
                 self.churned(state, Facet::Content);
             }
             let (index, into) = (self.index(state), self.index(parent));
-            self.place_mut(index).merged_into = Some(into).filter(|&into| into != index);
+            if index != into {
+                self.merge(index, into);
+            }
+        }
+    }
+
+    /// Actions that led to both would otherwise seem to have several outcomes for good.
+    fn merge(&mut self, gone: PlaceIndex, into: PlaceIndex) {
+        self.place_mut(gone).merged_into = Some(into);
+        self.odds.merge(gone, into);
+        for (index, place) in (0..).zip(&mut self.places) {
+            place.redirect(gone, if index == into { Effect::Nothing } else { Effect::To(into) });
         }
     }
 }

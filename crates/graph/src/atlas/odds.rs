@@ -23,18 +23,18 @@ const STARTS: [[f32; PATTERNS]; KINSHIPS] = [
 const RETRY_STARTS: [f32; 3] = [0.012, 0.006, 0.3];
 /// How far one role, widget, label, list or screen may turn out to differ from the others.
 const OWN_DOUBTS: [f32; KINSHIPS] = [0.5, 0.1, 0.0, 0.0, 0.05];
+const ECHOED_EFFECTS: usize = 8;
 const ROLE: usize = 0;
 const LABEL: usize = 2;
 const LIST: usize = 3;
 
 /// What a group of kin have done so far, each on its first try.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Echo {
     tries: u32,
     idle: u32,
-    /// The first effect other than nothing, and whether any other has come since.
-    effect: Option<Effect>,
-    is_varied: bool,
+    /// The first few effects other than nothing, each once. Merging places can make them fewer.
+    effects: Vec<Effect>,
 }
 
 /// A factor of the odds, and the variance of its logarithm.
@@ -65,11 +65,11 @@ impl Echo {
             _ => 5,
         };
         let moves = self.tries - self.idle;
-        match self.effect {
-            None => size(self.tries),
-            Some(_) if self.is_varied => 12 + (3 * self.idle / self.tries) as usize,
-            Some(_) if self.idle > 0 && moves < 3 => 11,
-            Some(_) => 5 + size(moves),
+        match self.effects.len() {
+            0 => size(self.tries),
+            1 if self.idle > 0 && moves < 3 => 11,
+            1 => 5 + size(moves),
+            _ => 12 + (3 * self.idle / self.tries) as usize,
         }
     }
 
@@ -77,8 +77,8 @@ impl Echo {
         self.tries += 1;
         if effect == Effect::Nothing {
             self.idle += 1;
-        } else {
-            self.is_varied |= *self.effect.get_or_insert(effect) != effect;
+        } else if self.effects.len() < ECHOED_EFFECTS && !self.effects.contains(&effect) {
+            self.effects.push(effect);
         }
     }
 }
@@ -144,13 +144,19 @@ impl Odds {
 
     /// Where the same widget has led on at least two other screens, and nowhere else.
     pub(super) fn foreseen(&self, opening: &Opening) -> Option<PlaceIndex> {
-        match self.echoes[opening.kin[LABEL] as usize] {
-            Echo { effect: Some(Effect::To(place)), is_varied: false, tries, idle }
-                if tries - idle >= 2 && 3 * idle <= tries =>
-            {
-                Some(place)
-            }
+        let Echo { effects, tries, idle } = &self.echoes[opening.kin[LABEL] as usize];
+        match effects[..] {
+            [Effect::To(place)] if tries - idle >= 2 && 3 * idle <= *tries => Some(place),
             _ => None,
+        }
+    }
+
+    pub(super) fn merge(&mut self, gone: PlaceIndex, into: PlaceIndex) {
+        for Echo { effects, .. } in &mut self.echoes {
+            if let Some(at) = effects.iter().position(|&it| it == Effect::To(gone)) {
+                effects.swap_remove(at);
+                effects.extend((!effects.contains(&Effect::To(into))).then_some(Effect::To(into)));
+            }
         }
     }
 

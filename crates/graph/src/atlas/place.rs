@@ -100,6 +100,22 @@ impl Place {
         self.openings.iter().position(|opening| opening.action == action)
     }
 
+    /// Its actions that led to `gone` have had `effect` instead.
+    pub(super) fn redirect(&mut self, gone: PlaceIndex, effect: Effect) {
+        if self.hops.iter().all(|hop| hop.to != gone) {
+            return;
+        }
+        for Opening { effects, .. } in &mut self.openings {
+            let Some(at) = effects.iter().position(|it| it.0 == Effect::To(gone)) else { continue };
+            let (_, count) = effects.remove(at);
+            match effects.iter_mut().find(|it| it.0 == effect) {
+                Some(known) => known.1 += count,
+                None => effects.push((effect, count)),
+            }
+        }
+        self.revise();
+    }
+
     pub(super) fn revise(&mut self) {
         self.revision += 1;
         self.openings.iter_mut().for_each(|opening| opening.is_in_feed = self.is_feed);

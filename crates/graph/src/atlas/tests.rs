@@ -79,3 +79,16 @@ fn a_claim_ends_when_its_phone_moves_on_or_falls_silent() {
     (0..100).for_each(|_| tap(&mut graph, 1, 1, 1));
     assert!(!is_claimed(&graph, 2));
 }
+
+#[test]
+fn an_action_that_led_to_two_looks_of_a_feed_has_one_outcome_once_they_merge() {
+    let mut graph = Graph::default();
+    [7, 8].into_iter().for_each(|detail| graph.apply(Change::Looked(HOME, Facet::Content, detail)));
+    let (second, _) = graph.atlas().refine(HOME, Facet::Content, 8);
+    chart(&mut graph, 1);
+    [HOME, second].into_iter().for_each(|to| tap(&mut graph, 1, 2, to.0));
+    graph.apply(Change::Churned(HOME, Facet::Content));
+    let hops = &graph.atlas().place(graph.atlas().find(StateId(1)).unwrap()).hops;
+    let home = graph.atlas().find(HOME).unwrap();
+    assert_eq!(hops.iter().map(|hop| (hop.to, hop.cost)).collect::<Vec<_>>(), [(home, 1.0)]);
+}
