@@ -38,8 +38,12 @@ def run() -> None:
     heading("Speed", "Work", "Median (range)")
     row("Parse, abstract and decide on real dumps, one core", decisions())
     row("A `swarm` decision, with parsing: 50 × 900 on synthetic-4000", plans())
-    runs = [campaign(LARGE, 50, 900, seed) for seed in (1, 2, 3)]
-    work = "50 phones × 900 steps on synthetic-4000"
-    row(f"{work}, with loading and the report", spread([it.seconds for it in runs], 1) + " s")
-    row(f"{work}, peak memory", spread([it.peak_megabytes for it in runs]) + " MB")
+    for work, flags in (
+        ("`fastbot` without triage", ("--strategy=fastbot", "--triage=0")),
+        ("`swarm` with its model, triage and pictures", ()),
+    ):
+        runs = [campaign(LARGE, 50, 900, seed, *flags) for seed in (1, 2, 3)]
+        seconds = spread([it.seconds for it in runs], 1)
+        peak = spread([it.peak_megabytes for it in runs])
+        row(f"The whole command, 50 × 900 on synthetic-4000: {work}", f"{seconds} s; {peak} MB")
     memory()

@@ -22,7 +22,7 @@ const MOST_FINDS: f32 = 2.0;
 const FORESEEN_COST: f32 = 1.2;
 const MIN_RETURN_CHANCE: f32 = 0.2;
 /// A search settles for the best that it has seen after this many places, which bounds its time.
-const MAX_SETTLED: usize = 1500;
+const MAX_SETTLED: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Leg {
