@@ -47,9 +47,9 @@ pub struct Opening {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hop {
+    /// Never a place that has been merged into another.
     pub to: PlaceIndex,
-    /// An index into [`Place::openings`].
-    pub opening: u32,
+    pub action: ActionId,
     /// The steps that it takes on average, failures included.
     pub cost: f32,
 }
@@ -122,14 +122,14 @@ impl Place {
         self.hops.clear();
         let is_field = |it: &&Opening| it.kind == ActionKind::Text;
         let typing = self.openings.iter().filter(is_field).count() as f32;
-        for (opening, Opening { kind, tries, effects, .. }) in (0..).zip(&self.openings) {
+        for Opening { action, kind, tries, effects, .. } in &self.openings {
             let idle = effects.iter().find(|it| it.0 == Effect::Nothing).map_or(0, |it| it.1);
             for &(effect, count) in effects {
                 let Effect::To(to) = effect else { continue };
                 let astray = tries.saturating_sub(count + idle) as f32;
                 let cost = (*tries as f32 + ASTRAY_COST * astray) / count as f32;
                 let before = if *kind == ActionKind::Tap { typing } else { 0.0 };
-                self.hops.push(Hop { to, opening, cost: before + cost });
+                self.hops.push(Hop { to, action: *action, cost: before + cost });
             }
         }
     }

@@ -22,7 +22,7 @@ const MOST_FINDS: f32 = 2.0;
 const FORESEEN_COST: f32 = 1.2;
 const MIN_RETURN_CHANCE: f32 = 0.2;
 /// A search settles for the best that it has seen after this many places, which bounds its time.
-const MAX_SETTLED: usize = 1000;
+const MAX_SETTLED: usize = 600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Leg {
@@ -95,11 +95,9 @@ impl Planner {
             if rate > best {
                 (goal, best) = (index, rate);
             }
-            let place = atlas.place(index);
-            for hop in &place.hops {
-                let action = place.openings[hop.opening as usize].action;
-                if index != here || (start.is_on_screen)(action) {
-                    self.relax(atlas.current(hop.to), cost + hop.cost, index, Leg::Take(action));
+            for hop in &atlas.place(index).hops {
+                if index != here || (start.is_on_screen)(hop.action) {
+                    self.relax(hop.to, cost + hop.cost, index, Leg::Take(hop.action));
                 }
             }
         }
