@@ -2,7 +2,7 @@
 
 import argparse
 
-from bench import exploring, fleet, inference, speed, triage
+from bench import exploring, fleet, inference, motifs, portal, speed, triage
 
 PARTS = {
     "speed": speed.run,
@@ -11,6 +11,9 @@ PARTS = {
     "triage": triage.run,
     "fleet": fleet.run,
     "inference": inference.run,
+    "mining": motifs.speed,
+    "motifs": motifs.experiment,
+    "portal": portal.run,
 }
 
 parser = argparse.ArgumentParser(prog="make bench")

@@ -9,7 +9,7 @@ use tapswarm_core::{Action, DriverChoice, Exploration, Screen, StrategyName, Swa
 use tapswarm_graph::{Change, Destination, Graph, Slot};
 use tapswarm_phone::{App, Phone, Preparation, Rack};
 use tapswarm_simulator::{AppModel, SimulatedRack};
-use tapswarm_strategies::{Choice, Strategy, View, new_strategy};
+use tapswarm_strategies::{Briefing, Choice, Strategy, View, new_strategy};
 
 const PHONES: usize = 50;
 const STEPS: u64 = 900;
@@ -37,7 +37,7 @@ async fn main() -> anyhow::Result<()> {
             seed,
         };
         home = phone.prepare(&app, &preparation).await?.home_package;
-        let strategy = new_strategy(StrategyName::Swarm, &settings, seed);
+        let strategy = new_strategy(StrategyName::Swarm, Briefing::new(&settings, seed));
         players.push(Player { phone, strategy, pending: None, spent: 0 });
     }
     let (mut graph, mut times) = (Graph::default(), Vec::<Duration>::new());

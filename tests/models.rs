@@ -68,3 +68,43 @@ pub fn app(screens: &[Value]) -> Value {
         "activities": activities, "launch": [screens[0]["id"]], "screens": screens,
     })
 }
+
+/// A password field and a button on each of two screens, a fifth of the usual size: an unoptimized
+/// build draws slowly. The first button leads on once the field is filled, and the second crashes.
+/// The row below them opens another app.
+pub fn small_vault() -> String {
+    let look = |name: &str| {
+        node("EditText", r#"resource-id="secret" password="true" clickable="true""#, row(0), "")
+            + &node(
+                "Button",
+                &format!(r#"resource-id="{name}" text="{name}" {CLICKABLE}"#),
+                row(2),
+                "",
+            )
+            + &node(
+                "TextView",
+                &format!(r#"resource-id="web" text="Our website" {CLICKABLE}"#),
+                row(4),
+                "",
+            )
+    };
+    let (mut fill, mut enter) = (edge("text", row(0), "Door"), edge("tap", row(2), "Safe"));
+    (fill["sets"], enter["needs"]) = (json!(["filled"]), json!(["filled"]));
+    let door = screen(
+        "Door",
+        &format!("{SHOP}.Door"),
+        &[look("Continue")],
+        vec![fill, enter, edge("tap", row(4), "@foreign")],
+    );
+    let safe = screen(
+        "Safe",
+        &format!("{SHOP}.Safe"),
+        &[look("Open")],
+        vec![edge("tap", row(2), "@crash:open")],
+    );
+    let shrink =
+        |model: String, length: u32| model.replace(&length.to_string(), &(length / 5).to_string());
+    [200, 350, 500, 650, 800, 950, 1920, 1080]
+        .into_iter()
+        .fold(app(&[door, safe]).to_string(), shrink)
+}

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
+use crate::context::ContextFlags;
 use crate::exit::{Exit, Failure};
-use crate::hotspots::HotspotsFlag;
 use crate::{
-    agent, client, inspect, model, replay, results, run, service, settings, sim, terminal,
+    agent, client, inspect, model, motifs, portal, record, replay, results, run, service, settings,
+    sim, terminal,
 };
 
 /// Each phone holds a trace and a few sockets, and the usual limit is 1,024.
@@ -36,7 +37,7 @@ struct Cli {
 enum Command {
     /// Run a campaign on this machine's phones, or on simulated ones
     Run(Box<run::Args>),
-    /// Take a crash's steps again, to see whether it is still there
+    /// Take a crash's steps again, to see whether it is still there, or play a script
     Replay(replay::Args),
     #[command(flatten)]
     Client(client::Command),
@@ -52,8 +53,19 @@ enum Command {
         /// The results folder, with traces/ in it
         dir: PathBuf,
         #[command(flatten)]
-        hotspots: HotspotsFlag,
+        context: ContextFlags,
     },
+    /// Record testers who use a phone in their browsers
+    #[command(subcommand)]
+    Portal(portal::Command),
+    /// Record a person who uses a phone in their hand
+    Record(record::Args),
+    /// Take in what other tools have made
+    #[command(subcommand)]
+    Import(Import),
+    /// Mine motifs from people's traces
+    #[command(subcommand)]
+    Motifs(motifs::Command),
     /// Explain one file from a phone
     #[command(subcommand)]
     Inspect(inspect::Command),
@@ -68,6 +80,12 @@ enum Command {
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(tapswarm completions bash)")]
     Completions { shell: Shell },
+}
+
+#[derive(Subcommand)]
+enum Import {
+    /// Turn the output of `getevent` into a trace, a report and a script
+    Touches(record::ImportArgs),
 }
 
 pub fn execute() -> Result<Exit, Failure> {
@@ -88,7 +106,11 @@ pub fn execute() -> Result<Exit, Failure> {
         Command::Inference(args) => service::inference::execute(*args),
         Command::Run(args) => run::execute(*args),
         Command::Replay(args) => replay::execute(args),
-        Command::Report { dir, hotspots } => results::rebuild(&dir, hotspots.read()?.as_ref()),
+        Command::Report { dir, context } => results::rebuild(&dir, &context.read()?),
+        Command::Portal(command) => portal::execute(command),
+        Command::Record(args) => record::execute(args),
+        Command::Import(Import::Touches(args)) => record::import(&args),
+        Command::Motifs(command) => motifs::execute(command),
         Command::Inspect(command) => inspect::execute(command),
         Command::Model(command) => model::execute(command),
         Command::Sim(args) => sim::execute(args),

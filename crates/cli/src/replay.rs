@@ -1,13 +1,15 @@
 //! `tapswarm replay`: tells whether a crash is still there.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
-use tapswarm_core::{DriverChoice, Exploration, REPLAY_FORMAT, Replay, Serial};
-use tapswarm_host::{ReplayOutcome, replay};
+use tapswarm_core::{
+    DriverChoice, Exploration, REPLAY_FORMAT, Replay, SCRIPT_FORMAT, Script, Serial,
+};
+use tapswarm_host::{ReplayOutcome, ScriptOutcome, replay, replay_script};
 use tapswarm_phone::{App, Preparation, Rack};
 use tapswarm_simulator::SimulatedRack;
 
@@ -31,7 +33,7 @@ Exit status:
   0 the crash is gone   1 it is still there   2 bad usage or input
   3 it cannot be told: a widget is missing, another crash came first, or the phone failed")]
 pub struct Args {
-    /// A crash's replay.json
+    /// A crash's replay.json, or a file in scripts/
     file: PathBuf,
     /// Install this build first; repeat it for split APKs [default: the app on the phone]
     #[arg(long, value_name = "FILE")]
@@ -70,6 +72,7 @@ struct Record {
     attempts: u32,
     #[serde(default)]
     reproductions: u32,
+    script: Option<serde::de::IgnoredAny>,
 }
 
 impl Record {
@@ -81,25 +84,40 @@ impl Record {
     }
 }
 
-fn read(path: &Path) -> Result<(Replay, Record), Failure> {
-    let text = text_file::read(path, MAX_FILE_MIB)?;
-    let refuse =
-        |error| Failure::bad_input(format!("{} is not a replay file: {error}", path.display()));
+enum Steps {
+    Crash(Replay, u32),
+    Script(Script),
+}
+
+enum Outcome<'s> {
+    Crash(&'s Replay, ReplayOutcome, u32),
+    Script(&'s Script, ScriptOutcome),
+}
+
+fn read(args: &Args) -> Result<Steps, Failure> {
+    let (text, path) = (text_file::read(&args.file, MAX_FILE_MIB)?, args.file.display());
+    let refuse = |error| Failure::bad_input(format!("{path} is not a replay file: {error}"));
     let record: Record = serde_json::from_str(&text).map_err(refuse)?;
-    if record.format > REPLAY_FORMAT {
+    let known = if record.script.is_some() { SCRIPT_FORMAT } else { REPLAY_FORMAT };
+    if record.format > known {
         return Err(Failure::bad_input(format!(
-            "{} has replay format {}, and this tapswarm reads format {REPLAY_FORMAT}; upgrade tapswarm",
-            path.display(),
+            "{path} has format {}, and this tapswarm reads format {known}; upgrade tapswarm",
             record.format
         )));
     }
-    Ok((serde_json::from_str(&text).map_err(refuse)?, record))
+    let attempts = args.attempts.unwrap_or_else(|| record.attempts_needed());
+    match record.script {
+        Some(_) => serde_json::from_str(&text).map(Steps::Script),
+        None => serde_json::from_str(&text).map(|replay| Steps::Crash(replay, attempts)),
+    }
+    .map_err(refuse)
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
-    let (steps, record) = read(&args.file)?;
+    let steps = read(&args)?;
+    let (Steps::Crash(Replay { package, .. }, _) | Steps::Script(Script { package, .. })) = &steps;
     let options = CampaignOptions {
-        package: Some(steps.package.clone()),
+        package: Some(package.clone()),
         apk: args.apk.clone(),
         serial: args.serial.iter().cloned().collect(),
         sim: args.sim.clone(),
@@ -107,7 +125,6 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         ..CampaignOptions::default()
     };
     let model = options.read_app()?.model;
-    let attempts = args.attempts.unwrap_or_else(|| record.attempts_needed());
     let clock = if model.is_some() { Clock::Virtual } else { Clock::Real };
     let outcome = clock.block_on(async {
         let opened = match model {
@@ -118,18 +135,59 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
             None => Phones::find(&options).await?.open_first().await,
         };
         let (mut phone, usual) = (opened.or_trouble()?, Exploration::default());
-        let app = App { package: steps.package.clone(), apks: options.apk };
+        let app = App { package: package.clone(), apks: options.apk };
         let Args { driver, seed, clear_data, .. } = args;
         let preparation = Preparation { driver, clear_data, grant_permissions: true, seed };
         phone.prepare(&app, &preparation).await.or_trouble()?;
         let throttle = args.throttle.unwrap_or(usual.throttle);
-        let outcome = replay(phone.as_mut(), &steps, throttle, clear_data, attempts).await;
+        let outcome = match &steps {
+            Steps::Crash(steps, attempts) => {
+                replay(phone.as_mut(), steps, throttle, clear_data, *attempts)
+                    .await
+                    .map(|outcome| Outcome::Crash(steps, outcome, *attempts))
+            }
+            Steps::Script(script) => replay_script(phone.as_mut(), script, throttle, clear_data)
+                .await
+                .map(|outcome| Outcome::Script(script, outcome)),
+        };
         if let Err(error) = phone.release(false).await {
             terminal::tell(format_args!("warning: cannot stop the app: {error}"));
         }
         outcome.or_trouble()
     })?;
-    present(&steps, &outcome, attempts, args.json)
+    match outcome {
+        Outcome::Crash(steps, outcome, attempts) => present(steps, &outcome, attempts, args.json),
+        Outcome::Script(script, outcome) => present_script(script, &outcome, args.json),
+    }
+}
+
+fn present_script(
+    script: &Script,
+    outcome: &ScriptOutcome,
+    as_json: bool,
+) -> Result<Exit, Failure> {
+    let ScriptOutcome { crashes, skipped } = outcome;
+    let (exit, result) = match (crashes.len(), skipped.len()) {
+        (1.., _) => (Exit::Crashes, "crashed"),
+        (0, 1..) => (Exit::Trouble, "lost"),
+        (0, 0) => (Exit::Clean, "gone"),
+    };
+    let (all, numbers) =
+        (script.script.len(), Vec::from_iter(skipped.iter().map(|index| index + 1)));
+    let mut lines = vec![format!("took {} of {all} steps", all - skipped.len())];
+    lines.extend(skipped.first().map(|&index| {
+        format!(
+            "the first without its widget was step {}: {}",
+            index + 1,
+            script.script[index].step.words
+        )
+    }));
+    lines.extend(
+        crashes.iter().map(|it| format!("crashed: {} ({})", it.error.escape_debug(), it.signature)),
+    );
+    let json = json!({"result": result, "crashes": crashes, "skipped_steps": numbers});
+    terminal::print(if as_json { json.to_string() } else { lines.join("\n") })?;
+    Ok(exit)
 }
 
 fn present(

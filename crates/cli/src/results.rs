@@ -3,16 +3,25 @@
 use std::path::Path;
 use std::{fs, io};
 
-use anyhow::Context;
+use anyhow::Context as _;
 use tapswarm_core::trace::TRACES_FOLDER;
-use tapswarm_report::{HOTSPOTS_FILE, ReportError, Summary, Visits};
+use tapswarm_report::{BASELINE_FILE, HOTSPOTS_FILE, ReportError, SCRIPTS_FOLDER, Summary};
 
+use crate::context::Context;
 use crate::exit::{Blame, Exit, Failure};
 use crate::{outcome, terminal};
 
 pub const DEFAULT_FOLDER: &str = "tapswarm-out";
-const RESULTS: [&str; 6] =
-    ["report.json", "report.html", "junit.xml", "crashes", TRACES_FOLDER, HOTSPOTS_FILE];
+const RESULTS: [&str; 8] = [
+    "report.json",
+    "report.html",
+    "junit.xml",
+    "crashes",
+    TRACES_FOLDER,
+    SCRIPTS_FOLDER,
+    HOTSPOTS_FILE,
+    BASELINE_FILE,
+];
 
 /// Also proves that the folder takes files, before any phone's time is spent.
 pub fn create(dir: &Path) -> Result<(), Failure> {
@@ -37,11 +46,10 @@ fn usable(dir: &Path, change: io::Result<()>) -> Result<(), Failure> {
         .or_bad_input()
 }
 
-/// `visits` replace any that the folder kept.
-pub fn build(dir: &Path, visits: Option<&Visits>) -> Result<Summary, Failure> {
+pub fn build(dir: &Path, context: &Context) -> Result<Summary, Failure> {
     // A folder that was named by mistake is left as it is.
-    if let Some(visits) = visits.filter(|_| dir.join(TRACES_FOLDER).is_dir()) {
-        visits.keep(dir).or_trouble()?;
+    if dir.join(TRACES_FOLDER).is_dir() {
+        context.keep(dir)?;
     }
     match tapswarm_report::write(dir) {
         Err(error @ ReportError::Write { .. }) => Err(error).or_trouble(),
@@ -49,8 +57,8 @@ pub fn build(dir: &Path, visits: Option<&Visits>) -> Result<Summary, Failure> {
     }
 }
 
-pub fn rebuild(dir: &Path, visits: Option<&Visits>) -> Result<Exit, Failure> {
-    let summary = build(dir, visits)?;
+pub fn rebuild(dir: &Path, context: &Context) -> Result<Exit, Failure> {
+    let summary = build(dir, context)?;
     outcome::present(&summary, Some(dir))?;
     outcome::verdict(&summary)
 }

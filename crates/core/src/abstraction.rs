@@ -123,7 +123,11 @@ impl Target {
             ActionKind::SwipeDown => swipe((0.5, SWIPE_NEAR), (0.5, SWIPE_FAR)),
             ActionKind::SwipeLeft => swipe((SWIPE_FAR, 0.5), (SWIPE_NEAR, 0.5)),
             ActionKind::SwipeRight => swipe((SWIPE_NEAR, 0.5), (SWIPE_FAR, 0.5)),
-            ActionKind::Back | ActionKind::Key | ActionKind::Launch => Action::Back,
+            ActionKind::Pinch => Action::Pinch { at, spreads: false },
+            ActionKind::Spread => Action::Pinch { at, spreads: true },
+            ActionKind::Back | ActionKind::Key | ActionKind::Launch | ActionKind::Rotate => {
+                Action::Back
+            }
         }
     }
 }

@@ -8,6 +8,8 @@ use crate::Point;
 
 /// Starting the app takes about as long as five other actions, and is charged so.
 pub const LAUNCH_COST: u64 = 5;
+/// How far each finger of a pinch gets from its middle, in pixels.
+pub const PINCH_REACH: i32 = 160;
 
 /// One action, in final coordinates.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +37,15 @@ pub enum Action {
     },
     /// Stops the app if it runs, then starts it afresh. Its data is kept.
     Launch,
+    /// Two fingers, on either side of `at`, that spread or close.
+    Pinch {
+        at: Point,
+        spreads: bool,
+    },
+    /// Turns the display to this many quarter turns from its natural orientation.
+    Rotate {
+        turns: u8,
+    },
 }
 
 /// An action without its coordinates. Swipes are named by the finger's direction.
@@ -51,6 +62,9 @@ pub enum ActionKind {
     Back,
     Key,
     Launch,
+    Pinch,
+    Spread,
+    Rotate,
 }
 
 impl Action {
@@ -63,6 +77,9 @@ impl Action {
             Self::Back => ActionKind::Back,
             Self::Key { .. } => ActionKind::Key,
             Self::Launch => ActionKind::Launch,
+            Self::Pinch { spreads: false, .. } => ActionKind::Pinch,
+            Self::Pinch { spreads: true, .. } => ActionKind::Spread,
+            Self::Rotate { .. } => ActionKind::Rotate,
         }
     }
 
@@ -70,8 +87,8 @@ impl Action {
     pub fn landing(&self) -> Option<Point> {
         match self {
             Self::Tap { at } | Self::LongTap { at } | Self::Text { at, .. } => Some(*at),
-            Self::Swipe { from, .. } => Some(*from),
-            Self::Back | Self::Key { .. } | Self::Launch => None,
+            Self::Swipe { from: at, .. } | Self::Pinch { at, .. } => Some(*at),
+            Self::Back | Self::Key { .. } | Self::Launch | Self::Rotate { .. } => None,
         }
     }
 
@@ -110,6 +127,9 @@ impl ActionKind {
             Self::Back => "back",
             Self::Key => "key",
             Self::Launch => "launch",
+            Self::Pinch => "pinch",
+            Self::Spread => "spread",
+            Self::Rotate => "rotate",
         }
     }
 }

@@ -7,14 +7,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ModelName;
+use crate::{ModelName, Motif};
 
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 #[error("unknown {what} {given:?}; choose one of: {}", known.join(", "))]
 pub struct UnknownNameError {
-    what: &'static str,
-    given: String,
-    known: &'static [&'static str],
+    pub(crate) what: &'static str,
+    pub(crate) given: String,
+    pub(crate) known: &'static [&'static str],
 }
 
 macro_rules! named_choice {
@@ -54,6 +54,8 @@ macro_rules! named_choice {
     };
 }
 
+pub(crate) use named_choice;
+
 named_choice! {
     StrategyName, "strategy" {
         #[default]
@@ -61,6 +63,9 @@ named_choice! {
         Fastbot = "fastbot",
         Monkey = "monkey",
         Mubot = "mubot",
+        Sapienz = "sapienz",
+        /// Testers act, through the portal or on a phone in the hand.
+        People = "people",
     }
 }
 
@@ -134,6 +139,12 @@ pub struct Exploration {
     /// The most that triage may take, in percent: of the duration, and of the steps on top of them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub triage: Option<u32>,
+    /// Empty for the built-in ones.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub motifs: Vec<Motif>,
+    /// The percentage of decisions, or of `sapienz`'s genes, that start a motif.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub motif_rate: Option<u32>,
 }
 
 /// A setting that is left out while it has its default can be read by earlier releases.
@@ -142,6 +153,12 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl Exploration {
+    /// As a share. Built-in motifs are on only for the strategies that they are measured to help.
+    pub fn motif_rate_for(&self, strategy: StrategyName) -> f64 {
+        let is_on = !self.motifs.is_empty() || strategy == StrategyName::Sapienz;
+        f64::from(self.motif_rate.unwrap_or(if is_on { 10 } else { 0 })) / 100.0
+    }
+
     /// What each phone may spend on triage. Time for it is taken from exploring, and steps are not,
     /// so their defaults differ.
     pub fn triage_budget(&self) -> Budget {
@@ -154,6 +171,9 @@ impl Exploration {
 }
 
 impl StrategyName {
+    /// Those that a campaign can ask for by itself: all but `people`.
+    pub const AUTOMATED: &[&str] = Self::NAMES.split_at(Self::NAMES.len() - 1).0;
+
     pub fn uses_model(self) -> bool {
         matches!(self, Self::Swarm | Self::Mubot)
     }
@@ -176,6 +196,8 @@ impl Default for Exploration {
             likeliest: false,
             without: BTreeSet::new(),
             triage: None,
+            motifs: Vec::new(),
+            motif_rate: None,
         }
     }
 }

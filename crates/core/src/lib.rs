@@ -10,15 +10,17 @@ mod geometry;
 mod hash;
 mod layout;
 mod model_name;
+mod motif;
 mod names;
 mod phone_info;
 mod random;
 mod replay;
 mod screen;
+mod script;
 pub mod trace;
 
 pub use abstraction::{Abstraction, Candidate, Target};
-pub use action::{Action, ActionKind, LAUNCH_COST};
+pub use action::{Action, ActionKind, LAUNCH_COST, PINCH_REACH};
 pub use campaign::{
     Budget, DriverChoice, Exploration, Mode, StrategyName, SwarmPart, UnknownNameError,
 };
@@ -27,6 +29,7 @@ pub use geometry::{Point, Rect, Size};
 pub use hash::{ActionId, ActivityId, HASH_VERSION, Hasher, ScreenId, Signature, StateId};
 pub use layout::{Layout, Widget};
 pub use model_name::ModelName;
+pub use motif::{Event, MAX_MOTIF_EVENTS, MAX_MOTIFS, Motif, MotifError, REGIONS, Role};
 pub use names::{Component, NameError, Package, Serial};
 pub use phone_info::{PhoneInfo, SimulatorScore, SimulatorTotals};
 pub use random::{Random, derive_seed, seeded};
@@ -35,6 +38,7 @@ pub use screen::{
     DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, Node, Screen, Window,
     WindowKind,
 };
+pub use script::{Author, Fitness, MAX_SCRIPT_STEPS, SCRIPT_FORMAT, Script, TimedStep};
 
 #[cfg(test)]
 mod tests;

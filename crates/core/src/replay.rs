@@ -31,7 +31,7 @@ pub struct ReplayStep {
     pub to: Option<Spot>,
     /// What is typed.
     pub text: Option<String>,
-    /// An `android.view.KeyEvent` key code.
+    /// An `android.view.KeyEvent` key code, or a rotation's quarter turns.
     pub key: Option<u16>,
     /// The full class name of the activity acted on; empty where the phone did not say.
     pub activity: String,
@@ -68,7 +68,7 @@ impl Spot {
         Self(part(point.x, frame.left, frame.width()), part(point.y, frame.top, frame.height()))
     }
 
-    fn within(self, frame: Rect) -> Point {
+    pub fn within(self, frame: Rect) -> Point {
         let whole = f64::from(Self::WHOLE);
         frame.at(f64::from(self.0) / whole, f64::from(self.1) / whole)
     }
@@ -76,9 +76,16 @@ impl Spot {
 
 impl ReplayStep {
     pub fn back() -> Self {
+        Self::bare(ActionKind::Back, "Press Back")
+    }
+
+    pub fn launch() -> Self {
+        Self::bare(ActionKind::Launch, "Restart the app")
+    }
+
+    fn bare(kind: ActionKind, words: &str) -> Self {
         let (selector, at, to, text, key, activity) = Default::default();
-        let words = "Press Back".to_owned();
-        Self { kind: ActionKind::Back, selector, at, to, text, key, activity, words }
+        Self { kind, selector, at, to, text, key, activity, words: words.to_owned() }
     }
 
     /// At least the bytes that it takes in the shared graph.
@@ -124,7 +131,13 @@ impl ReplayStep {
                 key = Some(*code);
                 format!("Press key {code}")
             }
-            Action::Launch => "Restart the app".to_owned(),
+            Action::Launch => Self::launch().words,
+            Action::Pinch { spreads: false, .. } => format!("Pinch {target}"),
+            Action::Pinch { spreads: true, .. } => format!("Spread two fingers on {target}"),
+            Action::Rotate { turns } => {
+                key = Some((*turns).into());
+                format!("Rotate to {}°", 90 * u32::from(*turns))
+            }
         };
         let selector = node.map(|(index, _)| Selector::of(screen, index));
         let at = landing.map(|at| Spot::of(at, frame));
@@ -149,6 +162,9 @@ impl ReplayStep {
             ActionKind::Back => Action::Back,
             ActionKind::Key => Action::Key { code: self.key? },
             ActionKind::Launch => Action::Launch,
+            ActionKind::Pinch => Action::Pinch { at: at?, spreads: false },
+            ActionKind::Spread => Action::Pinch { at: at?, spreads: true },
+            ActionKind::Rotate => Action::Rotate { turns: (self.key? % 4) as u8 },
         })
     }
 }

@@ -10,8 +10,8 @@ use std::mem;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Budget, Crash, Layout, Mode, ModelName, Package, PhoneInfo, ReplayStep, ScreenId,
-    Signature, SimulatorScore, SimulatorTotals, StateId, StrategyName,
+    Action, Author, Budget, Crash, Layout, Mode, ModelName, Package, PhoneInfo, ReplayStep,
+    ScreenId, Signature, SimulatorScore, SimulatorTotals, StateId, StrategyName, TimedStep,
 };
 
 pub const TRACE_FORMAT: u32 = 1;
@@ -41,6 +41,7 @@ pub enum Record {
     /// What the simulator has counted since its previous score in this trace.
     Score(SimulatorScore),
     Triage(TriageRecord),
+    Script(ScriptRecord),
     /// Last, unless the process was killed.
     End(End),
 }
@@ -106,7 +107,26 @@ pub struct Step {
     /// Absent if the model was not asked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub motif: Option<MotifStep>,
     pub outcome: Outcome,
+}
+
+/// A step's place in a motif.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MotifStep {
+    pub name: String,
+    /// From 1.
+    pub event: u8,
+    pub of: u8,
+}
+
+/// A person's session, or a suite that no other had beaten when it was evaluated.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ScriptRecord {
+    pub at_ms: u64,
+    pub author: Author,
+    pub steps: Vec<TimedStep>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -51,6 +51,8 @@ impl Variation {
             layout: Arc::new(Layout { size, widgets: widgets.collect() }),
             targets: step.targets.iter().map(|&it| self.rect(it, size)).collect(),
             action,
+            activity: step.activity.clone(),
+            led_to: step.led_to.clone(),
         }
     }
 

@@ -19,9 +19,21 @@ pub struct Step {
     /// The distinct bounds of what is clickable outside the system bars and the keyboard.
     pub targets: Vec<Rect>,
     pub action: Option<Action>,
+    /// Empty where the trace does not say.
+    pub activity: Arc<str>,
+    /// The activity that the action led to; absent if it left the app.
+    pub led_to: Option<Arc<str>>,
 }
 
 impl Trace {
+    /// For formats in which each step's screen is the outcome of the step before.
+    pub(crate) fn unbroken(package: String, mut steps: Vec<Step>) -> Self {
+        for next in 1..steps.len() {
+            steps[next - 1].led_to = Some(steps[next].activity.clone());
+        }
+        Self { package, steps }
+    }
+
     /// Each step, with the request that a phone would have sent at it.
     pub fn requests(&self) -> impl Iterator<Item = (&Step, Request)> {
         let mut history = History::default();
@@ -34,17 +46,18 @@ impl Trace {
 }
 
 impl Step {
-    pub(crate) fn on_screen(screen: &Screen<'_>, action: Option<Action>) -> Self {
+    pub(crate) fn on_screen(screen: &Screen<'_>, activity: &str, action: Option<Action>) -> Self {
         // Some phones dump the status bar as a window of the display's size.
         let windows = screen.content_windows().filter(|it| !it.is_system_ui());
         let nodes = windows.flat_map(|it| &screen.nodes()[it.nodes.clone()]);
         let targets = clickable(nodes.map(|node| (node.flags, node.bounds)));
-        Self { layout: Arc::new(Layout::of(screen)), targets, action }
+        let (layout, activity) = (Arc::new(Layout::of(screen)), activity.into());
+        Self { layout, targets, action, activity, led_to: None }
     }
 
-    pub(crate) fn on_layout(layout: Arc<Layout>, action: Action) -> Self {
+    pub(crate) fn on_layout(layout: Arc<Layout>, activity: Arc<str>, action: Action) -> Self {
         let targets = clickable(layout.widgets.iter().map(|it| (it.flags, it.bounds)));
-        Self { layout, targets, action: Some(action) }
+        Self { layout, targets, action: Some(action), activity, led_to: None }
     }
 
     pub(crate) fn gesture(&self) -> Gesture {

@@ -33,6 +33,7 @@ pub(crate) struct InstalledApp {
     pub version: Option<String>,
     pub activities: Vec<String>,
     pub processes: Vec<String>,
+    pub strings: Vec<String>,
 }
 
 impl InstalledApp {
@@ -67,11 +68,13 @@ impl InstalledApp {
             version: listed.version,
             activities: listed.activities,
             processes: vec![package.to_string()],
+            strings: Vec::new(),
         };
         if let Some(apk) = apk {
             installed.version = installed.version.or(apk.version);
             installed.activities = apk.activities;
             installed.aliases = apk.aliases;
+            installed.strings = apk.strings;
             installed.processes.extend(apk.processes);
         }
         Ok(installed)

@@ -4,6 +4,7 @@ mod adb;
 pub mod agent;
 mod apk;
 mod app;
+mod changes;
 mod custody;
 mod driver;
 mod incidents;
@@ -17,7 +18,9 @@ mod score;
 mod system;
 #[cfg(test)]
 mod tests;
+mod touches;
 
 pub use adb::AddressError;
 pub use apk::{Apk, ApkError, ApkErrorKind};
 pub use rack::AdbRack;
+pub use touches::Touches;

@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use crate::adb::Device;
 use crate::app::InstalledApp;
+use crate::changes::{self, Changes};
 use crate::custody::Custody;
 use crate::driver::{Input, Supervisor};
 use crate::incidents::Incidents;
@@ -33,6 +34,7 @@ pub(crate) struct AdbPhone {
     app: Option<Tested>,
     session: Option<Session>,
     scoreboard: Option<Scoreboard>,
+    changes: Changes,
     _custody: Custody,
 }
 
@@ -55,6 +57,8 @@ impl AdbPhone {
         agent_jar: Option<PathBuf>,
     ) -> Result<Self, PhoneError> {
         let info = system::phone_info(&device).await?;
+        // A process that was killed has left its changes behind.
+        changes::undo(&device).await?;
         let incidents = Incidents::default();
         Ok(Self {
             device,
@@ -64,6 +68,7 @@ impl AdbPhone {
             app: None,
             session: None,
             scoreboard: None,
+            changes: Changes::default(),
             _custody: custody,
         })
     }
@@ -142,6 +147,7 @@ impl Phone for AdbPhone {
             driver: session.driver.name(),
             version: app.version.clone(),
             activities: app.activities.clone(),
+            strings: app.strings.clone(),
             home_package,
             simulator,
         })
@@ -164,9 +170,10 @@ impl Phone for AdbPhone {
     }
 
     async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
-        match Input::of(action) {
-            Some(input) => prepared(&mut self.session)?.driver.inject(input).await,
-            None => prepared(&mut self.app)?.app.launch().await,
+        match (Input::of(action), action) {
+            (Some(input), _) => prepared(&mut self.session)?.driver.inject(input).await,
+            (None, Action::Rotate { turns }) => self.changes.rotate(&self.device, *turns).await,
+            (None, _) => prepared(&mut self.app)?.app.launch().await,
         }
     }
 
@@ -179,7 +186,8 @@ impl Phone for AdbPhone {
             Some(session) => session.log.crashes(thorough).await,
             None => Vec::new(),
         };
-        News { crashes, incidents: self.incidents.take() }
+        let log_lines = self.session.as_ref().map_or(0, |it| it.log.take_line_count());
+        News { crashes, incidents: self.incidents.take(), log_lines }
     }
 
     async fn unlock(&mut self) -> Result<(), PhoneError> {
@@ -216,6 +224,7 @@ impl Phone for AdbPhone {
     }
 
     async fn release(&mut self, clean: bool) -> Result<(), PhoneError> {
+        let undone = self.changes.undo(&self.device).await;
         let stopped = match self.session.take() {
             Some(mut session) => session.driver.stop().await,
             None => Ok(()),
@@ -229,6 +238,6 @@ impl Phone for AdbPhone {
             }
         }
         self.app = None;
-        stopped
+        stopped.and(undone)
     }
 }

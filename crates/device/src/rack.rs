@@ -9,10 +9,10 @@ use async_trait::async_trait;
 use tapswarm_core::Serial;
 use tapswarm_phone::{Attached, Connection, Phone, PhoneError, Rack};
 
-use crate::AddressError;
 use crate::adb::{Device, Server, ServerAddress};
 use crate::custody::Custody;
 use crate::phone::AdbPhone;
+use crate::{AddressError, Touches};
 
 #[derive(Clone, Debug)]
 pub struct AdbRack {
@@ -32,6 +32,10 @@ impl AdbRack {
     pub fn at(address: SocketAddr, agent_jar: Option<PathBuf>) -> Self {
         let address = ServerAddress::tcp(&address.ip().to_string(), address.port());
         Self { server: Arc::new(Server::new(address, false)), agent_jar }
+    }
+
+    pub async fn touches(&self, serial: &Serial) -> Result<Touches, PhoneError> {
+        Touches::open(&Device::new(self.server.clone(), serial.clone())).await
     }
 
     /// `adb connect` for a `host:port` serial that is not ready. Other serials are left alone.

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{Exploration, LAUNCH_COST, Package, PhoneInfo, Serial, StrategyName};
+use tapswarm_core::{
+    Exploration, LAUNCH_COST, MAX_MOTIFS, Package, PhoneInfo, Serial, StrategyName,
+};
 
 use crate::{Digest, Name};
 
@@ -107,6 +109,14 @@ impl CampaignSpec {
         require(
             self.exploration.triage.is_none_or(|percent| percent <= most_triage),
             "triage is a percentage: up to 100 of a duration, or up to 1000 of steps alone".into(),
+        )?;
+        require(
+            self.exploration.motif_rate.is_none_or(|percent| percent <= 100),
+            "motif_rate is a percentage, up to 100".into(),
+        )?;
+        require(
+            self.exploration.motifs.len() <= MAX_MOTIFS,
+            format!("give at most {MAX_MOTIFS} motifs"),
         )?;
         require(
             (1..=MAX_PHONES).contains(&self.max_phones),

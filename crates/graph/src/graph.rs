@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{ActionId, ActivityId, Signature, StateId};
+use tapswarm_core::{ActionId, ActivityId, Fitness, Signature, StateId};
 
-use crate::{Atlas, Case, Cases, Facet, Knowledge, Offer, Progress, Road, Roads};
+use crate::{
+    Atlas, Case, Cases, Facet, Knowledge, Offer, Population, Progress, Road, Roads, Suite,
+};
 
 /// Stands for every place outside the app in the reuse model. It always counts as visited.
 const OUTSIDE: ActivityId = ActivityId(0);
@@ -57,6 +59,19 @@ pub enum Change {
     Progressed(Signature, u32, Progress),
     /// A phone that takes cases has come, or gone.
     Mustered(i8),
+    /// A phone has begun to evaluate a new suite.
+    Bred(Arc<Suite>),
+    /// The suite with this id is still being evaluated.
+    Tended(u64),
+    Judged(Arc<Suite>, Fitness),
+    /// A step of the motif with this index, and whether it led to a new state.
+    Injected(u8, bool),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MotifYield {
+    pub steps: u32,
+    pub finds: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -78,6 +93,8 @@ pub struct Graph {
     atlas: Atlas,
     roads: Roads,
     cases: Cases,
+    population: Population,
+    motifs: FxHashMap<u8, MotifYield>,
 }
 
 impl Destination {
@@ -99,6 +116,7 @@ impl Graph {
             Change::Visited(state, activity) => {
                 *self.visits.entry(state).or_default() += 1;
                 self.activities.insert(activity);
+                self.population.tick();
             }
             Change::Moved(slot, destination) => {
                 let outcomes = &mut self.actions.entry(slot).or_default().outcomes;
@@ -123,7 +141,22 @@ impl Graph {
             Change::Filed(case) => self.cases.file(case),
             Change::Progressed(crash, round, progress) => self.cases.update(crash, round, progress),
             Change::Mustered(change) => self.cases.muster(change),
+            Change::Bred(suite) => self.population.begin(suite),
+            Change::Tended(id) => self.population.tend(id),
+            Change::Judged(suite, fitness) => self.population.judge(suite, fitness),
+            Change::Injected(motif, is_find) => {
+                let MotifYield { steps, finds } = self.motifs.entry(motif).or_default();
+                (*steps, *finds) = (*steps + 1, *finds + u32::from(is_find));
+            }
         }
+    }
+
+    pub fn population(&self) -> &Population {
+        &self.population
+    }
+
+    pub fn motif_yield(&self, motif: u8) -> MotifYield {
+        self.motifs.get(&motif).copied().unwrap_or_default()
     }
 
     pub fn roads(&self) -> &Roads {

@@ -30,6 +30,14 @@ pub fn epoch_of(line: &str) -> Option<Duration> {
     seconds(word(line).0)
 }
 
+/// A line's time in any format. It can be compared only with others of the same log.
+pub fn time_of(line: &str) -> Option<Duration> {
+    match Line::parse(line) {
+        Line::Prefixed(prefix, _) | Line::Heading(prefix) => prefix.time,
+        Line::Divider | Line::Bare(_) => None,
+    }
+}
+
 impl<'a> Line<'a> {
     pub fn parse(raw: &'a str) -> Self {
         let line = without_color(raw.trim_start_matches('\u{feff}').trim_end());

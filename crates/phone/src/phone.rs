@@ -36,6 +36,8 @@ pub struct Prepared {
     pub version: Option<String>,
     /// Every activity that the app declares, as full class names; empty where unknown.
     pub activities: Vec<String>,
+    /// Short texts from the APK's resources.
+    pub strings: Vec<String>,
     /// The launcher's package: when it is in front, the app has closed.
     pub home_package: Option<String>,
     pub simulator: Option<SimulatorTotals>,
@@ -63,6 +65,8 @@ pub struct News {
     pub crashes: Vec<LoggedCrash>,
     /// Trouble that the phone got over by itself.
     pub incidents: Vec<(IncidentKind, String)>,
+    /// How many lines the phone has logged.
+    pub log_lines: u64,
 }
 
 /// A reading is absent where the phone gives none, as a board without a battery does.

@@ -23,6 +23,6 @@ pub trait Rack: Send + Sync {
     /// What is attached now, sorted by serial. Cheap enough to call every second.
     async fn list(&self) -> Result<Vec<Attached>, PhoneError>;
 
-    /// Reads the phone's facts and changes nothing on it.
+    /// Reads the phone's facts and undoes what a killed process left changed on it.
     async fn open(&self, serial: &Serial) -> Result<Box<dyn Phone>, PhoneError>;
 }

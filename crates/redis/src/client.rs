@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
+use futures::{Stream, StreamExt};
 use redis::{Cmd, ConnectionAddr, FromRedisValue, InfoDict, Script, ScriptInvocation};
 
-use crate::link::Link;
+use crate::link::{Link, within_deadline};
 use crate::{RedisError, target};
 
 /// Clones share one connection.
@@ -68,6 +69,19 @@ impl Redis {
         self.0
             .call(|mut connection| async move { script.invoke_async(&mut connection).await })
             .await
+    }
+
+    /// A channel's messages, on a connection of their own. The stream ends when that closes.
+    pub async fn subscribe(
+        &self,
+        channel: &str,
+    ) -> Result<impl Stream<Item = Vec<u8>> + use<>, RedisError> {
+        let subscribed = async {
+            let mut connection = self.0.client.get_async_pubsub().await?;
+            connection.subscribe(channel).await.map(|()| connection.into_on_message())
+        };
+        let messages = within_deadline(&self.0.client, subscribed).await?;
+        Ok(messages.map(|message| message.get_payload_bytes().to_vec()))
     }
 
     fn address(&self) -> &ConnectionAddr {

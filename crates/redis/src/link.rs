@@ -122,7 +122,7 @@ async fn connect(client: &Client) -> RedisResult<MultiplexedConnection> {
     Ok(connection)
 }
 
-async fn within_deadline<T>(
+pub(crate) async fn within_deadline<T>(
     client: &Client,
     call: impl Future<Output = RedisResult<T>>,
 ) -> Result<T, RedisError> {

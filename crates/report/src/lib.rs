@@ -3,17 +3,20 @@
 //! `digest` streams the traces into one campaign, and `output` writes each file from that.
 //! `visits` reads what users did, which tells the hotspots.
 
+mod baseline;
 mod digest;
 mod error;
 mod output;
 mod visits;
 mod words;
 
+pub use baseline::{BASELINE_FILE, Baseline, BaselineError};
 pub use error::ReportError;
 pub use output::write;
 pub use tapswarm_fleet::{CrashSummary, ReplaySummary, SimulatorSummary, Summary, Verdict};
 pub use visits::{HOTSPOTS_FILE, Visits, VisitsError};
 
+pub const SCRIPTS_FOLDER: &str = "scripts";
 /// In a crash's folder.
 pub const REPLAY_FILE: &str = "replay.json";
 

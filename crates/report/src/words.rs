@@ -41,6 +41,9 @@ pub fn action(action: &Action, target: Option<&str>) -> String {
         Action::Back => "Press Back".to_owned(),
         Action::Key { code } => format!("Press key {code}"),
         Action::Launch => "Launch the app".to_owned(),
+        Action::Pinch { at, spreads: false } => format!("Pinch {}", place(at)),
+        Action::Pinch { at, spreads: true } => format!("Spread two fingers on {}", place(at)),
+        Action::Rotate { turns } => format!("Rotate to {}°", 90 * u32::from(*turns)),
     }
 }
 

@@ -149,6 +149,7 @@ impl Phone for SimulatedPhone {
             driver: "simulator",
             version: None,
             activities: self.model.activities.clone(),
+            strings: Vec::new(),
             home_package: Some(LAUNCHER.to_owned()),
             simulator: Some(self.model.totals()),
         })
@@ -181,7 +182,7 @@ impl Phone for SimulatedPhone {
     }
 
     async fn news(&mut self, _thorough: bool) -> News {
-        News { crashes: mem::take(&mut self.session.crashes), incidents: Vec::new() }
+        News { crashes: mem::take(&mut self.session.crashes), ..News::default() }
     }
 
     async fn unlock(&mut self) -> Result<(), PhoneError> {

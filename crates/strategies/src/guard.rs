@@ -1,6 +1,6 @@
 //! Keeps touches inside the app. It judges final coordinates, whoever chose them.
 
-use tapswarm_core::{Action, ActionKind, Point, Rect, Screen};
+use tapswarm_core::{Action, ActionKind, PINCH_REACH, Point, Rect, Screen};
 
 /// Swipes inward from this share of an edge belong to the system: the shade, Home and Back.
 const GESTURE_EDGE: f64 = 0.04;
@@ -20,7 +20,10 @@ pub fn permits(screen: &Screen<'_>, action: &Action) -> bool {
                 && !is_system_gesture(display, *from, action.kind())
         }
         Action::Key { code } => APP_KEYS.contains(code),
-        Action::Back | Action::Launch => true,
+        Action::Pinch { at, .. } => [-PINCH_REACH, PINCH_REACH]
+            .into_iter()
+            .all(|by| reaches_app(Point::new(at.x.saturating_add(by), at.y))),
+        Action::Back | Action::Launch | Action::Rotate { .. } => true,
     }
 }
 

@@ -3,9 +3,12 @@
 //! A strategy sees the screen, its own memory and the graph. It knows no phone, clock or network.
 
 mod fastbot;
+mod forms;
 mod guard;
 mod monkey;
+mod motifs;
 mod mubot;
+mod sapienz;
 mod strategy;
 mod swarm;
 #[cfg(test)]
@@ -14,5 +17,5 @@ mod texts;
 mod touchables;
 
 pub use guard::permits;
-pub use strategy::{Choice, Proposal, Strategy, View, new_strategy};
+pub use strategy::{Briefing, Choice, Proposal, Strategy, View, new_strategy};
 pub use touchables::scored_targets;

@@ -1,14 +1,18 @@
 //! What every strategy takes and gives.
 
+use tapswarm_core::trace::MotifStep;
 use tapswarm_core::{
-    Abstraction, Action, ActionId, Candidate, Exploration, Screen, StrategyName, seeded,
+    Abstraction, Action, ActionId, Candidate, Exploration, Fitness, Screen, Signature,
+    StrategyName, derive_seed, seeded,
 };
 use tapswarm_graph::{Change, Graph, Slot};
 use tapswarm_mubot::{Prediction, Request};
 
 use crate::fastbot::Fastbot;
 use crate::monkey::Monkey;
+use crate::motifs::{Injector, Repertoire};
 use crate::mubot::Mubot;
+use crate::sapienz::Sapienz;
 use crate::swarm::Swarm;
 
 /// A screen of the app under test, and what the phones know.
@@ -89,17 +93,54 @@ pub trait Strategy: Send {
         None
     }
 
+    /// The place in a motif of the choice that was last committed.
+    fn motif_step(&mut self) -> Option<MotifStep> {
+        None
+    }
+
+    /// A suite that ended before the last launch, and whether it is on the Pareto front.
+    fn finished_suite(&mut self) -> Option<(Fitness, bool)> {
+        None
+    }
+
     /// Told of each action just before it is taken, whoever chose it.
     fn notice(&mut self, _action: &Action) {}
+
+    fn notice_crash(&mut self, _signature: Signature) {}
 }
 
-pub fn new_strategy(name: StrategyName, settings: &Exploration, seed: u64) -> Box<dyn Strategy> {
-    match name {
-        StrategyName::Swarm => Box::new(Swarm::new(seeded(seed), settings)),
-        StrategyName::Fastbot => Box::new(Fastbot::new(seeded(seed))),
-        StrategyName::Monkey => Box::new(Monkey::new(seeded(seed))),
-        StrategyName::Mubot => {
-            Box::new(Mubot::new(seeded(seed), !settings.model.is_paper_only(), settings.likeliest))
-        }
+/// What a phone's strategy is told at its start.
+#[derive(Clone, Copy)]
+pub struct Briefing<'a> {
+    pub settings: &'a Exploration,
+    pub seed: u64,
+    /// Texts from the APK's resources.
+    pub strings: &'a [String],
+}
+
+impl<'a> Briefing<'a> {
+    pub fn new(settings: &'a Exploration, seed: u64) -> Self {
+        Self { settings, seed, strings: &[] }
     }
+}
+
+pub fn new_strategy(name: StrategyName, briefing: Briefing<'_>) -> Box<dyn Strategy> {
+    let Briefing { settings, seed, strings } = briefing;
+    let (random, repertoire) = (seeded(seed), Repertoire::of(settings, name));
+    let strategy: Box<dyn Strategy> = match name {
+        StrategyName::Swarm => Box::new(Swarm::new(random, settings)),
+        StrategyName::Fastbot => Box::new(Fastbot::new(random)),
+        StrategyName::Monkey => Box::new(Monkey::new(random)),
+        StrategyName::Mubot => {
+            Box::new(Mubot::new(random, !settings.model.is_paper_only(), settings.likeliest))
+        }
+        StrategyName::Sapienz => return Box::new(Sapienz::new(random, repertoire, strings)),
+        // People choose for themselves, so it is asked only which state a screen is.
+        StrategyName::People => return Box::new(Monkey::new(random)),
+    };
+    if repertoire.is_empty() {
+        return strategy;
+    }
+    let (random, learns) = (seeded(derive_seed(seed, "motifs", 0)), name == StrategyName::Swarm);
+    Box::new(Injector::new(strategy, repertoire, random, learns))
 }

@@ -8,7 +8,7 @@ use tapswarm_core::{
 };
 use tapswarm_graph::{Change, Destination, Graph, Knowledge, Slot};
 
-use crate::{Choice, Proposal, View, new_strategy, permits};
+use crate::{Briefing, Choice, Proposal, View, new_strategy, permits};
 
 /// Two buttons, under a status bar and above a keyboard.
 const SCREEN: &str = r#"<hierarchy>
@@ -57,7 +57,7 @@ impl Fixture {
 
     fn first_proposals(&self) -> impl Iterator<Item = Proposal> {
         (0..2000).map(|seed| {
-            new_strategy(StrategyName::Fastbot, &Default::default(), seed)
+            new_strategy(StrategyName::Fastbot, Briefing::new(&Default::default(), seed))
                 .propose(self.view(), None)
         })
     }
@@ -105,7 +105,7 @@ fn once_all_is_tried_actions_are_drawn_by_a_softmax_over_values() {
 #[test]
 fn sarsa_moves_the_oldest_action_towards_the_discounted_return() {
     let mut fixture = Fixture::new();
-    let mut strategy = new_strategy(StrategyName::Fastbot, &Default::default(), 1);
+    let mut strategy = new_strategy(StrategyName::Fastbot, Briefing::new(&Default::default(), 1));
     let mut take = |fixture: &Fixture, id: &str| {
         let choice = Choice { slot: Some(fixture.slot(id)), ..Choice::blind(Action::Back, "") };
         strategy.commit(fixture.view(), &choice)
@@ -135,7 +135,7 @@ fn sarsa_moves_the_oldest_action_towards_the_discounted_return() {
 #[test]
 fn an_action_that_changes_nothing_loses_its_value_at_once() {
     let mut fixture = Fixture::new();
-    let mut strategy = new_strategy(StrategyName::Fastbot, &Default::default(), 1);
+    let mut strategy = new_strategy(StrategyName::Fastbot, Briefing::new(&Default::default(), 1));
     let save = Choice { slot: Some(fixture.slot("save")), ..Choice::blind(Action::Back, "") };
     strategy.commit(fixture.view(), &save);
     fixture.stay("save");
@@ -156,7 +156,8 @@ fn only_a_screen_without_widgets_gets_blind_events() {
 fn the_monkey_repeats_with_its_seed_and_stays_inside_the_app() {
     let fixture = Fixture::new();
     let events = |seed| {
-        let mut monkey = new_strategy(StrategyName::Monkey, &Default::default(), seed);
+        let mut monkey =
+            new_strategy(StrategyName::Monkey, Briefing::new(&Default::default(), seed));
         (0..1000).map(|_| monkey.propose(fixture.view(), None).otherwise.action).collect::<Vec<_>>()
     };
     assert_eq!(events(1), events(1));

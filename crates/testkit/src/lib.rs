@@ -1,6 +1,7 @@
 //! Real servers and tools for tests. Whatever is missing fails the test; `make test` installs it.
 
 mod adb;
+mod browser;
 mod certificates;
 mod kafka;
 mod paths;
@@ -8,6 +9,7 @@ mod process;
 mod redis;
 
 pub use adb::AdbServer;
+pub use browser::Browser;
 pub use certificates::Certificates;
 pub use kafka::KafkaBroker;
 pub use paths::{agent_jar, corpus, onnxruntime, project_root, tool};

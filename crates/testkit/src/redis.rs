@@ -37,6 +37,11 @@ impl RedisServer {
         server
     }
 
+    /// Where its append-only file lies.
+    pub fn folder(&self) -> &std::path::Path {
+        self.folder.path()
+    }
+
     /// With the roles `coordinator` and `host` exactly as `docs/redis.md` defines them, and `admin`.
     pub fn with_documented_users() -> Self {
         let manual = fs::read_to_string(project_root().join("docs/redis.md")).expect("the manual");

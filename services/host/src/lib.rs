@@ -7,8 +7,8 @@ mod link;
 mod remote;
 mod worker;
 
-pub use engine::{ReplayOutcome, replay};
+pub use engine::{ReplayOutcome, ScriptOutcome, replay, replay_script};
 pub use health::HealthLimits;
 pub use link::{Link, LinkError};
 pub use remote::RemoteLink;
-pub use worker::{Host, HostSettings};
+pub use worker::{Backends, Host, HostSettings};

@@ -11,6 +11,7 @@ use tapswarm_fleet::{
 };
 use tapswarm_graph::GraphStore;
 use tapswarm_phone::{Connection, Rack};
+use tapswarm_relay::Relay;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -42,6 +43,16 @@ pub struct HostSettings {
     pub drain_timeout: Duration,
 }
 
+/// One implementation of each seam.
+pub struct Backends {
+    pub rack: Arc<dyn Rack>,
+    pub graphs: Arc<dyn GraphStore>,
+    /// Absent where no campaign can need one.
+    pub advisor: Option<Arc<dyn Advisor>>,
+    pub link: Arc<dyn Link>,
+    pub relay: Arc<dyn Relay>,
+}
+
 pub struct Host {
     settings: HostSettings,
     rack: Arc<dyn Rack>,
@@ -62,17 +73,18 @@ pub struct Host {
 
 impl Host {
     /// `instance` must differ from that of every other run under the same name.
-    pub fn new(
-        settings: HostSettings,
-        instance: Uuid,
-        rack: Arc<dyn Rack>,
-        graphs: Arc<dyn GraphStore>,
-        advisor: Option<Arc<dyn Advisor>>,
-        link: Arc<dyn Link>,
-    ) -> Self {
+    pub fn new(settings: HostSettings, instance: Uuid, backends: Backends) -> Self {
+        let Backends { rack, graphs, advisor, link, relay } = backends;
         let shared_host = settings.is_shared.then(|| settings.name.clone());
         Self {
-            services: Services { graphs, advisor, link, health: settings.health, shared_host },
+            services: Services {
+                graphs,
+                advisor,
+                link,
+                relay,
+                health: settings.health,
+                shared_host,
+            },
             settings,
             rack,
             instance,

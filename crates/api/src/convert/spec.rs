@@ -32,6 +32,8 @@ impl From<CampaignSpec> for v1::CampaignSpec {
             likeliest: exploration.likeliest,
             without: texts(exploration.without),
             triage: exploration.triage,
+            motifs: texts(exploration.motifs),
+            motif_rate: exploration.motif_rate,
             min_phones: Some(spec.min_phones),
             max_phones: Some(spec.max_phones),
             selector: Some(v1::Selector {
@@ -75,6 +77,8 @@ impl TryFrom<v1::CampaignSpec> for CampaignSpec {
                 likeliest: spec.likeliest,
                 without: parse_all(spec.without)?,
                 triage: spec.triage,
+                motifs: parse_all(spec.motifs)?,
+                motif_rate: spec.motif_rate,
             },
             strategies: if spec.strategies.is_empty() {
                 usual.strategies

@@ -38,6 +38,8 @@ fn spec() -> CampaignSpec {
             likeliest: true,
             without: [tapswarm_core::SwarmPart::Forms].into(),
             triage: Some(30),
+            motifs: vec!["text tap:submit tap:3,5 key:66".parse().unwrap()],
+            motif_rate: Some(7),
         },
         strategies: vec![StrategyShare { strategy: StrategyName::Monkey, weight: 3 }],
         min_phones: 2,

@@ -11,11 +11,11 @@ use serde::{Deserialize, Deserializer};
 use tapswarm_core::{
     DriverChoice, Mode, ModelName, Package, Serial, StrategyName, SwarmPart, UnknownNameError,
 };
-use tapswarm_report::Visits;
 
 use super::FleetOptions;
+use crate::context::{Context, ContextFlags};
 use crate::exit::Failure;
-use crate::{hotspots, results, text_file};
+use crate::{results, text_file};
 
 #[derive(clap::Args)]
 pub struct CampaignArgs {
@@ -61,7 +61,7 @@ pub struct CampaignOptions {
 
     /// How actions are chosen [default: swarm]
     #[arg(long, help_heading = "Exploring")]
-    #[arg(value_parser = choice::<StrategyName>(StrategyName::NAMES))]
+    #[arg(value_parser = choice::<StrategyName>(StrategyName::AUTOMATED))]
     pub strategy: Option<StrategyName>,
     /// Weights by which the phones are split among strategies.
     #[arg(skip)]
@@ -92,6 +92,12 @@ pub struct CampaignOptions {
     /// Start from what this file knows of the app, and add to it (`run` only)
     #[arg(long, value_name = "FILE", help_heading = "Exploring")]
     pub knowledge: Option<PathBuf>,
+    /// Play these motifs between the strategy's own choices [default: the built-in ones]
+    #[arg(long, value_name = "FILE", help_heading = "Exploring")]
+    pub motifs: Option<PathBuf>,
+    /// The share of choices that start a motif [default: 10 with --motifs or `sapienz`, else 0]
+    #[arg(long, value_name = "PERCENT", help_heading = "Exploring")]
+    pub motif_rate: Option<u32>,
 
     /// default, mubot (the paper's network alone), VERSION or VERSION:mubot [default: default]
     #[arg(long, value_name = "NAME", help_heading = "Model")]
@@ -117,6 +123,9 @@ pub struct CampaignOptions {
     /// Users' traces, or a CSV table of visits for each activity, to rank crashes by
     #[arg(long, value_name = "PATH", help_heading = "Results")]
     pub hotspots: Option<PathBuf>,
+    /// An earlier campaign's results folder or report.json, to compare with
+    #[arg(long, value_name = "PATH", help_heading = "Results")]
+    pub baseline: Option<PathBuf>,
 
     /// `submit` has flags of its own for these, and `run` has no use for them.
     #[arg(skip)]
@@ -135,6 +144,13 @@ impl CampaignArgs {
         if let Some((_, keys)) = clashes.iter().find(|(does_clash, _)| *does_clash) {
             return Err(Failure::bad_input(format!("{}: set {keys}, not both", path.display())));
         }
+        if file.strategy.iter().chain(file.strategies.keys()).any(|it| *it == StrategyName::People)
+        {
+            return Err(Failure::bad_input(format!(
+                "{}: people are no strategy to choose; `tapswarm portal open` invites them",
+                path.display()
+            )));
+        }
         file.anchor_paths(path.parent().unwrap_or(Path::new("")));
         Ok(self.flags.over(file))
     }
@@ -145,14 +161,25 @@ impl CampaignOptions {
         self.out.as_deref().unwrap_or(Path::new(results::DEFAULT_FOLDER))
     }
 
-    pub fn read_hotspots(&self) -> Result<Option<Visits>, Failure> {
-        self.hotspots.as_deref().map(hotspots::read).transpose()
+    pub fn read_context(&self) -> Result<Context, Failure> {
+        ContextFlags { hotspots: self.hotspots.clone(), baseline: self.baseline.clone() }.read()
+    }
+
+    /// Testers take the strategy's place.
+    pub fn for_people(self, usual_duration: Duration) -> Self {
+        let (strategy, duration) =
+            (Some(StrategyName::People), self.duration.or(Some(usual_duration)));
+        Self { strategy, strategies: BTreeMap::new(), steps: None, duration, ..self }
     }
 
     /// A file's paths start at its own folder, so it works from anywhere.
     fn anchor_paths(&mut self, folder: &Path) {
-        let Self { apk, sim, knowledge, bundle, out, hotspots, .. } = self;
-        for path in [sim, knowledge, bundle, out, hotspots].into_iter().flatten().chain(apk) {
+        let Self { apk, sim, knowledge, bundle, out, hotspots, baseline, motifs, .. } = self;
+        for path in [sim, knowledge, bundle, out, hotspots, baseline, motifs]
+            .into_iter()
+            .flatten()
+            .chain(apk)
+        {
             *path = folder.join(&path);
         }
     }
@@ -187,6 +214,9 @@ impl CampaignOptions {
             screenshots: self.screenshots.or(file.screenshots),
             triage: self.triage.or(file.triage),
             hotspots: self.hotspots.or(file.hotspots),
+            baseline: self.baseline.or(file.baseline),
+            motifs: self.motifs.or(file.motifs),
+            motif_rate: self.motif_rate.or(file.motif_rate),
             fleet: file.fleet,
         }
     }

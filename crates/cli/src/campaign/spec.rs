@@ -10,6 +10,7 @@ use uuid::Uuid;
 
 use super::CampaignOptions;
 use crate::exit::{Blame, Failure};
+use crate::motifs;
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(600);
 
@@ -60,6 +61,8 @@ impl CampaignOptions {
             likeliest: self.likeliest.unwrap_or(usual.likeliest),
             without: self.without.iter().copied().collect(),
             triage: self.triage,
+            motifs: self.motifs.as_deref().map(motifs::read).transpose()?.unwrap_or_default(),
+            motif_rate: self.motif_rate,
         };
         let mut spec = CampaignSpec::new(package, exploration);
         let weights = self.strategy.map(|only| (only, 1)).into_iter();

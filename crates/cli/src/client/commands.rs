@@ -11,8 +11,8 @@ use tapswarm_fleet::{CampaignId, CampaignStatus, DeviceStatus, Name};
 
 use super::session::{CALL_DEADLINE, CoordinatorArgs, Session, campaigns};
 use super::{display, download, submit, watch};
+use crate::context::ContextFlags;
 use crate::exit::{Blame, Exit, Failure};
-use crate::hotspots::HotspotsFlag;
 use crate::runtime::Clock;
 use crate::settings::SettingsFile;
 use crate::{outcome, results, terminal};
@@ -96,7 +96,7 @@ pub struct FetchArgs {
     #[arg(long, value_name = "DIR", default_value = results::DEFAULT_FOLDER)]
     out: PathBuf,
     #[command(flatten)]
-    hotspots: HotspotsFlag,
+    context: ContextFlags,
 }
 
 #[derive(clap::Args)]
@@ -188,8 +188,8 @@ async fn cancel(args: Campaign, session: Session, as_json: bool) -> Outcome {
 }
 
 async fn fetch(args: FetchArgs, session: Session, as_json: bool) -> Outcome {
-    let (id, visits) = (args.campaign.id, args.hotspots.read()?);
-    let rebuilt = download::results(&session, id, &args.out, visits.as_ref()).await?;
+    let (id, context) = (args.campaign.id, args.context.read()?);
+    let rebuilt = download::results(&session, id, &args.out, &context).await?;
     let mut status = session.campaign(id).await?;
     status.summary = rebuilt.or(status.summary);
     match status.summary.as_ref().filter(|_| !as_json) {

@@ -4,26 +4,27 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path};
 
-use anyhow::Context;
+use anyhow::Context as _;
 use tapswarm_api::{Transport, v1};
 use tapswarm_fleet::CampaignId;
-use tapswarm_report::{Summary, Visits};
+use tapswarm_report::Summary;
 use tempfile::TempDir;
 use tonic::Status;
 
 use super::session::{STREAM_DEADLINE, Session, campaigns, naming, next_message};
+use crate::context::Context;
 use crate::exit::{Blame, Failure};
 use crate::results;
 
 /// The folder changes only once everything has arrived.
 ///
-/// A coordinator never sees users' `visits`. With them, the results are built again here, and
+/// A coordinator never sees the `context`. With any, the results are built again here, and
 /// their summary is returned to stand in for the coordinator's.
 pub async fn results(
     session: &Session,
     id: CampaignId,
     out: &Path,
-    visits: Option<&Visits>,
+    context: &Context,
 ) -> Result<Option<Summary>, Failure> {
     results::create(out)?;
     let staging = session.call(STREAM_DEADLINE, |transport| stage(transport, id, out)).await?;
@@ -37,7 +38,7 @@ pub async fn results(
         names.iter().try_for_each(|name| fs::rename(staging.path().join(name), out.join(name)))
     };
     publish().with_context(|| format!("cannot write to {}", out.display())).or_trouble()?;
-    visits.map(|visits| results::build(out, Some(visits))).transpose()
+    (!context.is_empty()).then(|| results::build(out, context)).transpose()
 }
 
 async fn stage(transport: Transport, id: CampaignId, out: &Path) -> Result<TempDir, Status> {

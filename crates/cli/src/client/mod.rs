@@ -8,4 +8,5 @@ mod submit;
 mod watch;
 
 pub use commands::{Command, execute};
-pub use session::{CoordinatorArgs, DEFAULT_COORDINATOR};
+pub use session::{CoordinatorArgs, DEFAULT_COORDINATOR, Session};
+pub use submit::Submission;

@@ -5,18 +5,19 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::Context as _;
 use futures::stream;
 use sha2::{Digest as _, Sha256};
 use tapswarm_api::{PART_BYTES, v1};
 use tapswarm_core::Hasher;
-use tapswarm_fleet::{CampaignSpec, CampaignStatus, Digest};
+use tapswarm_fleet::{CampaignId, CampaignSpec, CampaignStatus, Digest};
 use uuid::Uuid;
 
 use super::commands::Waiting;
 use super::session::{CALL_DEADLINE, STREAM_DEADLINE, Session, campaigns};
 use super::{display, download, watch};
 use crate::campaign::{CampaignArgs, CampaignOptions, FleetOptions};
+use crate::context::Context;
 use crate::exit::{Blame, Exit, Failure};
 use crate::runtime::Signals;
 use crate::{outcome, results, terminal};
@@ -41,60 +42,95 @@ pub struct Args {
 }
 
 pub async fn execute(args: Args, mut session: Session, as_json: bool) -> Result<Exit, Failure> {
-    let mut options = args.campaign.load()?;
-    // A repeated submission must be the same one, seed included.
-    let seed_of = |key: &String| Hasher::new("key").text(key).finish() % 1_000_000_000;
-    options.seed = options.seed.or(args.key.as_ref().map(seed_of));
-    let spec = spec(&options, &args.fleet)?;
-    let visits = options.read_hotspots()?;
+    let submission = Submission::new(args.campaign.load()?, &args.fleet, args.key)?;
     if args.wait {
-        results::create(options.out())?;
-    } else if visits.is_some() {
-        terminal::tell("warning: without --wait, give --hotspots to `tapswarm fetch` instead");
+        results::create(submission.options.out())?;
+    } else if !submission.context.is_empty() {
+        terminal::tell(
+            "warning: without --wait, give --hotspots and --baseline to `tapswarm fetch` instead",
+        );
     }
     session.patience = FIRST_PATIENCE.min(args.waiting.patience);
-    upload_missing(&session, &spec.apks, &options).await?;
-    let key = args.key.unwrap_or_else(|| Uuid::now_v7().to_string());
-    let request = &v1::SubmitCampaignRequest { key, spec: Some(spec.into()) };
-    let call = |it| async move { campaigns(it).submit_campaign(request.clone()).await };
-    let mut signals = args.wait.then(Signals::catch).transpose()?;
-    let answer = session.call(CALL_DEADLINE, call).await?.into_inner();
-    let status = CampaignStatus::try_from(answer).or_trouble()?;
-    let id = status.id;
+    submission.upload(&session).await?;
+    let signals = args.wait.then(Signals::catch).transpose()?;
+    let status = submission.queue(&session).await?;
     match (as_json, args.wait) {
-        (false, _) => terminal::print(id)?,
+        (false, _) => terminal::print(status.id)?,
         (true, false) => terminal::print_json(&display::campaign_json(&status))?,
-        (true, true) => terminal::tell(id),
+        (true, true) => terminal::tell(status.id),
     }
-    let Some(signals) = &mut signals else { return Ok(Exit::Clean) };
-
+    let Some(signals) = signals else { return Ok(Exit::Clean) };
     session.patience = args.waiting.patience;
-    let finish = || async {
-        let mut status = watch::until_finished(&session, id).await?;
-        if status.summary.is_some() {
-            let rebuilt = download::results(&session, id, options.out(), visits.as_ref()).await?;
-            status.summary = rebuilt.or(status.summary);
-        }
-        Ok(status)
-    };
-    let mut interruption = None;
-    let status = tokio::select! {
-        status = finish() => status,
-        signal = signals.next() => {
-            interruption = Some(signal);
-            terminal::tell("cancelling; the report follows");
-            tokio::select! {
-                status = async { session.cancel(id).await?; finish().await } => status,
-                _ = signals.next() => Err(Failure::trouble(format!("left; `tapswarm fetch {id}` gets the results"))),
-            }
-        }
-    }?;
-    if as_json {
-        terminal::print_json(&display::campaign_json(&status))?;
-    } else if let Some(summary) = &status.summary {
-        outcome::present(summary, Some(options.out()))?;
+    submission.see_through(status.id, &session, signals, as_json).await
+}
+
+pub struct Submission {
+    options: CampaignOptions,
+    spec: CampaignSpec,
+    context: Context,
+    key: String,
+}
+
+impl Submission {
+    pub fn new(
+        mut options: CampaignOptions,
+        flags: &FleetOptions,
+        key: Option<String>,
+    ) -> Result<Self, Failure> {
+        // A repeated submission must be the same one, seed included.
+        let seed_of = |key: &String| Hasher::new("key").text(key).finish() % 1_000_000_000;
+        options.seed = options.seed.or(key.as_ref().map(seed_of));
+        let (spec, context) = (spec(&options, flags)?, options.read_context()?);
+        Ok(Self { options, spec, context, key: key.unwrap_or_else(|| Uuid::now_v7().to_string()) })
     }
-    outcome::judge(&status, interruption)
+
+    pub async fn upload(&self, session: &Session) -> Result<(), Failure> {
+        upload_missing(session, &self.spec.apks, &self.options).await
+    }
+
+    pub async fn queue(&self, session: &Session) -> Result<CampaignStatus, Failure> {
+        let (key, spec) = (self.key.clone(), Some(self.spec.clone().into()));
+        let request = &v1::SubmitCampaignRequest { key, spec };
+        let call = |it| async move { campaigns(it).submit_campaign(request.clone()).await };
+        session.call(CALL_DEADLINE, call).await?.into_inner().try_into().or_trouble()
+    }
+
+    /// Follows the campaign to its end, and downloads its results. A signal cancels it.
+    pub async fn see_through(
+        &self,
+        id: CampaignId,
+        session: &Session,
+        mut signals: Signals,
+        as_json: bool,
+    ) -> Result<Exit, Failure> {
+        let options = &self.options;
+        let finish = || async {
+            let mut status = watch::until_finished(session, id).await?;
+            if status.summary.is_some() {
+                let rebuilt = download::results(session, id, options.out(), &self.context).await?;
+                status.summary = rebuilt.or(status.summary);
+            }
+            Ok(status)
+        };
+        let mut interruption = None;
+        let status = tokio::select! {
+            status = finish() => status,
+            signal = signals.next() => {
+                interruption = Some(signal);
+                terminal::tell("cancelling; the report follows");
+                tokio::select! {
+                    status = async { session.cancel(id).await?; finish().await } => status,
+                    _ = signals.next() => Err(Failure::trouble(format!("left; `tapswarm fetch {id}` gets the results"))),
+                }
+            }
+        }?;
+        if as_json {
+            terminal::print_json(&display::campaign_json(&status))?;
+        } else if let Some(summary) = &status.summary {
+            outcome::present(summary, Some(options.out()))?;
+        }
+        outcome::judge(&status, interruption)
+    }
 }
 
 fn spec(options: &CampaignOptions, flags: &FleetOptions) -> Result<CampaignSpec, Failure> {

@@ -1,4 +1,4 @@
-//! Explains a UI dump or a log.
+//! Explains a UI dump, a log or a recording of touches.
 
 use std::fs;
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use tapswarm_logcat::{LogEvent, read_log};
 use super::forecast::ForecastArgs;
 use super::picture;
 use crate::exit::{Blame, Exit, Failure};
-use crate::{terminal, text_file};
+use crate::{record, terminal, text_file};
 
 /// Above the largest bug reports.
 const MAX_LOG_MIB: usize = 1024;
@@ -35,6 +35,16 @@ pub enum Command {
     /// The crashes and ANRs in a saved log
     #[command(after_help = "Example:\n  adb logcat -d -b all | tapswarm inspect log /dev/stdin")]
     Log(Input),
+    /// The gestures in the output of `getevent`
+    #[command(
+        after_help = "Example:\n  adb shell getevent -lt > events.txt\n  tapswarm inspect touches events.txt"
+    )]
+    Touches {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        panel: record::Panel,
+    },
 }
 
 #[derive(clap::Args)]
@@ -49,6 +59,7 @@ pub fn execute(command: Command) -> Result<Exit, Failure> {
     match command {
         Command::Screen { input, activity, forecast } => screen(&input, &activity, &forecast)?,
         Command::Log(input) => log(&input)?,
+        Command::Touches { input, panel } => record::inspect(&input.file, &panel, input.json)?,
     }
     Ok(Exit::Clean)
 }

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::Context as _;
 use tapswarm_advisor::{Advisor, LocalAdvisor, Models, RtenRuntime};
 use tapswarm_fleet::CampaignSpec;
 use tapswarm_graph::{Knowledge, MemoryGraphs};
 use tapswarm_phone::Rack;
-use tapswarm_report::Visits;
+use tapswarm_relay::{MemoryRelay, Relay};
 use tapswarm_simulator::SimulatedRack;
 
 use super::embedded::Embedded;
 use super::phones::Phones;
 use crate::campaign::{CampaignArgs, CampaignOptions};
+use crate::context::Context;
 use crate::exit::{Blame, Exit, Failure};
 use crate::progress::counted;
 use crate::runtime::Clock;
@@ -37,18 +38,33 @@ pub struct Args {
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
     let options = args.campaign.load()?;
-    let (app, visits) = (options.read_app()?, options.read_hotspots()?);
-    if let Some(model) = app.model {
-        let mut spec = options.spec(model.package().clone(), 1)?;
-        spec.exploration.throttle = spec.exploration.throttle.max(MIN_VIRTUAL_THROTTLE);
-        let rack = Arc::new(SimulatedRack::new(Arc::new(model), spec.max_phones as usize));
-        return Clock::Virtual.block_on(explore(&options, visits, spec, rack, Clock::Virtual));
-    }
-    // The input is judged before the phones are, whatever state they are in.
-    if let Some(package) = &app.package {
-        options.spec(package.clone(), 1)?;
-    }
-    Clock::Real.block_on(async {
+    let clock = if options.sim.is_some() { Clock::Virtual } else { Clock::Real };
+    let relay = Arc::new(MemoryRelay::default());
+    clock.block_on(async { Plan::make(options, clock).await?.carry_out(relay).await })
+}
+
+/// A campaign whose input is sound and whose phones are there.
+pub struct Plan {
+    options: CampaignOptions,
+    context: Context,
+    spec: CampaignSpec,
+    rack: Arc<dyn Rack>,
+    clock: Clock,
+}
+
+impl Plan {
+    pub async fn make(options: CampaignOptions, clock: Clock) -> Result<Self, Failure> {
+        let (app, context) = (options.read_app()?, options.read_context()?);
+        if let Some(model) = app.model {
+            let mut spec = options.spec(model.package().clone(), 1)?;
+            spec.exploration.throttle = spec.exploration.throttle.max(MIN_VIRTUAL_THROTTLE);
+            let rack = Arc::new(SimulatedRack::new(Arc::new(model), spec.max_phones as usize));
+            return Ok(Self { options, context, spec, rack, clock });
+        }
+        // The input is judged before the phones are, whatever state they are in.
+        if let Some(package) = &app.package {
+            options.spec(package.clone(), 1)?;
+        }
         let phones = Phones::find(&options).await;
         let package = match (app.package, &phones) {
             (Some(package), _) => Some(package),
@@ -58,47 +74,48 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         let package = package.ok_or_else(CampaignOptions::no_app)?;
         let phones = phones?;
         let spec = options.spec(package, phones.count)?;
-        explore(&options, visits, spec, Arc::new(phones.rack), Clock::Real).await
-    })
-}
+        Ok(Self { options, context, spec, rack: Arc::new(phones.rack), clock })
+    }
 
-async fn explore(
-    options: &CampaignOptions,
-    visits: Option<Visits>,
-    spec: CampaignSpec,
-    rack: Arc<dyn Rack>,
-    clock: Clock,
-) -> Result<Exit, Failure> {
-    let (graphs, package, out) = (Arc::new(MemoryGraphs::default()), &spec.package, options.out());
-    if let Some(path) = &options.knowledge {
-        let knowledge = Knowledge::load(path, package)
-            .with_context(|| format!("cannot use {}", path.display()))
-            .or_bad_input()?;
-        graphs.set_knowledge(package, knowledge);
+    pub async fn carry_out(self, relay: Arc<dyn Relay>) -> Result<Exit, Failure> {
+        let Self { ref options, context, spec, rack, clock } = self;
+        let (graphs, package, out) =
+            (Arc::new(MemoryGraphs::default()), &spec.package, options.out());
+        if let Some(path) = &options.knowledge {
+            let knowledge = Knowledge::load(path, package)
+                .with_context(|| format!("cannot use {}", path.display()))
+                .or_bad_input()?;
+            graphs.set_knowledge(package, knowledge);
+        }
+        let advisor = advisor(options, &spec)?;
+        results::create(out)?;
+        results::set_aside(out)?;
+        context.keep(out)?;
+        terminal::tell(format_args!(
+            "exploring {package} on {} with seed {}",
+            counted(spec.max_phones.into(), "phone", "phones"),
+            spec.exploration.seed
+        ));
+        let embedded = Embedded {
+            rack,
+            graphs: graphs.clone(),
+            advisor,
+            relay,
+            apks: &options.apk,
+            out,
+            clock,
+        };
+        let (status, interruption) = embedded.run(spec.clone()).await?;
+        if let Some(path) = &options.knowledge
+            && let Err(error) = graphs.knowledge(package).save(path, package)
+        {
+            terminal::tell(format_args!("warning: cannot write {}: {error}", path.display()));
+        }
+        if let Some(summary) = &status.summary {
+            outcome::present(summary, Some(out))?;
+        }
+        outcome::judge(&status, interruption)
     }
-    let advisor = advisor(options, &spec)?;
-    results::create(out)?;
-    results::set_aside(out)?;
-    if let Some(visits) = visits {
-        visits.keep(out).or_trouble()?;
-    }
-    terminal::tell(format_args!(
-        "exploring {package} on {} with seed {}",
-        counted(spec.max_phones.into(), "phone", "phones"),
-        spec.exploration.seed
-    ));
-    let embedded =
-        Embedded { rack, graphs: graphs.clone(), advisor, apks: &options.apk, out, clock };
-    let (status, interruption) = embedded.run(spec.clone()).await?;
-    if let Some(path) = &options.knowledge
-        && let Err(error) = graphs.knowledge(package).save(path, package)
-    {
-        terminal::tell(format_args!("warning: cannot write {}: {error}", path.display()));
-    }
-    if let Some(summary) = &status.summary {
-        outcome::present(summary, Some(out))?;
-    }
-    outcome::judge(&status, interruption)
 }
 
 fn advisor(

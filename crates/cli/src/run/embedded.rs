@@ -10,8 +10,9 @@ use tapswarm_coordinator::{Coordinator, MemoryStore, Policy, ResultsFolder};
 use tapswarm_core::trace::TRACES_FOLDER;
 use tapswarm_fleet::{CampaignId, CampaignSpec, CampaignStatus, Name, Phase};
 use tapswarm_graph::MemoryGraphs;
-use tapswarm_host::{HealthLimits, Host, HostSettings};
+use tapswarm_host::{Backends, HealthLimits, Host, HostSettings};
 use tapswarm_phone::Rack;
+use tapswarm_relay::Relay;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
@@ -22,6 +23,8 @@ use crate::progress::Progress;
 use crate::runtime::{Clock, Interruption, Signals};
 use crate::terminal;
 
+/// The id of the one campaign that there is.
+pub const CAMPAIGN: CampaignId = CampaignId(Uuid::nil());
 const POLL_EVERY: Duration = Duration::from_millis(200);
 /// How long the campaign waits once it has no phone left.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -34,6 +37,7 @@ pub struct Embedded<'a> {
     pub rack: Arc<dyn Rack>,
     pub graphs: Arc<MemoryGraphs>,
     pub advisor: Option<Arc<dyn Advisor>>,
+    pub relay: Arc<dyn Relay>,
     pub apks: &'a [PathBuf],
     pub out: &'a Path,
     pub clock: Clock,
@@ -47,7 +51,7 @@ impl Embedded<'_> {
     ) -> Result<(CampaignStatus, Option<Interruption>), Failure> {
         let mut signals = Signals::catch()?;
         let coordinator = self.start(&spec);
-        let id = CampaignId(Uuid::nil());
+        let id = CAMPAIGN;
         let spec = CampaignSpec { queue_timeout: PATIENCE, ..spec };
         // The host's first report comes first, so that the campaign is not said to wait for it.
         let first_report = async {
@@ -104,14 +108,14 @@ impl Embedded<'_> {
             is_shared: false,
             drain_timeout: Duration::ZERO,
         };
-        let host = Host::new(
-            settings,
-            Uuid::max(),
-            self.rack.clone(),
-            self.graphs.clone(),
-            self.advisor.clone(),
+        let backends = Backends {
+            rack: self.rack.clone(),
+            graphs: self.graphs.clone(),
+            advisor: self.advisor.clone(),
             link,
-        );
+            relay: self.relay.clone(),
+        };
+        let host = Host::new(settings, Uuid::max(), backends);
         tokio::spawn(host.run(CancellationToken::new()));
         tokio::spawn(coordinator.clone().run(CancellationToken::new()));
         coordinator

@@ -5,5 +5,6 @@ mod embedded;
 mod link;
 mod phones;
 
-pub use command::{Args, execute};
+pub use command::{Args, Plan, execute};
+pub use embedded::CAMPAIGN;
 pub use phones::Phones;

@@ -89,7 +89,7 @@ fn time_limit(text: &str) -> anyhow::Result<Duration> {
     Some(parse_duration(text)?).filter(|it| allowed.contains(it)).context("give 1s to 10years")
 }
 
-fn socket_address(text: &str) -> anyhow::Result<SocketAddr> {
+pub fn socket_address(text: &str) -> anyhow::Result<SocketAddr> {
     let mut addresses = std::net::ToSocketAddrs::to_socket_addrs(text)?;
     addresses.next().context("the name has no address")
 }

@@ -13,9 +13,10 @@ use tapswarm_device::AdbRack;
 use tapswarm_device::agent::default_jar_path;
 use tapswarm_fleet::{MAX_PHONES, Name};
 use tapswarm_graph::RedisGraphs;
-use tapswarm_host::{HealthLimits, Host, HostSettings, RemoteLink};
+use tapswarm_host::{Backends, HealthLimits, Host, HostSettings, RemoteLink};
 use tapswarm_kafka::KafkaAdvisor;
 use tapswarm_phone::Rack;
+use tapswarm_relay::RedisRelay;
 use tapswarm_simulator::{AppModel, SimulatedRack};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -133,8 +134,9 @@ async fn run(args: Args, shutdown: CancellationToken) -> Result<(), Failure> {
         is_shared: true,
         drain_timeout: args.drain_timeout,
     };
-    let graphs = Arc::new(RedisGraphs::new(redis));
-    let host = Host::new(settings, Uuid::now_v7(), rack, graphs, Some(advisor), link);
+    let (relay, graphs) = (Arc::new(RedisRelay::new(&redis)), Arc::new(RedisGraphs::new(redis)));
+    let backends = Backends { rack, graphs, advisor: Some(advisor), link, relay };
+    let host = Host::new(settings, Uuid::now_v7(), backends);
     let ended = host.run(shutdown).await;
     if let Some(kafka) = kafka {
         tracing::info!("questions to the model: {}", kafka.round_trips());

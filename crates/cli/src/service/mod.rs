@@ -5,3 +5,5 @@ pub mod coordinator;
 pub mod host;
 pub mod inference;
 mod kafka;
+
+pub use common::RedisArgs;

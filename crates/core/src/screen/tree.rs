@@ -13,6 +13,7 @@ pub struct Screen<'x> {
     nodes: Vec<Node<'x>>,
     windows: Vec<Window<'x>>,
     size: Size,
+    rotation: u8,
     front_package: Option<&'x str>,
 }
 
@@ -31,7 +32,10 @@ impl<'x> Screen<'x> {
         let contents = || windows.iter().filter(|window| window.kind == WindowKind::Content);
         let front = contents().find(|window| !window.is_system_ui()).or_else(|| contents().next());
         let front_package = front.map(|window| window.package);
-        Ok(Self { nodes, windows, size, front_package })
+        let root = xml.split("<node").next().unwrap_or_default();
+        let digit = root.split_once("rotation=\"").and_then(|(_, rest)| rest.bytes().next());
+        let rotation = digit.filter(u8::is_ascii_digit).map_or(0, |it| (it - b'0') % 4);
+        Ok(Self { nodes, windows, size, rotation, front_package })
     }
 
     /// Treats `package` as the app in front if it has a window, whatever else is shown.
@@ -60,6 +64,11 @@ impl<'x> Screen<'x> {
     /// The extent of all windows: the display's size, unless only a dialog was dumped.
     pub fn size(&self) -> Size {
         self.size
+    }
+
+    /// Quarter turns from the display's natural orientation.
+    pub fn rotation(&self) -> u8 {
+        self.rotation
     }
 
     /// Whose window is in front; absent when the dump is empty or holds only bars.

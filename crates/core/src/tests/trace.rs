@@ -39,11 +39,12 @@ fn format_1_has_every_kind_of_record() {
         Record::Score(_) => 6,
         Record::Model(_) => 7,
         Record::Triage(_) => 8,
-        Record::End(_) => 9,
+        Record::Script(_) => 9,
+        Record::End(_) => 10,
     };
     let mut places: Vec<_> = whole().iter().map(place).collect();
     places.dedup();
-    assert_eq!(places, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
+    assert_eq!(places, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
 }
 
 #[test]

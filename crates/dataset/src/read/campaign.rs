@@ -7,7 +7,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tapswarm_core::trace::{Record, TraceError, TraceReader};
+use tapswarm_core::trace::{Outcome, Record, ScriptRecord, TraceError, TraceReader};
+use tapswarm_core::{Action, Author};
 
 use crate::{ReadError, Step, Trace};
 
@@ -19,17 +20,27 @@ pub(super) fn read(path: &Path) -> Result<Trace, ReadError> {
     for record in records {
         match record.map_err(|error| ReadError::of_step(path, index, with_cause(&error)))? {
             Record::Screen(screen) => {
-                layouts.insert(screen.id, Arc::new(screen.layout));
+                layouts.insert(screen.id, (Arc::new(screen.layout), Arc::from(screen.activity)));
             }
             Record::Step(step) => {
                 // A step outside the app has no screen, and the model is not told of it.
                 if let Some(id) = step.from {
                     let unknown = || ReadError::of_step(path, index, format!("no screen is {id}"));
-                    let layout = layouts.get(&id).ok_or_else(unknown)?;
-                    steps.push(Step::on_layout(layout.clone(), step.action));
+                    let (layout, activity) = layouts.get(&id).ok_or_else(unknown)?.clone();
+                    let led_to = match step.outcome {
+                        Outcome::Screen(to) if step.action != Action::Launch => layouts.get(&to),
+                        _ => None,
+                    };
+                    let led_to = led_to.map(|(_, activity)| Arc::clone(activity));
+                    steps.push(Step { led_to, ..Step::on_layout(layout, activity, step.action) });
                 }
                 index += 1;
             }
+            // A session that failed the portal's quality checks teaches nothing.
+            Record::Script(ScriptRecord {
+                author: Author::Tester { accepted: Some(false), .. },
+                ..
+            }) => steps.clear(),
             _ => {}
         }
     }

@@ -23,6 +23,7 @@ struct TraceFile {
 
 #[derive(Deserialize)]
 struct StepEntry {
+    activity: Option<String>,
     xml: String,
     action: Option<ActionEntry>,
 }
@@ -57,14 +58,14 @@ pub(super) fn read(path: &Path) -> Result<Trace, ReadError> {
         step(entry, &package).map_err(|error| ReadError::of_step(path, index, error))
     };
     let steps = steps.into_iter().enumerate().map(read).collect::<Result<_, _>>()?;
-    Ok(Trace { package, steps })
+    Ok(Trace::unbroken(package, steps))
 }
 
 fn step(entry: Value, package: &str) -> Result<Step, Box<dyn Error>> {
-    let StepEntry { xml, action } = serde_json::from_value(entry)?;
+    let StepEntry { activity, xml, action } = serde_json::from_value(entry)?;
     let mut screen = Screen::parse(&xml)?;
     screen.prefer(package);
-    Ok(Step::on_screen(&screen, action.map(Action::from)))
+    Ok(Step::on_screen(&screen, &activity.unwrap_or_default(), action.map(Action::from)))
 }
 
 impl From<ActionEntry> for Action {

@@ -30,6 +30,7 @@ const FLAGS: [&str; 8] = [
 
 #[derive(Deserialize)]
 struct Hierarchy {
+    activity_name: Option<String>,
     activity: Activity,
 }
 
@@ -67,7 +68,7 @@ pub(super) fn read(path: &Path) -> Result<Trace, ReadError> {
         let hierarchy = path.with_file_name("view_hierarchies").join(format!("{id}.json"));
         steps.extend(step(&hierarchy, points).map_err(|it| ReadError::of_step(path, index, it))?);
     }
-    Ok(Trace { package: app.to_string_lossy().into_owned(), steps })
+    Ok(Trace::unbroken(app.to_string_lossy().into_owned(), steps))
 }
 
 /// Nothing where the recorder caught no hierarchy, and wrote `null`.
@@ -80,13 +81,16 @@ fn step(hierarchy: &Path, points: Value) -> Result<Option<Step>, Box<dyn Error>>
         [from, .., to] => Some(Action::Swipe { from: place(from), to: place(to) }),
     };
     let hierarchy: Option<Hierarchy> = read_json(hierarchy, "a view hierarchy")?;
-    let Some(root) = hierarchy.and_then(|it| it.activity.root) else { return Ok(None) };
+    let Some(Hierarchy { activity_name, activity: Activity { root: Some(root) } }) = hierarchy
+    else {
+        return Ok(None);
+    };
     // As a dump, it passes through the same code as a phone's screens.
     let Size { width, height } = DISPLAY;
     let mut xml = format!(r#"<hierarchy><node bounds="[0,0][{width},{height}]">"#);
     root.write(&mut xml);
     xml.push_str("</node></hierarchy>");
-    Ok(Some(Step::on_screen(&Screen::parse(&xml)?, action)))
+    Ok(Some(Step::on_screen(&Screen::parse(&xml)?, &activity_name.unwrap_or_default(), action)))
 }
 
 impl View {

@@ -32,7 +32,7 @@ pub fn read_screens(path: &Path) -> Result<Vec<Trace>, ReadError> {
     let trace = |xml: &String| {
         let screen = Screen::parse(xml).map_err(|error| ReadError::of_file(path, error))?;
         let package = screen.front_package().unwrap_or_default().to_owned();
-        Ok(Trace { package, steps: vec![Step::on_screen(&screen, None)] })
+        Ok(Trace { package, steps: vec![Step::on_screen(&screen, "", None)] })
     };
     dumps.iter().step_by(dumps.len().div_ceil(MAX_SCREENS_PER_MODEL).max(1)).map(trace).collect()
 }

@@ -1,4 +1,4 @@
-//! Android's compiled XML, as `ResourceTypes.h` lays it out.
+//! Android's compiled XML and the strings of its resource table, as `ResourceTypes.h` lays it out.
 
 use std::rc::Rc;
 
@@ -60,6 +60,15 @@ pub(super) fn parse(document: &[u8]) -> Option<Vec<Element>> {
         rest = after;
     }
     Some(elements)
+}
+
+/// Every text value of a `resources.arsc`, which are in the pool that follows its header.
+pub(super) fn table_strings(table: &[u8]) -> Option<Vec<Rc<str>>> {
+    let pool = table.get(half(table, 2)?..)?;
+    string_pool(
+        pool,
+        pool.get(half(pool, 2)?..).filter(|_| half(pool, 0) == Some(STRING_POOL.into()))?,
+    )
 }
 
 fn element(body: &[u8], depth: usize, strings: &[Rc<str>], ids: &[u8]) -> Option<Element> {

@@ -9,11 +9,15 @@ use std::path::{Path, PathBuf};
 use tapswarm_core::Package;
 use zip::ZipArchive;
 
+use super::binary_xml::table_strings;
 use super::error::MAX_MANIFEST_BYTES;
 use super::manifest::Manifest;
 use super::{ApkError, ApkErrorKind};
 
 const MANIFEST: &str = "AndroidManifest.xml";
+const MAX_TABLE_BYTES: u64 = 64 << 20;
+const MAX_STRINGS: usize = 1000;
+const MAX_STRING_BYTES: usize = 60;
 
 /// An app as one APK, or a base APK and its splits, describe it. Lists are sorted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,12 +37,15 @@ pub struct Apk {
     pub abis: Vec<String>,
     /// Names that `android:process` gives in full, rather than as `:suffix`.
     pub processes: Vec<String>,
+    /// A sample of the base APK's short text resources.
+    pub strings: Vec<String>,
 }
 
 struct Part<'p> {
     path: &'p Path,
     manifest: Manifest,
     abis: BTreeSet<String>,
+    strings: Vec<String>,
 }
 
 impl Apk {
@@ -65,6 +72,7 @@ impl Apk {
             min_sdk: base.min_sdk,
             abis: sorted(parts.iter().flat_map(|part| &part.abis)),
             processes: gather(|manifest| &manifest.processes),
+            strings: parts[0].strings.clone(),
         })
     }
 }
@@ -126,8 +134,26 @@ impl<'p> Part<'p> {
         }
         let manifest = Manifest::parse(&document)
             .ok_or_else(|| damaged("its manifest is not a compiled Android manifest"))?;
-        Ok(Self { path, manifest, abis })
+        // An app runs without strings to type, so a table that cannot be read gives none.
+        let mut table = Vec::new();
+        if let Ok(entry) = archive.by_name("resources.arsc") {
+            let _ = entry.take(MAX_TABLE_BYTES).read_to_end(&mut table);
+        }
+        Ok(Self { path, manifest, abis, strings: typable_strings(&table) })
     }
+}
+
+/// The pool also holds the paths of files. An even sample keeps every language in it.
+fn typable_strings(table: &[u8]) -> Vec<String> {
+    let mut strings = table_strings(table).unwrap_or_default();
+    strings.retain(|text| {
+        (1..=MAX_STRING_BYTES).contains(&text.trim().len())
+            && !text.starts_with("res/")
+            && !text.contains(char::is_control)
+    });
+    strings.sort();
+    let stride = strings.len().div_ceil(MAX_STRINGS).max(1);
+    strings.iter().step_by(stride).map(ToString::to_string).collect()
 }
 
 fn abi_of(entry: &str) -> Option<&str> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use tapswarm_core::{MAX_DUMP_DEPTH, Point};
+use tapswarm_core::{MAX_DUMP_DEPTH, PINCH_REACH, Point};
 use tapswarm_phone::{ImageFormat, PhoneError, Screenshot};
 use tokio::io::AsyncReadExt;
 use tokio::task::JoinSet;
@@ -155,6 +155,15 @@ impl Driver for AgentDriver {
             Input::Swipe(from, to) => {
                 let steps = SWIPE_MS / SWIPE_STEP_MS;
                 self.act("swipe", json!([from.x, from.y, to.x, to.y, steps])).await
+            }
+            Input::Pinch { at, spreads } => {
+                let finger = |by: i32| json!({"x": at.x + by, "y": at.y});
+                let (near, far) = (PINCH_REACH / 4, PINCH_REACH);
+                let (from, to) = if spreads { (near, far) } else { (far, near) };
+                // The fingers go where they are told, so any widget will do.
+                let any = json!({"mask": 0, "childOrSibling": [], "childOrSiblingSelector": []});
+                let [a, b, c, d] = [-from, from, -to, to].map(finger);
+                self.act("gesture", json!([any, a, b, c, d, SWIPE_MS / SWIPE_STEP_MS])).await
             }
             Input::Key(code) => self.act("pressKeyCode", json!([code])).await,
             Input::Text(at, text) => {

@@ -22,10 +22,11 @@ pub(crate) enum Input<'a> {
     Swipe(Point, Point),
     Text(Point, &'a str),
     Key(u16),
+    Pinch { at: Point, spreads: bool },
 }
 
 impl<'a> Input<'a> {
-    /// Absent for a launch.
+    /// Absent for what shell commands do, whatever the driver.
     pub fn of(action: &'a Action) -> Option<Self> {
         Some(match action {
             Action::Tap { at } => Self::Tap(*at),
@@ -34,7 +35,8 @@ impl<'a> Input<'a> {
             Action::Text { at, text } => Self::Text(*at, text),
             Action::Back => Self::Key(KEYCODE_BACK),
             Action::Key { code } => Self::Key(*code),
-            Action::Launch => return None,
+            &Action::Pinch { at, spreads } => Self::Pinch { at, spreads },
+            Action::Launch | Action::Rotate { .. } => return None,
         })
     }
 }

@@ -165,6 +165,10 @@ impl Driver for ShellDriver {
             Input::Tap(at) => tap(at),
             Input::LongTap(at) => swipe(at, at, LONG_TAP_MS),
             Input::Swipe(from, to) => swipe(from, to, SWIPE_MS),
+            Input::Pinch { .. } => {
+                let why = "shell commands cannot pinch; the agent can (`tapswarm agent fetch`)";
+                return Err(PhoneError::Failed(why.to_owned()).into());
+            }
             Input::Key(code) => Script::new("input keyevent", &[&code]),
             Input::Text(at, text) => return Ok(self.replace_text(at, text).await?),
         };

@@ -58,6 +58,15 @@ impl Follower {
         self.journal.borrow().resumed.clone()
     }
 
+    pub fn take_line_count(&self) -> u64 {
+        let mut count = 0;
+        self.journal.send_if_modified(|journal| {
+            count = std::mem::take(&mut journal.untold_lines);
+            false
+        });
+        count
+    }
+
     pub fn set_resumed(&self, component: Component) {
         self.journal.send_modify(|journal| journal.resumed = Some(component));
     }

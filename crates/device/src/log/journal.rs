@@ -35,6 +35,7 @@ pub(super) struct Journal {
     pub cursor: Cursor,
     pub resumed: Option<Component>,
     pub crashes: Vec<Untold>,
+    pub untold_lines: u64,
 }
 
 impl Journal {
@@ -47,6 +48,7 @@ impl Journal {
             cursor: Cursor::after(start),
             resumed: None,
             crashes: Vec::new(),
+            untold_lines: 0,
         }
     }
 
@@ -55,6 +57,7 @@ impl Journal {
         if !self.clock.stamp(line).is_some_and(|stamp| self.cursor.advance(stamp, line)) {
             return;
         }
+        self.untold_lines += 1;
         if self.context.len() == CONTEXT_LINES {
             self.context.pop_front();
         }

@@ -126,3 +126,15 @@ proptest! {
         prop_assert!(Apk::read(&[apk(&folder, "app.apk", &BASE[..length])]).is_err());
     }
 }
+
+#[test]
+fn short_texts_come_from_the_resource_table_and_a_damaged_table_gives_none() {
+    // A compiled XML file starts as a table does: a header, and then its pool of strings.
+    let folder = TempDir::new().unwrap();
+    let strings = |table: &[u8]| {
+        let entries = [("AndroidManifest.xml", BASE), ("resources.arsc", table)];
+        Apk::read(&[zip(&folder, "app.apk", &entries)]).unwrap().strings
+    };
+    assert!(strings(BASE_UTF8).contains(&"1.2 βeta 笔记".to_owned()));
+    assert_eq!(strings(&BASE_UTF8[..20]), [""; 0]);
+}

@@ -8,17 +8,20 @@ use tapswarm_core::trace::{Header, TraceError, TraceReader};
 use tapswarm_core::{Serial, Signature, SimulatorTotals};
 
 use super::crashes::Crashes;
+use super::crowd::Crowd;
 use super::files::{ScreenPlace, TraceFiles};
 use super::graph::Graph;
 use super::hotspots::Hotspots;
 use super::model::ModelUse;
 use super::phones::Phone;
 use super::replays::{Route, Routes};
+use super::search::{Front, Motifs};
 use super::timeline::{CoveragePoint, Timeline};
 use super::trace::TraceDigest;
 use super::warnings::Warnings;
 use crate::{
-    CrashSummary, HOTSPOTS_FILE, ReportError, SimulatorSummary, Summary, Verdict, Visits, words,
+    BASELINE_FILE, Baseline, CrashSummary, HOTSPOTS_FILE, ReportError, SimulatorSummary, Summary,
+    Verdict, Visits, words,
 };
 
 const MAX_QUOTED_DETAILS: usize = 3;
@@ -32,6 +35,9 @@ pub struct Campaign {
     pub crashes: Crashes,
     pub hotspots: Option<Hotspots>,
     pub model: ModelUse,
+    pub crowd: Crowd,
+    pub front: Front,
+    pub(super) motifs: Motifs,
     pub phones: Vec<Phone>,
     pub timeline: Timeline,
     pub warnings: Warnings,
@@ -64,6 +70,9 @@ impl Campaign {
             crashes: Crashes::default(),
             hotspots: None,
             model: ModelUse::default(),
+            crowd: Crowd::default(),
+            front: Front::default(),
+            motifs: Motifs::default(),
             phones: Vec::new(),
             timeline: Timeline::default(),
             warnings: Warnings::default(),
@@ -81,7 +90,23 @@ impl Campaign {
             }
         }
         campaign.crashes.set_routes(std::mem::take(&mut campaign.routes));
+        campaign.crowd.accumulate();
         Ok(campaign)
+    }
+
+    /// Does nothing unless the results folder keeps one.
+    pub fn read_baseline(&mut self, dir: &Path) {
+        let Ok(text) = std::fs::read_to_string(dir.join(BASELINE_FILE)) else { return };
+        match Baseline::parse(&text) {
+            Err(error) => self.warnings.add(BASELINE_FILE, format!("left out: {error}")),
+            Ok(other) if other.package != self.header.package => {
+                self.warnings.add(BASELINE_FILE, format!("left out: it is of {}", other.package));
+            }
+            Ok(baseline) if baseline.is_automated() => {
+                self.crowd.add_automated(baseline.activities.visited_names)
+            }
+            Ok(_) => {}
+        }
     }
 
     /// Does nothing unless the results folder keeps users' visits.

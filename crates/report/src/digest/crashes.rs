@@ -31,12 +31,16 @@ pub struct Occurrence {
     pub crash: Crash,
     pub log: String,
     pub steps: Vec<EvidenceStep>,
+    /// The motif that the last step belonged to.
+    pub motif: Option<usize>,
 }
 
 pub struct DistinctCrash {
     pub best: Occurrence,
     pub occurrences: u64,
     pub first_ms: u64,
+    /// The first occurrence's motif.
+    pub found_by: Option<usize>,
     pub phones: BTreeSet<usize>,
     /// The states in which the last step before an occurrence was taken.
     pub states: BTreeSet<StateIndex>,
@@ -56,7 +60,7 @@ impl Crashes {
     pub fn add(&mut self, mut occurrence: Occurrence) {
         occurrence.steps.drain(..first_relevant(&occurrence.steps, occurrence.crash.kind));
         let key = (occurrence.crash.kind, occurrence.crash.signature);
-        let (at_ms, phone) = (occurrence.at_ms, occurrence.phone);
+        let Occurrence { at_ms, phone, motif, .. } = occurrence;
         let state = occurrence.steps.last().and_then(|last| last.state);
         let mut distinct = match self.0.remove(&key) {
             Some(known) if known.best.merit() >= occurrence.merit() => known,
@@ -65,6 +69,7 @@ impl Crashes {
                 best: occurrence,
                 occurrences: 0,
                 first_ms: at_ms,
+                found_by: motif,
                 phones: BTreeSet::new(),
                 states: BTreeSet::new(),
                 heat: None,
@@ -73,7 +78,9 @@ impl Crashes {
             },
         };
         distinct.occurrences += 1;
-        distinct.first_ms = distinct.first_ms.min(at_ms);
+        if at_ms < distinct.first_ms {
+            (distinct.first_ms, distinct.found_by) = (at_ms, motif);
+        }
         distinct.phones.insert(phone);
         distinct.states.extend(state);
         self.0.insert(key, distinct);

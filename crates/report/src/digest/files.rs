@@ -14,7 +14,7 @@ use crate::ReportError;
 /// Several times the lossless screenshot of the largest tablet.
 const MAX_PICTURE_BYTES: u64 = 64 << 20;
 
-/// Where a screen's record starts. Layouts are most of a trace, so only their places are kept.
+/// Where a screen's or a script's record starts. They are most of a trace, so only their places are kept.
 #[derive(Clone, Copy, Debug)]
 pub struct ScreenPlace {
     pub trace: usize,
@@ -72,15 +72,16 @@ impl TraceFiles {
 
     /// Nothing if the trace was removed or replaced since it was first read.
     pub fn screen(&self, place: ScreenPlace) -> Option<ScreenRecord> {
+        if let Record::Screen(screen) = self.record(place)? { Some(screen) } else { None }
+    }
+
+    pub fn record(&self, place: ScreenPlace) -> Option<Record> {
         let mut file = File::open(&self.traces[place.trace]).ok()?;
         file.seek(SeekFrom::Start(place.offset)).ok()?;
         let mut input = BufReader::new(file.take(MAX_RECORD_BYTES));
         let mut line = Vec::new();
         while line.trim_ascii().is_empty() && input.read_until(b'\n', &mut line).ok()? > 0 {}
-        match serde_json::from_slice(&line).ok()? {
-            Record::Screen(screen) => Some(screen),
-            _ => None,
-        }
+        serde_json::from_slice(&line).ok()
     }
 
     /// The path of a picture that a trace names, or why it is refused. Neither the name nor a link

@@ -20,6 +20,8 @@ pub struct State {
     /// How many steps were taken here.
     pub steps: u64,
     pub is_launch_state: bool,
+    /// The motif whose step was the first to lead here.
+    pub found_by: Option<usize>,
 }
 
 /// One of the actions that led from one state to another.
@@ -53,6 +55,7 @@ impl Graph {
         activity: &str,
         screen: ScreenPlace,
         at_ms: u64,
+        found_by: Option<usize>,
     ) -> StateIndex {
         let known = self.states.len();
         let index = *self.indexes.entry(id).or_insert(known);
@@ -64,10 +67,12 @@ impl Graph {
                 screen,
                 steps: 0,
                 is_launch_state: false,
+                found_by,
             });
         } else if at_ms < self.states[index].first_ms {
             self.states[index].first_ms = at_ms;
             self.states[index].screen = screen;
+            self.states[index].found_by = found_by;
         } else {
             return index;
         }

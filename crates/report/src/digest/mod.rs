@@ -2,21 +2,25 @@
 
 mod campaign;
 mod crashes;
+mod crowd;
 mod files;
 mod graph;
 mod hotspots;
 mod model;
 mod phones;
 mod replays;
+mod search;
 mod timeline;
 mod trace;
 mod warnings;
 
 pub use campaign::Campaign;
 pub use crashes::{DistinctCrash, EvidenceStep};
+pub use crowd::{Overlap, Session};
 pub use files::{ScreenPlace, TraceFiles};
 pub use hotspots::{HOT_PERCENT, Heat, Hotspots};
 pub use model::ModelUse;
 pub use phones::Phone;
 pub use replays::{ReplayVerdict, Route, Scene, Tally};
+pub use search::{MotifUse, Suite};
 pub use timeline::CoveragePoint;

@@ -1,13 +1,14 @@
 //! Follows one trace, record by record, and adds what it tells to the campaign.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 use tapswarm_core::trace::{CrashRecord, Header, Outcome, Ready, Record, Step, TriageRecord};
-use tapswarm_core::{Action, ScreenId, StateId};
+use tapswarm_core::{Action, Author, ScreenId, StateId, StrategyName};
 
 use super::campaign::Campaign;
 use super::crashes::{EvidenceStep, Occurrence};
+use super::crowd::Session;
 use super::files::{ScreenPlace, TraceFiles};
 use super::graph::{StateIndex, Way};
 use super::phones::Shard;
@@ -38,6 +39,12 @@ pub struct TraceDigest<'c> {
     recent: VecDeque<EvidenceStep>,
     departure: Option<Departure>,
     steps_on_unknown_screens: u64,
+    reached: BTreeSet<StateIndex>,
+    /// Of the first step and the last.
+    times: Option<(u64, u64)>,
+    crashes: u64,
+    last_motif: Option<usize>,
+    session: Option<(String, Option<bool>, ScreenPlace)>,
 }
 
 impl<'c> TraceDigest<'c> {
@@ -63,6 +70,11 @@ impl<'c> TraceDigest<'c> {
             recent: VecDeque::new(),
             departure: None,
             steps_on_unknown_screens: 0,
+            reached: BTreeSet::new(),
+            times: None,
+            crashes: 0,
+            last_motif: None,
+            session: None,
         }
     }
 
@@ -95,6 +107,10 @@ impl<'c> TraceDigest<'c> {
                 self.campaign.simulated_crashes.extend(score.crashes);
             }
             Record::Triage(triage) => self.add_triage(triage),
+            Record::Script(script) => match script.author {
+                Author::Tester { id, accepted } => self.session = Some((id, accepted, place)),
+                Author::Sapienz(fitness) => self.campaign.front.add(fitness, place),
+            },
             Record::End(end) => {
                 self.campaign.timeline.reach(end.at_ms);
                 self.shard.end = Some(end);
@@ -110,7 +126,37 @@ impl<'c> TraceDigest<'c> {
         if self.shard.end.is_none() {
             self.warn("it has no end: its process was killed or is still running");
         }
+        self.credit_reach();
         self.campaign.phones[self.phone].add_shard(self.shard);
+    }
+
+    fn credit_reach(&mut self) {
+        let Campaign { graph, crowd, .. } = &mut *self.campaign;
+        let Some((at_ms, last_ms)) = self.times else { return };
+        let states = || self.reached.iter().map(|&state| &graph.states[state]);
+        let activities: BTreeSet<_> =
+            states().map(|it| it.activity.clone()).filter(|it| !it.is_empty()).collect();
+        if self.shard.strategy != StrategyName::People {
+            return crowd.add_automated(activities);
+        }
+        let closing =
+            self.session.take().map(|(tester, accepted, place)| (tester, accepted, Some(place)));
+        let (tester, accepted, script_place) = closing.unwrap_or_default();
+        let session = Session {
+            tester: words::line(&tester),
+            accepted,
+            trace: self.shard.file.clone(),
+            at_ms,
+            duration_ms: last_ms.saturating_sub(at_ms),
+            steps: self.shard.steps,
+            crashes: self.crashes,
+            activities: activities.len(),
+            cumulative_activities: 0,
+            cumulative_states: 0,
+            script: None,
+            script_place,
+        };
+        crowd.add_session(session, activities, states().map(|it| it.id).collect());
     }
 
     fn add_ready(&mut self, ready: Ready) {
@@ -130,12 +176,15 @@ impl<'c> TraceDigest<'c> {
             self.campaign.model.add_decision(advice);
         }
 
+        self.times = Some((self.times.map_or(step.at_ms, |it| it.0), step.at_ms));
+        self.last_motif = step.motif.as_ref().and_then(|it| self.campaign.motifs.add(it));
+
         let arrival = match step.outcome {
             Outcome::Screen(screen) => Some(screen),
             _ => None,
         };
-        let from = step.from.and_then(|screen| self.see(screen, step.at_ms));
-        let to = arrival.and_then(|screen| self.see(screen, step.at_ms));
+        let from = step.from.and_then(|screen| self.see(screen, step.at_ms, None));
+        let to = arrival.and_then(|screen| self.see(screen, step.at_ms, self.last_motif));
         let is_known = from.is_some() == step.from.is_some() && to.is_some() == arrival.is_some();
 
         if let Some((state, _)) = from {
@@ -166,9 +215,16 @@ impl<'c> TraceDigest<'c> {
         self.recent.push_back(EvidenceStep { step, state, screen, picture: None });
     }
 
-    fn see(&mut self, screen: ScreenId, at_ms: u64) -> Option<(StateIndex, ScreenPlace)> {
+    fn see(
+        &mut self,
+        screen: ScreenId,
+        at_ms: u64,
+        motif: Option<usize>,
+    ) -> Option<(StateIndex, ScreenPlace)> {
         let known = self.screens.get(&screen)?;
-        let state = self.campaign.graph.see(known.state, &known.activity, known.place, at_ms);
+        let state =
+            self.campaign.graph.see(known.state, &known.activity, known.place, at_ms, motif);
+        self.reached.insert(state);
         Some((state, known.place))
     }
 
@@ -211,7 +267,9 @@ impl<'c> TraceDigest<'c> {
         }
         self.campaign.timeline.reach(record.at_ms);
         self.campaign.phones[self.phone].crashes += 1;
+        self.crashes += 1;
         self.campaign.crashes.add(Occurrence {
+            motif: record.after_step.and(self.last_motif),
             at_ms: record.at_ms,
             phone: self.phone,
             trace: self.shard.file.clone(),

@@ -8,12 +8,12 @@ use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{CrashKind, Mode, Package, Serial, Signature, StrategyName};
 
 use crate::digest::{
-    Campaign, CoveragePoint, DistinctCrash, Heat, Hotspots, ModelUse, Phone, ReplayVerdict, Route,
-    Tally,
+    Campaign, CoveragePoint, DistinctCrash, Heat, Hotspots, ModelUse, MotifUse, Overlap, Phone,
+    ReplayVerdict, Route, Session, Suite, Tally,
 };
 use crate::{REPLAY_FILE, SimulatorSummary, Summary};
 
-const REPORT_FORMAT: u32 = 1;
+pub const REPORT_FORMAT: u32 = 1;
 
 #[derive(Serialize)]
 struct Report<'c> {
@@ -37,9 +37,21 @@ struct Report<'c> {
     crashes: Vec<CrashRow<'c>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     simulator: Option<SimulatorSummary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    crowd: Option<CrowdPart<'c>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    motifs: Vec<MotifUse>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    suites: Vec<Suite>,
     phones: Vec<PhoneRow<'c>>,
     warnings: &'c [String],
     coverage: Vec<CoveragePoint>,
+}
+
+#[derive(Serialize)]
+struct CrowdPart<'c> {
+    sessions: &'c [Session],
+    overlap: Option<Overlap<'c>>,
 }
 
 #[derive(Serialize)]
@@ -100,7 +112,7 @@ struct PhoneRow<'c> {
 }
 
 pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-    let header = &campaign.header;
+    let (header, sessions) = (&campaign.header, &campaign.crowd.sessions);
     let report = Report {
         format: REPORT_FORMAT,
         package: &header.package,
@@ -126,6 +138,10 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
         hotspots: campaign.hotspots.as_ref(),
         crashes: campaign.crashes.ranked().iter().map(|crash| crash_row(campaign, crash)).collect(),
         simulator: summary.simulator,
+        crowd: (!sessions.is_empty())
+            .then(|| CrowdPart { sessions, overlap: campaign.crowd.overlap() }),
+        motifs: campaign.motif_uses(),
+        suites: campaign.front.suites(),
         phones: campaign.phones.iter().map(phone_row).collect(),
         warnings: &summary.warnings,
         coverage: campaign.coverage(),

@@ -6,5 +6,7 @@ mod json;
 mod junit;
 mod replay;
 mod results;
+mod scripts;
 
+pub use json::REPORT_FORMAT;
 pub use results::write;

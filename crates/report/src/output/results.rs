@@ -7,9 +7,9 @@ use std::path::Path;
 
 use tapswarm_core::{CrashKind, Signature};
 
-use super::{evidence, html, json, junit, replay};
+use super::{evidence, html, json, junit, replay, scripts};
 use crate::digest::{Campaign, TraceFiles};
-use crate::{ReportError, Summary};
+use crate::{ReportError, SCRIPTS_FOLDER, Summary};
 
 /// One fixed name, so that the next build clears what a killed one left.
 const STAGING_FOLDER: &str = ".report-staging";
@@ -25,6 +25,7 @@ pub fn write(dir: &Path) -> Result<Summary, ReportError> {
     let _turn = File::open(files.folder()).and_then(|folder| folder.lock().map(|()| folder));
     let mut campaign = Campaign::read(&files)?;
     campaign.read_hotspots(dir);
+    campaign.read_baseline(dir);
     let summary = campaign.summary();
 
     let staging = dir.join(STAGING_FOLDER);
@@ -66,6 +67,13 @@ fn publish(
     }
 
     at(&dir.join(CRASHES_FOLDER), |crashes| replace_crash_folders(crashes, staging, &names))?;
+    at(&dir.join(SCRIPTS_FOLDER), |folder| {
+        for name in scripts::write(campaign, files, staging)? {
+            fs::create_dir_all(folder)?;
+            fs::rename(staging.join(&name), dir.join(name))?;
+        }
+        Ok(())
+    })?;
     for (name, _) in reports {
         at(&dir.join(name), |path| fs::rename(staging.join(name), path))?;
     }

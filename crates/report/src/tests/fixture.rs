@@ -191,6 +191,7 @@ impl Trace {
         self.steps += 1;
         let (at_ms, reason) = (self.steps * 1000, "untried".to_owned());
         self.record(Record::Step(Step {
+            motif: None,
             index,
             at_ms,
             from,

@@ -161,6 +161,8 @@ fn on_widget(device: &mut Device, method: &str, selector: &Value, rest: &[Value]
         ("getText", []) => first().map(|Widget { info, .. }| info["text"].clone()),
         ("click", []) => inject(device, [press(centre()?, CLICK)]),
         ("longClick", []) => inject(device, [press(centre()?, LONG_CLICK)]),
+        // No model has an edge for two fingers.
+        ("gesture", [_, _, _, _, _]) => first().map(|_| true.into()),
         ("clearTextField", []) => {
             device.focus(centre()?);
             inject(device, erase).map(|_| Value::Null)

@@ -70,6 +70,7 @@ impl Device {
             is_locked: false,
             overlay: None,
             editing: Default::default(),
+            panel: Default::default(),
             clipboard: None,
             window_order: 0,
             files: Default::default(),

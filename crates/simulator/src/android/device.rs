@@ -14,6 +14,7 @@ use super::input::Editing;
 use super::logd::Logd;
 use super::processes::Process;
 use super::{Image, Link, Overlay};
+use crate::commands::Panel;
 use crate::fault::{Misfortune, Timing};
 use crate::log::{Buffer, DropboxEntry, Record};
 use crate::machine::{Front, Machine};
@@ -52,6 +53,7 @@ pub(crate) struct Device {
     pub is_locked: bool,
     pub overlay: Option<Overlay>,
     pub(super) editing: Editing,
+    pub panel: Panel,
     pub clipboard: Option<String>,
     /// Which window the agent lists first.
     pub(super) window_order: usize,

@@ -6,7 +6,7 @@ use super::arguments::Words;
 use super::reply::{Answer, Reply, done, say_lines};
 use super::{
     activity, app_process, capture, dumpsys, file_tools, input, logcat, package, process_tools,
-    system, text_tools,
+    system, text_tools, touch_screen,
 };
 use crate::android::NOUGAT;
 use crate::shell::{Exit, Shell};
@@ -17,7 +17,7 @@ const PROGRAMS: [(u32, &str); 4] = [
         21,
         ": [ am app_process cat chmod command cp date df dumpsys echo false getprop grep id ime \
          input kill log logcat ls mkdir monkey mv pm ps rm screencap service settings sh sleep svc \
-         test touch true uiautomator wm",
+         test touch true uiautomator wm getevent sendevent",
     ),
     (23, "head md5sum pgrep pidof pkill printf tail timeout toybox wc which"),
     (NOUGAT, "base64 cmd killall"),
@@ -60,6 +60,7 @@ pub(super) fn answer<'a>(shell: &'a Shell, command: &'a [&'a str]) -> BoxFuture<
             "cmd" if words.verb == "package" => {
                 package::run(shell, Words::new(words.rest, api_level)).await
             }
+            "getevent" => touch_screen::getevent(shell, arguments).await,
             "grep" => text_tools::grep(shell, arguments).await,
             "head" | "tail" => text_tools::end(shell, name, arguments).await,
             "logcat" => logcat::run(shell, arguments).await,
@@ -120,6 +121,7 @@ fn answer_at_once(shell: &Shell, name: &str, arguments: &[&str]) -> Answer {
         "monkey" => activity::monkey(device, arguments),
         "printf" => text_tools::printf(words),
         "ps" => process_tools::ps(device, arguments),
+        "sendevent" => touch_screen::sendevent(device, arguments),
         "service" => system::service(device, arguments),
         "settings" => system::settings(device, words),
         "svc" => system::svc(device, arguments),

@@ -17,5 +17,7 @@ mod process_tools;
 mod reply;
 mod system;
 mod text_tools;
+mod touch_screen;
 
 pub(crate) use dispatch::run;
+pub(crate) use touch_screen::Panel;

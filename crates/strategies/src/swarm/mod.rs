@@ -1,7 +1,6 @@
 //! Strategy `swarm`: phones plan on the shared atlas, and go where the next find is cheapest.
 
 mod agent;
-mod forms;
 mod guesses;
 mod looks;
 mod moves;

@@ -4,9 +4,9 @@ use rand::RngExt;
 use tapswarm_core::{Action, ActionId, ActionKind, Random};
 use tapswarm_graph::{Opening, Place};
 
-use super::forms::fitting_text;
 use super::planner::Leg;
 use super::trail::Trail;
+use crate::forms::fitting_text;
 use crate::texts::fuzz_text;
 use crate::{Choice, Proposal, View};
 

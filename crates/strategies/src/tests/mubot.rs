@@ -7,7 +7,7 @@ use tapswarm_mubot::features::{Gesture, GestureKind};
 use tapswarm_mubot::{Kernel, Mixture, Prediction, Request};
 
 use super::{Fixture, SCREEN};
-use crate::{Choice, new_strategy, permits, scored_targets};
+use crate::{Briefing, Choice, new_strategy, permits, scored_targets};
 
 const FORM: &str = r#"<hierarchy><node package="a.b" bounds="[0,0][1000,2000]">
     <node resource-id="card" clickable="true" long-clickable="true" bounds="[0,100][1000,500]">
@@ -37,7 +37,7 @@ fn likeliest() -> Exploration {
 
 /// Drives the strategy as a phone does, on a screen that never changes.
 fn play(fixture: &Fixture, settings: &Exploration, answer: Option<&Prediction>) -> Vec<Step> {
-    let mut strategy = new_strategy(StrategyName::Mubot, settings, 1);
+    let mut strategy = new_strategy(StrategyName::Mubot, Briefing::new(settings, 1));
     let step = |_| {
         let question = strategy.question(fixture.view());
         let proposal = strategy.propose(fixture.view(), question.as_ref().and(answer));

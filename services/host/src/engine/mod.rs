@@ -1,19 +1,27 @@
 //! The campaign engine: what one phone does under one lease.
 
+mod chronicle;
 mod counsel;
+mod decision;
+mod discreet;
 mod explorer;
 mod halt;
+mod people;
 mod permit;
 mod player;
 mod recorder;
 mod recovery;
+mod scribe;
+mod script_player;
 mod shard;
 mod situation;
 mod stand;
 #[cfg(test)]
 mod tests;
 mod triager;
+mod vault;
 
 pub(crate) use permit::Stop;
 pub use player::{ReplayOutcome, replay};
+pub use script_player::{ScriptOutcome, replay_script};
 pub(crate) use shard::{Campaign, Services, Shard, ShardHandle};

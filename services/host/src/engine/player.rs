@@ -14,7 +14,7 @@ use super::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
 use super::situation::Situation;
 
 /// Dialogs answered and presses of Back, for one step, before its widget counts as missing.
-const DETOURS_PER_STEP: u32 = 6;
+pub(super) const DETOURS_PER_STEP: u32 = 6;
 /// Android logs an ANR 5 s after an input goes unanswered, and then takes a while to write it.
 const ANR_PATIENCE: Duration = Duration::from_secs(12);
 
@@ -77,7 +77,7 @@ pub(super) struct Run {
     pub(super) cost: u64,
 }
 
-enum Next {
+pub(super) enum Next {
     Step(Action),
     /// The step before, again: it did not lead where it had led.
     Repeat(Action),
@@ -129,7 +129,7 @@ impl Player<'_> {
                 Err(error) => return Err(error),
             };
             let before = taken.checked_sub(1).map(|index| steps[index].as_ref());
-            match self.next(&observation, &steps[taken], before) {
+            match next(self.package, &observation, &steps[taken], before) {
                 Next::Step(step) => {
                     let picture =
                         if self.takes_pictures { phone.screenshot().await? } else { None };
@@ -171,29 +171,34 @@ impl Player<'_> {
         let mut crashes = run.crashes.iter().map(|logged| &logged.crash);
         crashes.find(|crash| crash.signature == self.signature)
     }
+}
 
-    fn next(&self, seen: &Observation, step: &ReplayStep, before: Option<&ReplayStep>) -> Next {
-        let Ok(mut screen) = Screen::parse(&seen.xml) else { return Next::LookAgain };
-        let situation = Situation::of(&mut screen, seen.activity.as_ref(), self.package, None);
-        let resumed = seen.activity.as_ref().filter(|it| it.package == self.package.as_str());
-        let locate = |step: &ReplayStep| {
-            let is_elsewhere =
-                resumed.is_some_and(|it| !step.activity.is_empty() && it.class != step.activity);
-            step.locate(&screen).filter(|action| !is_elsewhere && permits(&screen, action))
-        };
-        match situation {
-            Situation::App => {
-                let repeat = || before.filter(|it| it.kind != ActionKind::Back).and_then(locate);
-                (locate(step).map(Next::Step).or_else(|| repeat().map(Next::Repeat)))
-                    .unwrap_or(Next::Astray)
-            }
-            Situation::Dialog { button, .. } => {
-                let answer = Action::Tap { at: screen.nodes()[button].bounds.center() };
-                if permits(&screen, &answer) { Next::Dialog(answer) } else { Next::Astray }
-            }
-            Situation::Locked => Next::Unlock,
-            Situation::Unreadable => Next::LookAgain,
-            Situation::Home | Situation::Foreign(_) => Next::Astray,
+pub(super) fn next(
+    package: &Package,
+    seen: &Observation,
+    step: &ReplayStep,
+    before: Option<&ReplayStep>,
+) -> Next {
+    let Ok(mut screen) = Screen::parse(&seen.xml) else { return Next::LookAgain };
+    let situation = Situation::of(&mut screen, seen.activity.as_ref(), package, None);
+    let resumed = seen.activity.as_ref().filter(|it| it.package == package.as_str());
+    let locate = |step: &ReplayStep| {
+        let is_elsewhere =
+            resumed.is_some_and(|it| !step.activity.is_empty() && it.class != step.activity);
+        step.locate(&screen).filter(|action| !is_elsewhere && permits(&screen, action))
+    };
+    match situation {
+        Situation::App => {
+            let repeat = || before.filter(|it| it.kind != ActionKind::Back).and_then(locate);
+            (locate(step).map(Next::Step).or_else(|| repeat().map(Next::Repeat)))
+                .unwrap_or(Next::Astray)
         }
+        Situation::Dialog { button, .. } => {
+            let answer = Action::Tap { at: screen.nodes()[button].bounds.center() };
+            if permits(&screen, &answer) { Next::Dialog(answer) } else { Next::Astray }
+        }
+        Situation::Locked => Next::Unlock,
+        Situation::Unreadable => Next::LookAgain,
+        Situation::Home | Situation::Foreign(_) => Next::Astray,
     }
 }

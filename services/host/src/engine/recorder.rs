@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tapswarm_core::trace::{
-    CrashRecord, Header, PICTURES_FOLDER, Picture, Record, ScreenRecord, TriageRecord,
+    CrashRecord, End, EndReason, Header, PICTURES_FOLDER, Picture, Ready, Record, ScreenRecord,
+    TriageRecord,
 };
 use tapswarm_core::{Abstraction, Layout, ReplayStep, Screen, ScreenId, Signature, StateId};
 use tapswarm_phone::{LoggedCrash, Screenshot};
@@ -24,8 +25,11 @@ enum Shot {
 pub(super) struct Recorder {
     file: File,
     line: Vec<u8>,
-    pictures: PathBuf,
-    shard: u32,
+    folder: PathBuf,
+    header: Header,
+    ready: Option<Ready>,
+    /// Counts the shard's traces from 1: each tester's session has its own.
+    part: u32,
     screens: HashSet<ScreenId>,
     evidenced: HashSet<Signature>,
     /// With the index of the step that each was taken before.
@@ -33,17 +37,29 @@ pub(super) struct Recorder {
     max_shots: usize,
 }
 
+/// Starts the names of a trace's files.
+fn prefix(header: &Header, part: u32) -> String {
+    let part = if part == 1 { String::new() } else { format!("s{part:03}") };
+    format!("{:04}{part}", header.shard)
+}
+
+fn create_file(folder: &Path, header: &Header, part: u32) -> io::Result<File> {
+    let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+    let serial: String =
+        header.phone.serial.as_str().chars().take(MAX_SERIAL_CHARS).map(plain).collect();
+    fs::create_dir_all(folder)?;
+    File::create_new(folder.join(format!("{}-{serial}.jsonl", prefix(header, part))))
+}
+
 impl Recorder {
     pub(super) fn create(folder: &Path, header: Header, max_shots: usize) -> io::Result<Self> {
-        let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-        let serial: String =
-            header.phone.serial.as_str().chars().take(MAX_SERIAL_CHARS).map(plain).collect();
-        fs::create_dir_all(folder)?;
         let mut recorder = Self {
-            file: File::create_new(folder.join(format!("{:04}-{serial}.jsonl", header.shard)))?,
+            file: create_file(folder, &header, 1)?,
             line: Vec::new(),
-            pictures: folder.join(PICTURES_FOLDER),
-            shard: header.shard,
+            folder: folder.to_owned(),
+            header: header.clone(),
+            ready: None,
+            part: 1,
             screens: HashSet::new(),
             evidenced: HashSet::new(),
             shots: VecDeque::new(),
@@ -51,6 +67,22 @@ impl Recorder {
         };
         recorder.write(&Record::Header(header))?;
         Ok(recorder)
+    }
+
+    pub(super) fn ready(&mut self, ready: Ready) -> io::Result<()> {
+        self.ready = Some(ready.clone());
+        self.write(&Record::Ready(ready))
+    }
+
+    /// Ends this trace, and goes on in a new one.
+    pub(super) fn start_another(&mut self, at_ms: u64) -> io::Result<()> {
+        self.write(&Record::End(End { at_ms, reason: EndReason::Budget, detail: String::new() }))?;
+        self.part += 1;
+        self.file = create_file(&self.folder, &self.header, self.part)?;
+        self.screens.clear();
+        self.shots.clear();
+        self.write(&Record::Header(self.header.clone()))?;
+        self.ready.take().map_or(Ok(()), |ready| self.ready(Ready { at_ms, ..ready }))
     }
 
     /// Unbuffered, so that a killed process loses at most the record in hand.
@@ -126,12 +158,14 @@ impl Recorder {
         step: u64,
         screenshot: Screenshot,
     ) -> io::Result<Picture> {
-        let file = format!("{:04}-{name}.{}", self.shard, screenshot.format().extension());
+        let extension = screenshot.format().extension();
+        let file = format!("{}-{name}.{extension}", prefix(&self.header, self.part));
+        let pictures = self.folder.join(PICTURES_FOLDER);
         // A picture appears whole or not at all, since it may be sent off at any moment.
-        let partial = self.pictures.join(format!("{file}.partial"));
-        fs::create_dir_all(&self.pictures)?;
+        let partial = pictures.join(format!("{file}.partial"));
+        fs::create_dir_all(&pictures)?;
         fs::write(&partial, screenshot.into_bytes())?;
-        fs::rename(partial, self.pictures.join(&file))?;
+        fs::rename(partial, pictures.join(&file))?;
         Ok(Picture { step, file })
     }
 

@@ -14,17 +14,21 @@ use tapswarm_fleet::{
 };
 use tapswarm_graph::{GraphError, GraphSession, GraphStore, Membership};
 use tapswarm_phone::{App, Phone, Preparation, Prepared};
+use tapswarm_relay::Relay;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
+use super::discreet::Discreet;
 use super::explorer::Explorer;
 use super::halt::Halt;
 use super::permit::{Permit, Stop, Terms};
 use super::recorder::Recorder;
+use super::vault::Vault;
 use crate::{HealthLimits, Link, LinkError};
 
 /// On top of the throttle: longer than a step takes even with slow dumps and a retry.
 const CLAIM_TTL: Duration = Duration::from_secs(30);
+const MAX_STAGGER: Duration = Duration::from_secs(1);
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 /// What all of a host's shards use.
@@ -34,6 +38,7 @@ pub(crate) struct Services {
     /// Absent where no campaign can need one.
     pub(crate) advisor: Option<Arc<dyn Advisor>>,
     pub(crate) link: Arc<dyn Link>,
+    pub(crate) relay: Arc<dyn Relay>,
     pub(crate) health: HealthLimits,
     /// The host's name, if it is shared between campaigns.
     pub(crate) shared_host: Option<Name>,
@@ -74,6 +79,7 @@ pub(crate) struct Shard {
     pub(super) campaign: Arc<Campaign>,
     pub(super) permit: Permit,
     pub(super) steps: Arc<AtomicU64>,
+    pub(super) vault: Vault,
     end: watch::Sender<Option<ShardEnd>>,
 }
 
@@ -101,10 +107,11 @@ impl Shard {
             end: end_receiver,
         };
         let permit = Permit { terms, campaign_end: campaign.end() };
-        (Self { lease, campaign, permit, steps, end }, handle)
+        (Self { lease, campaign, permit, steps, vault: Vault::default(), end }, handle)
     }
 
     pub(crate) async fn run(&self, phone: &mut dyn Phone, services: &Services) -> ShardEnd {
+        let phone = &mut Discreet { phone, vault: &self.vault };
         let mut recorder =
             match self.permit.check().and_then(|()| self.start_trace(phone, services)) {
                 Ok(recorder) => recorder,
@@ -215,19 +222,24 @@ impl Shard {
         prepared: Prepared,
         graph: Box<dyn GraphSession>,
     ) -> Halt {
-        let Prepared { driver, version, activities, home_package, simulator } = prepared;
-        self.campaign.discoveries.lock().activities_total = activities.len() as u64;
+        self.campaign.discoveries.lock().activities_total = prepared.activities.len() as u64;
         let ready = Ready {
             at_ms: self.campaign.elapsed_ms(),
-            driver: driver.to_owned(),
-            version,
-            activities,
-            simulator,
+            driver: prepared.driver.to_owned(),
+            version: prepared.version.clone(),
+            activities: prepared.activities.clone(),
+            simulator: prepared.simulator,
         };
-        if let Err(error) = recorder.write(&Record::Ready(ready)) {
+        if let Err(error) = recorder.ready(ready) {
             return error.into();
         }
-        let mut explorer = Explorer::new(self, phone, services, recorder, graph, home_package);
+        if services.shared_host.is_some() {
+            // Phones that start together stay in step, and each round is a burst. Multiples of the
+            // golden ratio spread any number of them evenly over one pause.
+            let phase = (f64::from(self.lease.shard) * 0.618_034).fract();
+            sleep(self.campaign.spec.exploration.throttle.min(MAX_STAGGER).mul_f64(phase)).await;
+        }
+        let mut explorer = Explorer::new(self, phone, services, recorder, graph, &prepared);
         let Err(halt) = self.while_permitted(explorer.run()).await;
         explorer.wind_up().await.err().unwrap_or(halt)
     }

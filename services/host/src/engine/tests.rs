@@ -62,6 +62,7 @@ impl Phone for ScriptedPhone {
             driver: "script",
             version: None,
             activities: Vec::new(),
+            strings: Vec::new(),
             home_package,
             simulator: None,
         })
@@ -227,6 +228,7 @@ impl Bench {
             advisor: None,
             graphs: Arc::new(MemoryGraphs::default()),
             link: self.link.clone(),
+            relay: Arc::new(tapswarm_relay::MemoryRelay::default()),
             health,
             shared_host: None,
         };

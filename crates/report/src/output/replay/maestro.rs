@@ -64,6 +64,7 @@ fn commands(step: &ReplayStep, layout: Option<&Layout>, display: Size) -> Option
         ActionKind::Back => "- back".to_owned(),
         ActionKind::Key => format!("- pressKey: {}", key_name(step.key?)?),
         ActionKind::Launch => "- launchApp".to_owned(),
+        ActionKind::Pinch | ActionKind::Spread | ActionKind::Rotate => return None,
     })
 }
 

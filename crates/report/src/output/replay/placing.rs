@@ -1,8 +1,6 @@
 //! Finds a replay's step on the layout that a trace kept of its screen.
 
-use tapswarm_core::{
-    Action, ActionKind, Flags, Layout, Rect, ReplayStep, Selector, Size, Spot, Widget,
-};
+use tapswarm_core::{Action, ActionKind, Flags, Layout, ReplayStep, Selector, Size, Spot, Widget};
 
 /// The step in the pixels of `display`; absent where its widget cannot be told from others.
 pub fn place(step: &ReplayStep, layout: Option<&Layout>, display: Size) -> Option<Action> {
@@ -10,7 +8,7 @@ pub fn place(step: &ReplayStep, layout: Option<&Layout>, display: Size) -> Optio
         Some(selector) => find(selector, layout?)?.bounds,
         None => layout.map_or(display, |layout| layout.size).rect(),
     };
-    let point = |spot: Option<Spot>| spot.map(|spot| within(spot, frame));
+    let point = |spot: Option<Spot>| spot.map(|spot| spot.within(frame));
     Some(match step.kind {
         ActionKind::Tap => Action::Tap { at: point(step.at)? },
         ActionKind::LongTap => Action::LongTap { at: point(step.at)? },
@@ -19,9 +17,7 @@ pub fn place(step: &ReplayStep, layout: Option<&Layout>, display: Size) -> Optio
         | ActionKind::SwipeLeft
         | ActionKind::SwipeRight => Action::Swipe { from: point(step.at)?, to: point(step.to)? },
         ActionKind::Text => Action::Text { at: point(step.at)?, text: step.text.clone()? },
-        ActionKind::Back => Action::Back,
-        ActionKind::Key => Action::Key { code: step.key? },
-        ActionKind::Launch => Action::Launch,
+        _ => return None,
     })
 }
 
@@ -52,9 +48,4 @@ fn first_text(widgets: &[Widget]) -> &str {
         .map(|(_, widget)| widget.text.as_str())
         .find(|text| !text.trim().is_empty())
         .unwrap_or_default()
-}
-
-fn within(Spot(across, down): Spot, frame: Rect) -> tapswarm_core::Point {
-    let whole = f64::from(Spot::WHOLE);
-    frame.at(f64::from(across) / whole, f64::from(down) / whole)
 }

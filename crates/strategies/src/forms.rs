@@ -22,7 +22,7 @@ const FITTING: [(&[&str], &str); 13] = [
 const PASSWORD: &str = "Tester-2468!";
 const ANYTHING: &str = "hello";
 
-pub(super) fn fitting_text(screen: &Screen<'_>, field: usize) -> &'static str {
+pub(crate) fn fitting_text(screen: &Screen<'_>, field: usize) -> &'static str {
     let node = &screen.nodes()[field];
     let id = node.id();
     let name = id.rsplit('/').next().unwrap_or_default();

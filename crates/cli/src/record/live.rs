@@ -1,0 +1,124 @@
+//! Follows a person's fingers on a phone, and hands their gestures to the step loop.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tapswarm_core::{DriverChoice, Package, Serial, Size};
+use tapswarm_device::Touches;
+use tapswarm_relay::{Cue, Input, MemoryRelay, Relay, Seat, SessionId};
+use tapswarm_touch::Reader;
+use tokio::sync::mpsc;
+
+use crate::campaign::{CampaignOptions, choice};
+use crate::exit::{Blame, Exit, Failure};
+use crate::run::{CAMPAIGN, Phones, Plan};
+use crate::runtime::Clock;
+use crate::terminal;
+
+const USUAL_DURATION: Duration = Duration::from_secs(3600);
+/// The screen is read this soon after a gesture, to be ready for the next.
+const SETTLING: Duration = Duration::from_millis(400);
+const SESSION: SessionId = SessionId(0);
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tapswarm record --serial R5CT102ABCD --package com.example.shop --out session"
+)]
+pub struct Args {
+    /// The phone in your hand [default: the first that adb sees]
+    #[arg(long)]
+    serial: Option<Serial>,
+    /// Install this build first; repeat it for split APKs
+    #[arg(long, value_name = "FILE")]
+    apk: Vec<PathBuf>,
+    /// An app that is already on the phone
+    #[arg(long, value_name = "NAME")]
+    package: Option<Package>,
+    /// How the screen is read
+    #[arg(long, value_parser = choice::<DriverChoice>(DriverChoice::NAMES))]
+    driver: Option<DriverChoice>,
+    /// Stop after this long, if Ctrl-C does not come first [default: 1h]
+    #[arg(long, value_name = "D", value_parser = humantime::parse_duration)]
+    duration: Option<Duration>,
+    /// The folder for the results [default: tapswarm-out]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub fn execute(
+    Args { serial, apk, package, driver, duration, out }: Args,
+) -> Result<Exit, Failure> {
+    let (serial, throttle) = (serial.into_iter().collect(), Some(SETTLING));
+    let options = CampaignOptions {
+        serial,
+        apk,
+        package,
+        driver,
+        duration,
+        out,
+        throttle,
+        ..Default::default()
+    };
+    Clock::Real.block_on(async {
+        let phones = Phones::find(&options).await?;
+        let phone = phones.open_first().await.or_trouble()?.info().clone();
+        let touches = phones.rack.touches(&phone.serial).await.or_trouble()?;
+        let mut reader = Reader::default();
+        for line in touches.devices.lines() {
+            reader.push(line);
+        }
+        if !reader.has_touch_screen() {
+            return Err(Failure::trouble("`getevent -p` lists no touch screen on this phone"));
+        }
+        let options = CampaignOptions { serial: vec![phone.serial], ..options };
+        let plan = Plan::make(options.for_people(USUAL_DURATION), Clock::Real).await?;
+        let (relay, (sender, gestures)) = (Arc::new(MemoryRelay::default()), mpsc::channel(64));
+        tokio::spawn(read_gestures(touches, reader, phone.display, sender));
+        tokio::spawn(hand_over(gestures, relay.clone()));
+        plan.carry_out(relay).await
+    })
+}
+
+async fn read_gestures(
+    mut touches: Touches,
+    mut reader: Reader,
+    display: Size,
+    gestures: mpsc::Sender<Input>,
+) {
+    while let Some(line) = touches.next_line().await {
+        let Some(gesture) = reader.push(&line) else { continue };
+        let clock_ms = gesture.times.map_or(0, |(began, _)| began.as_millis() as u64);
+        if gestures
+            .send(Input::Made { action: gesture.on(display).action(), clock_ms })
+            .await
+            .is_err()
+        {
+            return;
+        }
+    }
+    terminal::tell(
+        "warning: getevent has ended, so no more touches are recorded; Ctrl-C writes the report",
+    );
+}
+
+/// Takes the portal's part, for the one session that there is.
+async fn hand_over(mut gestures: mpsc::Receiver<Input>, relay: Arc<dyn Relay>) {
+    let seat =
+        Seat { session: SESSION, tester: String::new(), reset_after: None, is_in_hand: true };
+    let (mut bulletins, mut recording) = (relay.bulletins(CAMPAIGN), None);
+    loop {
+        let (fence, cue) = tokio::select! {
+            bulletin = bulletins.next() => {
+                if bulletin.session.is_some() && recording.replace(bulletin.fence).is_none() {
+                    terminal::tell("recording: use the app now, and press Ctrl-C when you are done");
+                }
+                (Some(bulletin.fence), Cue::Seat(seat.clone()))
+            }
+            Some(input) = gestures.recv() => (recording, Cue::Input(SESSION, input)),
+        };
+        if let Some(fence) = fence {
+            relay.cue(CAMPAIGN, fence, &cue).await;
+        }
+    }
+}

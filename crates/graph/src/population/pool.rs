@@ -1,0 +1,104 @@
+//! A (μ + λ) population without a barrier: any λ evaluated offspring make a generation.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tapswarm_core::Fitness;
+
+use super::pareto::survivors;
+
+/// Both μ and λ. Sapienz's 50 take hundreds of hours of phones' time.
+const SIZE: usize = 10;
+/// A suite's phone is taken to be lost once every phone could have taken this many steps unheard.
+const SILENCE_STEPS: u64 = 100;
+/// Enough to outlast the delay between replicas.
+const REMEMBERED_IDS: usize = 4096;
+
+/// Its seed decides all else, so the same gene does the same on the same screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Gene {
+    pub kind: GeneKind,
+    pub seed: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GeneKind {
+    Atomic,
+    /// Sapienz's own motif: fill every field, then press a control.
+    Form,
+    /// An index into the campaign's motifs.
+    Mined(u8),
+}
+
+/// An individual. Each sequence starts from a launch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Suite {
+    pub id: u64,
+    pub sequences: Vec<Vec<Gene>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Population {
+    parents: Vec<(Arc<Suite>, Fitness)>,
+    offspring: Vec<(Arc<Suite>, Fitness)>,
+    /// With the clock when its phone was last heard.
+    under_way: Vec<(Arc<Suite>, u64)>,
+    /// A suite can be evaluated twice, and its result can arrive before it does.
+    evaluated: VecDeque<u64>,
+    /// The Pareto archive.
+    front: Vec<Fitness>,
+    /// Counts the steps of all phones.
+    clock: u64,
+}
+
+impl Population {
+    /// Empty until the first generation has been evaluated.
+    pub fn parents(&self) -> impl ExactSizeIterator<Item = &Arc<Suite>> {
+        self.parents.iter().map(|(suite, _)| suite)
+    }
+
+    /// A suite whose phone has fallen silent, among `phones` in all.
+    pub fn abandoned(&self, phones: usize) -> Option<&Arc<Suite>> {
+        let is_silent = |it: &&(_, u64)| self.clock > it.1 + SILENCE_STEPS * phones as u64;
+        self.under_way.iter().find(is_silent).map(|(suite, _)| suite)
+    }
+
+    pub fn would_join_front(&self, fitness: Fitness) -> bool {
+        !self.front.iter().any(|it| *it == fitness || it.dominates(&fitness))
+    }
+
+    pub(crate) fn tick(&mut self) {
+        self.clock += 1;
+    }
+
+    pub(crate) fn begin(&mut self, suite: Arc<Suite>) {
+        if !self.evaluated.contains(&suite.id) {
+            self.under_way.push((suite, self.clock));
+        }
+    }
+
+    pub(crate) fn tend(&mut self, id: u64) {
+        let same = self.under_way.iter_mut().filter(|(suite, _)| suite.id == id);
+        same.for_each(|(_, heard)| *heard = self.clock);
+    }
+
+    pub(crate) fn judge(&mut self, suite: Arc<Suite>, fitness: Fitness) {
+        self.under_way.retain(|(other, _)| other.id != suite.id);
+        if self.would_join_front(fitness) {
+            self.front.retain(|it| !fitness.dominates(it));
+            self.front.push(fitness);
+        }
+        if self.evaluated.contains(&suite.id) {
+            return;
+        }
+        self.evaluated.push_front(suite.id);
+        self.evaluated.truncate(REMEMBERED_IDS);
+        self.offspring.push((suite, fitness));
+        if self.offspring.len() == SIZE {
+            let all: Vec<_> = self.parents.drain(..).chain(self.offspring.drain(..)).collect();
+            let best = survivors(&Vec::from_iter(all.iter().map(|it| it.1)), SIZE);
+            self.parents = best.into_iter().map(|index| all[index].clone()).collect();
+        }
+    }
+}

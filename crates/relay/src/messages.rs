@@ -1,0 +1,86 @@
+//! What a portal and a phone say to each other.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tapswarm_core::{Action, Spot};
+use tapswarm_fleet::Fence;
+
+/// One tester's stay on one phone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SessionId(pub u64);
+
+/// To a phone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cue {
+    /// Starts a session, and keeps it open.
+    Seat(Seat),
+    Input(SessionId, Input),
+    /// With whether the quality checks have passed.
+    End(SessionId, Option<bool>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seat {
+    pub session: SessionId,
+    pub tester: String,
+    /// The app's data is cleared first if that was last done this long ago.
+    pub reset_after: Option<Duration>,
+    /// The tester holds the phone itself, and needs no pictures.
+    pub is_in_hand: bool,
+}
+
+/// Places are on the whole display, as it is turned now.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Input {
+    Tap(Spot),
+    LongTap(Spot),
+    Swipe(Spot, Spot),
+    /// Into the field that has the focus.
+    Type(String),
+    Enter,
+    Back,
+    /// What a finger has done already, in the natural orientation's pixels, by the phone's clock.
+    Made {
+        action: Action,
+        clock_ms: u64,
+    },
+}
+
+/// From a phone, whenever it is free or in a session.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bulletin {
+    pub fence: Fence,
+    /// Absent while it is free.
+    pub session: Option<SessionView>,
+    /// A `data:` URL; absent while it is unchanged.
+    pub picture: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SessionView {
+    pub id: SessionId,
+    pub progress: Progress,
+    pub activities_total: u64,
+    /// What typing would go into.
+    pub field: Option<Field>,
+    /// Why the last input did not do what the tester may have meant; empty if it did.
+    pub notice: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    pub activities: BTreeSet<String>,
+    pub log_lines: u64,
+    pub crashes: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Field {
+    Text,
+    Password,
+}

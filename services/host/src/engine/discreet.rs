@@ -1,0 +1,93 @@
+//! A phone that types secrets and never tells them.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tapswarm_core::{Action, PhoneInfo, SimulatorScore};
+use tapswarm_phone::{
+    App, Health, LoggedCrash, News, Observation, Phone, PhoneError, Preparation, Prepared,
+    Screenshot,
+};
+
+use super::vault::Vault;
+
+pub(super) struct Discreet<'a> {
+    pub(super) phone: &'a mut dyn Phone,
+    pub(super) vault: &'a Vault,
+}
+
+impl Discreet<'_> {
+    fn hushed(&self, mut error: PhoneError) -> PhoneError {
+        let (PhoneError::Gone(why) | PhoneError::Failed(why) | PhoneError::Refused(why)) =
+            &mut error;
+        *why = self.vault.hide(why);
+        error
+    }
+}
+
+#[async_trait]
+impl Phone for Discreet<'_> {
+    async fn observe(&mut self) -> Result<Observation, PhoneError> {
+        let mut observation = self.phone.observe().await.map_err(|error| self.hushed(error))?;
+        if let std::borrow::Cow::Owned(hidden) = self.vault.hide_in_dump(&observation.xml) {
+            observation.xml = hidden.into();
+        }
+        Ok(observation)
+    }
+
+    async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
+        let mut action = action.clone();
+        if let Action::Text { text, .. } = &mut action {
+            *text = self.vault.reveal(text);
+        }
+        self.phone.perform(&action).await.map_err(|error| self.hushed(error))
+    }
+
+    async fn screenshot(&mut self) -> Result<Option<Screenshot>, PhoneError> {
+        if self.vault.is_on_screen() { Ok(None) } else { self.phone.screenshot().await }
+    }
+
+    async fn news(&mut self, thorough: bool) -> News {
+        let mut news = self.phone.news(thorough).await;
+        let texts = news
+            .crashes
+            .iter_mut()
+            .flat_map(|LoggedCrash { crash, log }| [log, &mut crash.message, &mut crash.stack]);
+        for text in texts.chain(news.incidents.iter_mut().map(|(_, detail)| detail)) {
+            *text = self.vault.hide(text);
+        }
+        news
+    }
+
+    fn info(&self) -> &PhoneInfo {
+        self.phone.info()
+    }
+
+    async fn health(&mut self) -> Result<Health, PhoneError> {
+        self.phone.health().await
+    }
+
+    async fn prepare(&mut self, app: &App, how: &Preparation) -> Result<Prepared, PhoneError> {
+        self.phone.prepare(app, how).await
+    }
+
+    async fn reset(&mut self) -> Result<(), PhoneError> {
+        self.phone.reset().await
+    }
+
+    async fn unlock(&mut self) -> Result<(), PhoneError> {
+        self.phone.unlock().await
+    }
+
+    async fn reconnect(&mut self, patience: Duration) -> Result<(), PhoneError> {
+        self.phone.reconnect(patience).await
+    }
+
+    async fn score(&mut self) -> SimulatorScore {
+        self.phone.score().await
+    }
+
+    async fn release(&mut self, clean: bool) -> Result<(), PhoneError> {
+        self.phone.release(clean).await
+    }
+}

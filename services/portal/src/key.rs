@@ -1,0 +1,95 @@
+//! Signs links and completion codes, so that no list of either has to be kept.
+
+use std::fmt;
+use std::str::FromStr;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use ring::hmac;
+use ring::rand::{SecureRandom, SystemRandom};
+
+const SECRET_BYTES: usize = 32;
+/// A code is only ever checked by the operator, so 64 bits are beyond guessing.
+const CODE_TAG_BYTES: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TesterId([u8; 6]);
+
+pub struct Key(hmac::Key);
+
+#[derive(Debug, thiserror::Error, PartialEq, Eq)]
+pub enum KeyError {
+    #[error("it is not a portal's key; remove it to have a new one made, which voids all links")]
+    Malformed,
+    #[error("the system gives no random numbers")]
+    NoRandomness,
+}
+
+/// What a genuine link says.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Pass {
+    pub(crate) tester: TesterId,
+    pub(crate) expires_unix: u64,
+}
+
+fn random<const N: usize>() -> Result<[u8; N], KeyError> {
+    let mut bytes = [0; N];
+    SystemRandom::new().fill(&mut bytes).map(|()| bytes).map_err(|_| KeyError::NoRandomness)
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl Key {
+    /// The text of a new key.
+    pub fn generate() -> Result<String, KeyError> {
+        Ok(URL_SAFE_NO_PAD.encode(random::<SECRET_BYTES>()?))
+    }
+
+    /// A new tester, and the part of their link after the `#`.
+    pub fn invite(&self, expires_unix: u64) -> Result<(TesterId, String), KeyError> {
+        let tester = TesterId(random()?);
+        let claim = [b"L", &tester.0[..], &expires_unix.to_be_bytes()].concat();
+        let tag = hmac::sign(&self.0, &claim);
+        Ok((tester, URL_SAFE_NO_PAD.encode([&claim, tag.as_ref()].concat())))
+    }
+
+    pub(crate) fn read(&self, token: &str) -> Option<Pass> {
+        let bytes = URL_SAFE_NO_PAD.decode(token).ok()?;
+        let (claim, tag) = bytes.split_last_chunk::<32>()?;
+        hmac::verify(&self.0, claim, tag).ok()?;
+        let (tester, expiry) = claim.strip_prefix(b"L")?.split_first_chunk()?;
+        Some(Pass {
+            tester: TesterId(*tester),
+            expires_unix: u64::from_be_bytes(expiry.try_into().ok()?),
+        })
+    }
+
+    pub(crate) fn code(&self, tester: TesterId) -> String {
+        let tag = hmac::sign(&self.0, &[b"C", &tester.0[..]].concat());
+        format!("{tester}-{}", hex(&tag.as_ref()[..CODE_TAG_BYTES]))
+    }
+
+    /// Whose completion code this is, if it is genuine.
+    pub fn verify(&self, code: &str) -> Option<TesterId> {
+        let number = u64::from_str_radix(code.trim().split_once('-')?.0, 16).ok()?;
+        let tester = TesterId(*number.to_be_bytes().last_chunk()?);
+        self.code(tester).eq_ignore_ascii_case(code.trim()).then_some(tester)
+    }
+}
+
+impl FromStr for Key {
+    type Err = KeyError;
+
+    fn from_str(text: &str) -> Result<Self, KeyError> {
+        let secret = URL_SAFE_NO_PAD.decode(text.trim()).ok().filter(|it| it.len() == SECRET_BYTES);
+        Ok(Self(hmac::Key::new(hmac::HMAC_SHA256, &secret.ok_or(KeyError::Malformed)?)))
+    }
+}
+
+impl fmt::Display for TesterId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&hex(&self.0))
+    }
+}

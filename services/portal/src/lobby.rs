@@ -1,0 +1,255 @@
+//! Who has which phone, and who waits. It has no clock or network: cues gather in an outbox.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::Duration;
+
+use serde::Serialize;
+use tapswarm_fleet::Fence;
+use tapswarm_relay::{Bulletin, Cue, Field, Input, Seat, SessionId};
+
+use crate::tester::{Sitting, Stage, Tester};
+use crate::{Checks, Rules, TesterId};
+
+const INPUTS_PER_SECOND: u32 = 5;
+const REQUESTS_PER_SECOND: u32 = 30;
+/// A free phone says so twice a second.
+const OFFER_LIFETIME: Duration = Duration::from_secs(2);
+/// Longer than a phone takes to clear the app's data and start it.
+const PHONE_SILENCE: Duration = Duration::from_secs(60);
+/// A browser slows the timers of a tab that is not in front.
+const PAGE_SILENCE: Duration = Duration::from_secs(90);
+
+pub(crate) struct Lobby {
+    rules: Rules,
+    testers: BTreeMap<TesterId, Tester>,
+    queue: VecDeque<TesterId>,
+    /// When each phone last said that it was free.
+    offers: BTreeMap<Fence, Duration>,
+    /// Each phone's last session that ended here, in case the phone did not hear.
+    ended: BTreeMap<Fence, (SessionId, bool)>,
+    last_session: u64,
+    pub(crate) outbox: Vec<(Fence, Cue)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Forged,
+    Expired,
+    TooFast,
+    NoPhone,
+    BadInput,
+}
+
+/// All that the page shows.
+#[derive(Debug, Serialize)]
+pub(crate) struct View {
+    pub(crate) revision: u64,
+    pub(crate) stage: &'static str,
+    /// In the queue, from 1.
+    pub(crate) place: Option<usize>,
+    /// Absent if the page has it already.
+    pub(crate) picture: Option<String>,
+    pub(crate) field: Option<Field>,
+    pub(crate) notice: String,
+    pub(crate) activities: BTreeSet<String>,
+    pub(crate) activities_total: u64,
+    pub(crate) crashes: u64,
+    pub(crate) done: Checks,
+    pub(crate) needed: Checks,
+    pub(crate) code: Option<String>,
+}
+
+impl Lobby {
+    /// Sessions count on from `first_session`, which must be above an earlier portal's.
+    pub(crate) fn new(rules: Rules, first_session: u64) -> Self {
+        let (testers, queue, offers, ended, outbox) = Default::default();
+        Self { rules, testers, queue, offers, ended, last_session: first_session, outbox }
+    }
+
+    /// Comes before each request. A link that expires in a session holds until the session ends.
+    pub(crate) fn admit(
+        &mut self,
+        id: TesterId,
+        has_expired: bool,
+        now: Duration,
+    ) -> Result<(), Refusal> {
+        if has_expired && self.testers.get(&id).and_then(Tester::sitting).is_none() {
+            return Err(Refusal::Expired);
+        }
+        let tester = self.testers.entry(id).or_default();
+        tester.last_request = now;
+        tester.requests.take(now, REQUESTS_PER_SECOND).then_some(()).ok_or(Refusal::TooFast)
+    }
+
+    pub(crate) fn join(&mut self, id: TesterId, now: Duration) {
+        if let Some(Stage::Invited | Stage::Paused(_)) = self.testers.get(&id).map(|it| &it.stage) {
+            self.change(id, Stage::Queued, now);
+            self.queue.push_back(id);
+            self.seat_testers(now);
+        }
+    }
+
+    pub(crate) fn input(
+        &mut self,
+        id: TesterId,
+        input: Input,
+        now: Duration,
+    ) -> Result<(), Refusal> {
+        let Some(Tester { stage: Stage::Seated(sitting), inputs, .. }) = self.testers.get_mut(&id)
+        else {
+            return Err(Refusal::NoPhone);
+        };
+        if matches!(input, Input::Made { .. }) {
+            return Err(Refusal::BadInput);
+        } else if !inputs.take(now, INPUTS_PER_SECOND) {
+            return Err(Refusal::TooFast);
+        }
+        sitting.last_input = now;
+        self.outbox.push((sitting.fence, Cue::Input(sitting.session, input)));
+        Ok(())
+    }
+
+    pub(crate) fn finish(&mut self, id: TesterId, now: Duration) {
+        let passes = self.testers.get(&id).is_some_and(|it| it.passes(self.rules.checks, now));
+        let short =
+            Stage::Paused("You have not done enough for a code yet. Your progress is kept.");
+        self.change(id, if passes { Stage::Finished } else { short }, now);
+    }
+
+    pub(crate) fn hear(&mut self, bulletin: Bulletin, now: Duration) {
+        let Bulletin { fence, session, picture } = bulletin;
+        let Some(view) = session else {
+            self.offers.insert(fence, now);
+            return self.seat_testers(now);
+        };
+        self.offers.remove(&fence);
+        let is_there = |it: &&mut Tester| it.sitting().is_some_and(|it| it.session == view.id);
+        let Some(Tester { stage: Stage::Seated(sitting), revision, .. }) =
+            self.testers.values_mut().find(is_there)
+        else {
+            let ended = self.ended.get(&fence).filter(|(session, _)| *session == view.id);
+            return self.outbox.push((fence, Cue::End(view.id, ended.map(|it| it.1))));
+        };
+        sitting.last_bulletin = now;
+        let shown = |it: &tapswarm_relay::SessionView| {
+            (it.field, it.notice.clone(), it.progress.activities.len())
+        };
+        *revision += u64::from(sitting.view.as_ref().map(shown) != Some(shown(&view)));
+        sitting.view = Some(view);
+        if let Some(picture) =
+            picture.filter(|it| sitting.picture.as_ref().is_none_or(|old| old.1 != *it))
+        {
+            *revision += 1;
+            sitting.picture = Some((*revision, picture));
+            if sitting.live_since.is_none() {
+                (sitting.live_since, sitting.last_input) = (Some(now), now);
+            }
+        }
+    }
+
+    /// Once a second: keeps sessions open, and ends those that should end.
+    pub(crate) fn tick(&mut self, now: Duration) {
+        let Rules { idle_limit, session_limit, .. } = self.rules;
+        let mut changes = Vec::new();
+        for (&id, tester) in &self.testers {
+            let stage = match &tester.stage {
+                Stage::Queued if now > tester.last_request + PAGE_SILENCE => {
+                    Stage::Paused("You left the queue.")
+                }
+                Stage::Seated(it) if now > it.last_bulletin + PHONE_SILENCE => Stage::Queued,
+                Stage::Seated(it)
+                    if it.live_since.is_some_and(|since| now > since + session_limit) =>
+                {
+                    Stage::Paused("Your time on the phone is up. Your progress is kept.")
+                }
+                Stage::Seated(it) if now > it.last_input + idle_limit => {
+                    Stage::Paused("You were idle, so the phone went back. Your progress is kept.")
+                }
+                Stage::Seated(it) => {
+                    self.outbox.push((it.fence, seat(&self.rules, id, it.session)));
+                    continue;
+                }
+                _ => continue,
+            };
+            changes.push((id, stage));
+        }
+        for (id, stage) in changes {
+            // A tester whose phone was lost has waited once already.
+            let is_owed_a_phone = matches!(stage, Stage::Queued);
+            self.change(id, stage, now);
+            if is_owed_a_phone {
+                self.queue.push_front(id);
+            }
+        }
+        self.seat_testers(now);
+    }
+
+    /// The page has shown everything up to the revision `after`.
+    pub(crate) fn view(&self, id: TesterId, after: u64, now: Duration) -> Option<View> {
+        let tester = self.testers.get(&id)?;
+        let (sitting, (progress, _)) = (tester.sitting(), tester.progress(now));
+        let live = sitting.and_then(|it| it.view.as_ref());
+        let picture = sitting.and_then(|it| it.picture.as_ref());
+        let (stage, notice) = match &tester.stage {
+            Stage::Invited => ("invited", ""),
+            Stage::Queued => ("queued", ""),
+            Stage::Seated(_) if picture.is_none() => ("starting", ""),
+            Stage::Seated(_) => ("live", live.map_or("", |it| &it.notice)),
+            Stage::Paused(why) => ("paused", *why),
+            Stage::Finished => ("finished", ""),
+        };
+        Some(View {
+            revision: tester.revision,
+            stage,
+            place: self.queue.iter().position(|&it| it == id).map(|index| index + 1),
+            picture: picture.filter(|it| it.0 > after).map(|it| it.1.clone()),
+            field: live.and_then(|it| it.field),
+            notice: notice.to_owned(),
+            activities: progress.activities,
+            activities_total: live.map_or(0, |it| it.activities_total),
+            crashes: progress.crashes,
+            done: tester.done(now),
+            needed: self.rules.checks,
+            code: None,
+        })
+    }
+
+    fn change(&mut self, id: TesterId, stage: Stage, now: Duration) {
+        self.queue.retain(|&it| it != id);
+        let Some(tester) = self.testers.get_mut(&id) else { return };
+        if let Some((fence, session)) = tester.enter(stage, now) {
+            let passes = tester.passes(self.rules.checks, now);
+            self.ended.insert(fence, (session, passes));
+            self.outbox.push((fence, Cue::End(session, Some(passes))));
+        }
+    }
+
+    fn seat_testers(&mut self, now: Duration) {
+        let taken: BTreeSet<_> =
+            self.testers.values().filter_map(|it| Some(it.sitting()?.fence)).collect();
+        self.offers.retain(|fence, at| now < *at + OFFER_LIFETIME && !taken.contains(fence));
+        while let Some(&id) = self.queue.front()
+            && let Some((fence, _)) = self.offers.pop_first()
+        {
+            self.last_session += 1;
+            let (session, (live_since, view, picture)) =
+                (SessionId(self.last_session), Default::default());
+            let sitting = Sitting {
+                fence,
+                session,
+                live_since,
+                last_input: now,
+                last_bulletin: now,
+                view,
+                picture,
+            };
+            self.change(id, Stage::Seated(Box::new(sitting)), now);
+            self.outbox.push((fence, seat(&self.rules, id, session)));
+        }
+    }
+}
+
+fn seat(rules: &Rules, tester: TesterId, session: SessionId) -> Cue {
+    let (tester, reset_after) = (tester.to_string(), Some(rules.reset_every));
+    Cue::Seat(Seat { session, tester, reset_after, is_in_hand: false })
+}

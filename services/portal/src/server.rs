@@ -1,0 +1,179 @@
+//! The page and its routes. A link's token travels in a header, and so stays out of proxies' logs.
+
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
+
+use axum::extract::{DefaultBodyLimit, FromRequestParts, Query, State};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use axum::{Json, Router};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use tapswarm_fleet::CampaignId;
+use tapswarm_relay::{Input, Relay};
+use tokio::net::TcpListener;
+use tokio::sync::Notify;
+use tokio::time::{Instant, interval, timeout_at};
+
+use crate::lobby::{Lobby, Refusal, View};
+use crate::{Key, Rules, TesterId};
+
+const MAX_BODY_BYTES: usize = 4096;
+const TICK: Duration = Duration::from_secs(1);
+const POLICY: &str = "default-src 'none'; img-src data:; style-src 'self'; script-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const ASSETS: [(&str, &str, &str); 3] = [
+    ("/", "text/html; charset=utf-8", include_str!("../assets/index.html")),
+    ("/portal.css", "text/css", include_str!("../assets/portal.css")),
+    ("/portal.js", "text/javascript", include_str!("../assets/portal.js")),
+];
+
+struct Portal {
+    key: Key,
+    lobby: Mutex<Lobby>,
+    started: Instant,
+    has_cues: Notify,
+    has_changed: Notify,
+}
+
+type Shared = State<Arc<Portal>>;
+
+/// Serves until it is dropped.
+pub async fn serve(
+    listener: TcpListener,
+    key: Key,
+    rules: Rules,
+    relay: Arc<dyn Relay>,
+    campaign: CampaignId,
+) -> io::Result<()> {
+    let lobby = Mutex::new(Lobby::new(rules, unix_time().as_millis() as u64));
+    let (has_cues, has_changed) = Default::default();
+    let portal = Arc::new(Portal { key, lobby, started: Instant::now(), has_cues, has_changed });
+    let mut routes = Router::new()
+        .route("/api/view", get(view))
+        .route("/api/join", post(join))
+        .route("/api/input", post(input))
+        .route("/api/finish", post(finish));
+    for (path, kind, text) in ASSETS {
+        let headers = [(header::CONTENT_TYPE, kind), (header::CONTENT_SECURITY_POLICY, POLICY)];
+        routes = routes.route(path, get(move || async move { (headers, text) }));
+    }
+    let routes = routes.layer(DefaultBodyLimit::max(MAX_BODY_BYTES)).with_state(portal.clone());
+    // Failing costs only some delay.
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    tokio::select! {
+        served = axum::serve(listener, routes) => served,
+        () = relay_messages(&portal, relay, campaign) => Ok(()),
+    }
+}
+
+/// One task sends every cue, so that a tester's inputs keep their order.
+async fn relay_messages(portal: &Portal, relay: Arc<dyn Relay>, campaign: CampaignId) {
+    let (mut bulletins, mut ticks) = (relay.bulletins(campaign), interval(TICK));
+    loop {
+        tokio::select! {
+            bulletin = bulletins.next() => portal.lobby.lock().hear(bulletin, portal.now()),
+            _ = ticks.tick() => portal.lobby.lock().tick(portal.now()),
+            () = portal.has_cues.notified() => {}
+        }
+        portal.has_changed.notify_waiters();
+        let cues = std::mem::take(&mut portal.lobby.lock().outbox);
+        for (fence, cue) in cues {
+            relay.cue(campaign, fence, &cue).await;
+        }
+    }
+}
+
+fn unix_time() -> Duration {
+    UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+impl Portal {
+    fn now(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut Lobby, Duration) -> T) -> T {
+        let result = change(&mut self.lobby.lock(), self.now());
+        self.has_cues.notify_one();
+        result
+    }
+
+    fn view(&self, id: TesterId, after: u64) -> Result<Json<View>, Refusal> {
+        let view = self.lobby.lock().view(id, after, self.now()).ok_or(Refusal::Forged)?;
+        Ok(Json(View { code: (view.stage == "finished").then(|| self.key.code(id)), ..view }))
+    }
+}
+
+impl FromRequestParts<Arc<Portal>> for TesterId {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, portal: &Arc<Portal>) -> Result<Self, Response> {
+        let given = parts.headers.get(header::AUTHORIZATION).and_then(|it| it.to_str().ok());
+        let pass = given.and_then(|it| portal.key.read(it.strip_prefix("Bearer ")?));
+        let admitted = pass.ok_or(Refusal::Forged).and_then(|pass| {
+            let has_expired = pass.expires_unix <= unix_time().as_secs();
+            portal.lobby.lock().admit(pass.tester, has_expired, portal.now()).map(|()| pass.tester)
+        });
+        admitted.map_err(IntoResponse::into_response)
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        match self {
+            Self::Forged => (
+                StatusCode::UNAUTHORIZED,
+                "This link is not valid. Check that you copied all of it.",
+            ),
+            Self::Expired => (StatusCode::GONE, "This link has expired. Ask for a new one."),
+            Self::TooFast => {
+                (StatusCode::TOO_MANY_REQUESTS, "That was too fast, and did not count.")
+            }
+            Self::NoPhone => (StatusCode::CONFLICT, "You have no phone at the moment."),
+            Self::BadInput => (StatusCode::BAD_REQUEST, "That is not an input."),
+        }
+        .into_response()
+    }
+}
+
+#[derive(Deserialize)]
+struct Seen {
+    after: Option<u64>,
+}
+
+/// Answers as soon as there is something new to show, and after a second in any case.
+async fn view(
+    State(portal): Shared,
+    id: TesterId,
+    Query(Seen { after }): Query<Seen>,
+) -> impl IntoResponse {
+    let deadline = Instant::now() + TICK;
+    let view = loop {
+        let changed = portal.has_changed.notified();
+        let view = portal.view(id, after.unwrap_or(0));
+        let is_stale = view.as_ref().is_ok_and(|it| Some(it.revision) == after);
+        if !is_stale || timeout_at(deadline, changed).await.is_err() {
+            break view;
+        }
+    };
+    ([(header::CACHE_CONTROL, "no-store")], view)
+}
+
+async fn join(State(portal): Shared, id: TesterId) {
+    portal.change(|lobby, now| lobby.join(id, now));
+}
+
+async fn input(State(portal): Shared, id: TesterId, Json(input): Json<Input>) -> impl IntoResponse {
+    portal.change(|lobby, now| lobby.input(id, input, now))
+}
+
+/// Answers with the code, since the link may not outlast the session.
+async fn finish(State(portal): Shared, id: TesterId) -> impl IntoResponse {
+    portal.change(|lobby, now| lobby.finish(id, now));
+    portal.view(id, 0)
+}

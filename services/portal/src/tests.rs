@@ -1,0 +1,110 @@
+use std::time::Duration;
+
+use tapswarm_core::Spot;
+use tapswarm_fleet::Fence;
+use tapswarm_relay::{Bulletin, Cue, Input, Progress, SessionId, SessionView};
+
+use crate::lobby::{Lobby, Refusal};
+use crate::{Checks, Key, Rules, TesterId};
+
+const PHONE: Fence = Fence(7);
+
+fn key() -> Key {
+    Key::generate().unwrap().parse().unwrap()
+}
+
+fn at(seconds: u64) -> Duration {
+    Duration::from_secs(seconds)
+}
+
+/// One free phone, and two testers who have asked for it.
+fn lobby() -> (Lobby, [TesterId; 2]) {
+    let checks = Checks { seconds: 180, activities: 2, log_lines: 300 };
+    let rules =
+        Rules { idle_limit: at(120), session_limit: at(600), reset_every: at(1800), checks };
+    let (mut lobby, testers) = (Lobby::new(rules, 0), [(); 2].map(|()| key().invite(0).unwrap().0));
+    offer(&mut lobby, 0);
+    for id in testers {
+        lobby.admit(id, false, at(0)).unwrap();
+        lobby.join(id, at(0));
+    }
+    (lobby, testers)
+}
+
+fn offer(lobby: &mut Lobby, seconds: u64) {
+    lobby.hear(Bulletin { fence: PHONE, session: None, picture: None }, at(seconds));
+}
+
+fn report(lobby: &mut Lobby, session: u64, activity: &str, log_lines: u64, seconds: u64) {
+    let progress = Progress { activities: [activity.to_owned()].into(), log_lines, crashes: 0 };
+    let (id, notice) = (SessionId(session), String::new());
+    let session = Some(SessionView { id, progress, activities_total: 9, field: None, notice });
+    lobby.hear(Bulletin { fence: PHONE, session, picture: Some("data:".to_owned()) }, at(seconds));
+}
+
+fn stages(lobby: &Lobby, testers: [TesterId; 2]) -> [&'static str; 2] {
+    testers.map(|id| lobby.view(id, 0, at(0)).unwrap().stage)
+}
+
+#[test]
+fn only_links_and_codes_that_the_key_signed_are_taken() {
+    let (key, other) = (key(), key());
+    let (tester, token) = key.invite(99).unwrap();
+    assert_eq!(key.read(&token).map(|it| (it.tester, it.expires_unix)), Some((tester, 99)));
+    assert_eq!((other.read(&token), key.read("")), (None, None));
+    for index in 0..token.len() {
+        let mut forged = token.clone();
+        forged.replace_range(index..=index, if &token[index..=index] == "A" { "Q" } else { "A" });
+        assert_eq!(key.read(&forged), None);
+    }
+    assert_eq!(key.verify(&format!(" {}\r", key.code(tester).to_uppercase())), Some(tester));
+    assert_eq!(other.verify(&key.code(tester)), None);
+}
+
+#[test]
+fn an_idle_tester_hands_the_phone_to_the_next_in_the_queue() {
+    let (mut lobby, testers) = lobby();
+    // A phone says that it is free until it has heard of its tester.
+    offer(&mut lobby, 0);
+    assert_eq!(stages(&lobby, testers), ["starting", "queued"]);
+    assert_eq!(lobby.input(testers[1], Input::Back, at(1)), Err(Refusal::NoPhone));
+    report(&mut lobby, 1, "Home", 0, 1);
+    report(&mut lobby, 1, "Home", 0, 120);
+    lobby.admit(testers[1], false, at(120)).unwrap();
+    lobby.tick(at(122));
+    assert_eq!(lobby.outbox.pop(), Some((PHONE, Cue::End(SessionId(1), Some(false)))));
+    offer(&mut lobby, 123);
+    assert_eq!(stages(&lobby, testers), ["paused", "starting"]);
+}
+
+#[test]
+fn a_tester_whose_phone_is_lost_goes_first_and_keeps_their_progress_towards_the_code() {
+    let (mut lobby, testers @ [first, second]) = lobby();
+    report(&mut lobby, 1, "Home", 200, 0);
+    lobby.tick(at(61));
+    assert_eq!(testers.map(|id| lobby.view(id, 0, at(61)).unwrap().place), [Some(1), Some(2)]);
+    offer(&mut lobby, 62);
+    report(&mut lobby, 2, "Cart", 100, 62);
+    lobby.finish(first, at(180));
+    lobby.finish(second, at(180));
+    assert_eq!(stages(&lobby, testers), ["paused", "paused"]);
+    lobby.join(first, at(181));
+    offer(&mut lobby, 181);
+    report(&mut lobby, 3, "Cart", 0, 181);
+    lobby.finish(first, at(182));
+    assert_eq!(stages(&lobby, testers), ["finished", "paused"]);
+    lobby.outbox.clear();
+    report(&mut lobby, 3, "Cart", 0, 183);
+    assert_eq!(lobby.outbox, [(PHONE, Cue::End(SessionId(3), Some(true)))]);
+}
+
+#[test]
+fn input_is_rate_limited_and_an_expired_link_holds_only_within_a_session() {
+    let (mut lobby, [seated, waiting]) = lobby();
+    let mut taken = |seconds| {
+        (0..50).filter(|_| lobby.input(seated, Input::Tap(Spot(1, 1)), at(seconds)).is_ok()).count()
+    };
+    assert_eq!([taken(1), taken(2)], [10, 5]);
+    assert_eq!(lobby.admit(seated, true, at(3)), Ok(()));
+    assert_eq!(lobby.admit(waiting, true, at(3)), Err(Refusal::Expired));
+}

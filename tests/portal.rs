@@ -1,0 +1,169 @@
+//! Testers in a real browser.
+
+use std::fs;
+
+use serde_json::json;
+use tapswarm_core::trace::Record;
+use tapswarm_testkit::{Browser, Process, free_port, wait_until};
+
+use crate::fleet::harness::{Fleet, wait_for_words};
+use crate::models::small_vault;
+use crate::over_adb::Lab;
+use crate::support::{Desk, Finished, SHOP, files, traces_under};
+
+const PASSWORD: &str = "hunter2&Co";
+const EASY: &str = "--links 2 --min-time 1s --min-log-lines 0 --throttle 100ms --out out";
+
+fn links(portal: &mut Process) -> Vec<String> {
+    wait_for_words(portal, "the portal is open");
+    let output = portal.output();
+    output.lines().filter_map(|line| Some(line.split_once('\t')?.1.to_owned())).collect()
+}
+
+/// `height` is the display's, which has a navigation bar behind adb.
+fn tap_row(browser: &mut Browser, row: u8, height: f64) {
+    let at = (0.5, (55.0 + 30.0 * f64::from(row)) / height);
+    browser.drag("#screen", at, at);
+}
+
+fn start(browser: &mut Browser, link: &str) {
+    browser.open(link);
+    browser.read("This session is recorded");
+    browser.photograph("portal-consent");
+    browser.click("#start");
+}
+
+/// Gets past the password to the crash, and returns the completion code.
+fn crash_the_app(browser: &mut Browser, height: f64) -> String {
+    tap_row(browser, 0, height);
+    wait_until("the box hides its text", || {
+        browser.evaluate("document.querySelector('#text').type") == "password"
+    });
+    browser.click("#text");
+    browser.type_text(PASSWORD);
+    browser.click("#type");
+    tap_row(browser, 2, height);
+    browser.read("Safe");
+    tap_row(browser, 2, height);
+    browser.read("You found a crash");
+    browser.read("Finish and get my code");
+    browser.photograph("portal-desktop");
+    browser.resize(390, 780);
+    browser.photograph("portal-phone");
+    browser.click("#finish");
+    browser.read("Thank you");
+    assert_eq!(browser.errors, [""; 0]);
+    browser.evaluate("document.querySelector('#code').value").as_str().expect("a code").to_owned()
+}
+
+fn await_triage(desk: &Desk, folder: &str) {
+    wait_until("the crash is triaged", || {
+        let mut records = traces_under(&desk.path(folder)).into_iter().flat_map(|it| it.records);
+        records.any(|record| matches!(record, Record::Triage(it) if it.is_complete))
+    });
+}
+
+fn assert_password_is_nowhere(files: impl IntoIterator<Item = (std::path::PathBuf, Vec<u8>)>) {
+    for (path, bytes) in files {
+        assert!(!String::from_utf8_lossy(&bytes).contains("hunter2"), "{}", path.display());
+    }
+}
+
+#[test]
+fn a_tester_crashes_an_app_behind_adb_and_cannot_leave_it() {
+    let desk = Desk::new();
+    desk.write("vault.json", small_vault());
+    desk.run("run --sim vault.json --strategy monkey --steps 6 --out automated").expect(0, &[]);
+    let (lab, port) = (Lab::new(&desk, 1, "vault.json"), free_port());
+    let mut command =
+        desk.command(&format!("portal open --listen 127.0.0.1:{port} --baseline automated {EASY}"));
+    let mut portal = Process::spawn(lab.adb.configure(&mut command));
+    let (links, mut browser) = (links(&mut portal), Browser::start());
+
+    let stale = desk
+        .run(&format!("portal links --links 1 --link-lifetime 0s --url http://127.0.0.1:{port}"));
+    browser.open(stale.output.trim().split_once('\t').unwrap().1);
+    browser.read("This link has expired");
+    browser.open(&links[0].replacen("#T", "#U", 1));
+    browser.read("This link is not valid");
+    for (route, method) in
+        [("view", "GET"), ("join", "POST"), ("input", "POST"), ("finish", "POST")]
+    {
+        let status = format!("fetch('api/{route}', {{method: '{method}'}}).then(it => it.status)");
+        assert_eq!(browser.evaluate(&status), 401, "{route}");
+    }
+
+    start(&mut browser, &links[0]);
+    browser.read("Door");
+    let height = browser
+        .evaluate("216 * document.images[0].height / document.images[0].width")
+        .as_f64()
+        .unwrap();
+    browser.drag("#screen", (0.5, 0.005), (0.5, 0.6));
+    browser.read("That is outside the app");
+    tap_row(&mut browser, 4, height);
+    browser.read("you were brought back");
+    let code = crash_the_app(&mut browser, height);
+    desk.run(&format!("portal verify {code}")).expect(0, &["genuine"]);
+    desk.run(&format!("portal verify {code} {code} 0{}", &code[1..code.len() - 1]))
+        .expect(1, &["repeated", "forged"]);
+
+    await_triage(&desk, "out");
+    start(&mut browser, &links[1]);
+    browser.read("Door");
+    browser.click("#finish");
+    browser.read("not done enough");
+    wait_until("both sessions have ended", || {
+        let records = desk.traces("out").into_iter().flat_map(|trace| trace.records);
+        records.filter(|record| matches!(record, Record::Script(_))).count() == 2
+    });
+    portal.signal("INT");
+    Finished::of(portal).expect(1, &["1 distinct crash"]);
+
+    let report = desk.report("out");
+    let sessions = &report["crowd"]["sessions"];
+    let facts = |it: usize| {
+        ["accepted", "crashes", "activities", "cumulative_activities"].map(|key| &sessions[it][key])
+    };
+    assert_eq!(json!([facts(0), facts(1)]), json!([[true, 1, 2, 2], [false, 0, 1, 2]]));
+    let (door, safe) = (format!("{SHOP}.Door"), format!("{SHOP}.Safe"));
+    assert_eq!(
+        report["crowd"]["overlap"],
+        json!({"people_only": [safe], "both": [door], "automated_only": []})
+    );
+    assert_eq!(report["crashes"][0]["replay_verdict"], "always");
+    assert_password_is_nowhere(files(&desk.path("out")));
+    browser.resize(1280, 1500);
+    browser.open(&format!("file://{}#people", desk.path("out/report.html").display()));
+    browser.read("People alone");
+    browser.photograph("report-people");
+    let mut replay = desk.command("replay out/scripts/session-001.json");
+    Finished::of(Process::spawn(lab.adb.configure(&mut replay)))
+        .expect(1, &["IllegalStateException"]);
+}
+
+#[test]
+fn on_a_fleet_a_second_tester_queues_and_no_server_keeps_the_password() {
+    let fleet = Fleet::new();
+    fleet.desk.write("mines.json", small_vault());
+    let (_coordinator, _host) = (fleet.coordinator(""), fleet.host("rack", 1, ""));
+    let flags = format!("--fleet --sim mines.json --listen 127.0.0.1:{} {EASY}", free_port());
+    let mut portal = fleet.desk.spawn(&format!("portal open {flags}"));
+    let (links, mut browser) = (links(&mut portal), Browser::start());
+    start(&mut browser, &links[0]);
+    browser.read("Door");
+    start(&mut browser, &links[1]);
+    browser.read("number 1 in the queue");
+    browser.open(&links[0]);
+    browser.read("Door");
+    crash_the_app(&mut browser, 384.0);
+    browser.open(&links[1]);
+    browser.read("Door");
+    portal.signal("INT");
+    Finished::of(portal).expect(1, &["replays in 3 steps"]);
+    assert_eq!(fleet.desk.report("out")["crowd"]["sessions"][0]["accepted"], true);
+    assert!(fs::exists(fleet.desk.path("out/scripts/session-002.json")).unwrap());
+    assert_password_is_nowhere(
+        files(&fleet.desk.path("")).into_iter().chain(files(fleet.redis.folder())),
+    );
+}
