@@ -18,7 +18,8 @@ from bench.inference import wait_for
 TAPS = 41
 # Taps the middle of the screen, and waits until the next picture has been painted.
 TAP = """new Promise(done => {
-  const screen = document.images[0], box = screen.getBoundingClientRect(), start = performance.now();
+  const screen = document.images[0], box = screen.getBoundingClientRect();
+  const start = performance.now();
   screen.onload = () => requestAnimationFrame(() => done(performance.now() - start));
   screen.setPointerCapture = () => {};
   const at = {clientX: box.x + box.width / 2, clientY: box.y + box.height / 2, isPrimary: true};

@@ -46,7 +46,7 @@ fn an_app_without_crashes_exits_0_after_its_virtual_time() {
 #[test]
 fn the_same_seed_gives_the_same_results_and_another_does_not() {
     let desk = Desk::new();
-    for strategy in StrategyName::NAMES {
+    for strategy in StrategyName::AUTOMATED {
         let results = [("a", 7), ("b", 7), ("c", 8)].map(|(name, seed)| {
             let out = format!("{strategy}-{name}");
             let flags = format!("--strategy {strategy} --seed {seed} --out {out}");

@@ -35,6 +35,26 @@ impl Individual {
         });
         Profile::of(&corpus.background, self.width, instances)
     }
+
+    /// Drops instances until each agrees with the consensus at most positions, and gives the profile
+    /// of the rest. A profile treats positions apart, so a blend of two motifs, which is nothing
+    /// that anybody did, would otherwise outscore either.
+    pub(crate) fn purify<'c>(&mut self, corpus: &'c Corpus) -> Profile<'c> {
+        loop {
+            let profile = self.profile(corpus);
+            let (consensus, mut is_pure) = (profile.consensus(), true);
+            for (place, sequence) in self.places.iter_mut().zip(&corpus.sequences) {
+                let Some(start) = place.map(usize::from) else { continue };
+                let pairs = sequence.iter().skip(start).zip(&consensus);
+                if 2 * pairs.filter(|(one, other)| one == other).count() <= self.width {
+                    (*place, is_pure) = (None, false);
+                }
+            }
+            if is_pure {
+                return profile;
+            }
+        }
+    }
 }
 
 impl Search<'_> {
@@ -61,8 +81,8 @@ impl Search<'_> {
         population.into_iter().next().filter(|best| best.score.is_finite())
     }
 
-    fn evaluate(&self, individual: Individual) -> Individual {
-        let profile = individual.profile(self.corpus);
+    fn evaluate(&self, mut individual: Individual) -> Individual {
+        let profile = individual.purify(self.corpus);
         let is_supported = profile.support >= self.settings.min_support;
         let score = if is_supported { self.corpus.score(&profile) } else { f64::NEG_INFINITY };
         Individual { score, ..individual }

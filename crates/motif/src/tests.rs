@@ -59,15 +59,19 @@ fn on_small_inputs_the_search_finds_the_exhaustive_optimum() {
             for code in 0..usize::pow(base, 5) {
                 let place =
                     |digit| (code / base.pow(digit) % base).checked_sub(1).map(|it| it as u8);
-                let all = Individual { width, places: (0..5).map(place).collect(), score: 0.0 };
-                let profile = all.profile(&corpus);
+                let mut all = Individual { width, places: (0..5).map(place).collect(), score: 0.0 };
+                let profile = all.purify(&corpus);
                 if profile.support >= settings.min_support {
                     optimum = optimum.max(corpus.score(&profile));
                 }
             }
         }
         let found = mine(&sequences, &settings, &mut random, &mut || ());
-        assert!((found[0].score - optimum).abs() < 0.006, "seed {seed}: {found:?}, not {optimum}");
+        let best = found.first().map_or(f64::NEG_INFINITY, |it| it.score);
+        assert!(
+            best == optimum || (best - optimum).abs() < 0.006,
+            "seed {seed}: {found:?}, not {optimum}"
+        );
     }
 }
 

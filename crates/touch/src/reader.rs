@@ -70,7 +70,7 @@ impl Reader {
                 name.clone_into(&mut self.listed);
             }
             Line::Axis(code, range) => {
-                drop(self.device(&self.listed.clone())?.ranges.insert(code, range))
+                self.device(&self.listed.clone())?.ranges.insert(code, range);
             }
             Line::Event(name, event) => return self.event(name, event),
         }

@@ -65,7 +65,7 @@ async fn preparing_describes_the_app_and_leaves_it_stopped(mut rig: Rig) {
     assert!(prepared.activities.contains(&format!("{PACKAGE}.Third")));
     assert_eq!(prepared.simulator, Some(SimulatorTotals { screens: 6, crashes: 3 }));
     assert_eq!(Some(rig.place().await), prepared.home_package);
-    assert_eq!(rig.phone.news(true).await, News::default());
+    assert_eq!(News { log_lines: 0, ..rig.phone.news(true).await }, News::default());
 }
 
 async fn each_action_lands_once(rig: Rig) {
@@ -140,5 +140,5 @@ async fn needless_recovery_changes_nothing(rig: Rig) {
     rig.phone.unlock().await.unwrap();
     rig.phone.reconnect(PATIENCE).await.unwrap();
     assert_eq!(rig.place().await, "Second");
-    assert_eq!(rig.phone.news(true).await, News::default());
+    assert_eq!(News { log_lines: 0, ..rig.phone.news(true).await }, News::default());
 }

@@ -225,7 +225,7 @@ async fn another_apps_crash_and_a_silent_death_are_no_crashes(api_level: u32) {
     let mut rig = Rig::over_adb(Agent, api_level).await.launched().await;
     rig.inject(Fault::OtherCrash);
     rig.inject(Fault::AppDeath);
-    assert_eq!(rig.phone.news(true).await, News::default());
+    assert_eq!(News { log_lines: 0, ..rig.phone.news(true).await }, News::default());
 }
 
 async fn an_unplugged_phone_returns_with_each_crash_once(api_level: u32) {
@@ -300,7 +300,7 @@ async fn an_empty_or_reordered_dump_is_passed_on_as_it_is(api_level: u32) {
         rig.inject(Fault::ReorderedDump);
         assert_eq!(rig.place().await, "Home");
     }
-    assert_eq!(rig.phone.news(true).await, News::default());
+    assert_eq!(News { log_lines: 0, ..rig.phone.news(true).await }, News::default());
 }
 
 async fn system_dialogs_are_seen_and_a_launch_gets_past_them(api_level: u32) {

@@ -162,7 +162,10 @@ async fn vendors_restrictions_name_the_setting_that_lifts_them() {
     scripted
         .answer("input tap", &["java.lang.SecurityException: requires INJECT_EVENTS permission"]);
     assert_refused(phone.perform(&TAP).await, "Security settings");
+    scripted.answer("dumpsys activity", &["mKeyguardShowing=true"]);
+    assert_refused(phone.unlock().await, "screen lock");
 
+    let scripted = Scripted::start().await;
     scripted.answer("dumpsys package", &["Packages:\n requested permissions:\n  a.CAMERA\n"]);
     scripted
         .answer("pm grant", &["SecurityException: android.permission.GRANT_RUNTIME_PERMISSIONS"]);
@@ -172,8 +175,6 @@ async fn vendors_restrictions_name_the_setting_that_lifts_them() {
 
     scripted.answer("pm clear", &["java.lang.SecurityException: CLEAR_APP_USER_DATA"]);
     assert_refused(install(&scripted, &[BASE]).await, "permission monitoring");
-    scripted.answer("dumpsys activity", &["mKeyguardShowing=true"]);
-    assert_refused(phone.unlock().await, "screen lock");
 }
 
 #[tokio::test]

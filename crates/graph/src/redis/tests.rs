@@ -154,7 +154,7 @@ async fn a_frozen_redis_gets_the_newest_changes_once_it_thaws() {
     let server = RedisServer::with_documented_users();
     let (mut writer, mut reader) = (phone(&server, 1, 1).await, phone(&server, 1, 2).await);
     server.signal("STOP");
-    for state in 0..10_000 {
+    for state in 0..20_000 {
         writer.record(Change::Visited(StateId(state), MAIN));
         if state % 100 == 0 {
             assert!(matches!(writer.exchange(&[]).await, Err(GraphError::Unreachable(_))));
@@ -163,8 +163,8 @@ async fn a_frozen_redis_gets_the_newest_changes_once_it_thaws() {
     server.signal("CONT");
     settle(writer.as_mut(), reader.as_mut(), 1).await;
     let graph = reader.replica().read();
-    assert_eq!([2000, 3000, 9999].map(|state| graph.visits(StateId(state))), [0, 1, 1]);
-    assert_eq!(writer.replica().read().state_count(), 10_000);
+    assert_eq!([4000, 6000, 19_999].map(|state| graph.visits(StateId(state))), [0, 1, 1]);
+    assert_eq!(writer.replica().read().state_count(), 20_000);
 }
 
 #[tokio::test]
