@@ -2,7 +2,7 @@
 
 import argparse
 
-from bench import exploring, fleet, inference, motifs, portal, speed, triage
+from bench import exploring, fleet, inference, motifs, portal, speed, steering, triage
 
 PARTS = {
     "speed": speed.run,
@@ -14,6 +14,7 @@ PARTS = {
     "mining": motifs.speed,
     "motifs": motifs.experiment,
     "portal": portal.run,
+    "steering": steering.run,
 }
 
 parser = argparse.ArgumentParser(prog="make bench")

@@ -38,7 +38,7 @@ def two_screens() -> str:
 
     app = {"format": 1, "package": "a.b", "width": 1080, "height": 1920, "launch": ["Tick"]}
     screens = [screen("Tick", "Tock"), screen("Tock", "Tick")]
-    return json.dumps({**app, "activities": [], "crashes": {}, "screens": screens})
+    return json.dumps({**app, "activities": ["a.b.Tick", "a.b.Tock"], "screens": screens})
 
 
 @contextmanager

@@ -51,6 +51,15 @@ kafka_broker() {
     cp scripts/kafka.pom.xml "$tools/kafka/installed.xml"
 }
 
+jacoco() {
+    local artifact
+    [[ -f $tools/jacoco/org.jacoco.cli-nodeps.jar ]] && return
+    for artifact in agent:0.8.12:jar:runtime cli:0.8.12:jar:nodeps; do
+        mvn --quiet --batch-mode org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy \
+            -Dartifact="org.jacoco:org.jacoco.$artifact" -Dmdep.stripVersion -DoutputDirectory="$tools/jacoco"
+    done
+}
+
 # From conda-forge, since PyPI's PyTorch brings gigabytes of CUDA with it.
 training_environment() {
     local prefix=$tools/training conda
@@ -70,4 +79,5 @@ system_programs redis-server=redis-server
 system_programs adb=adb aapt=aapt chromium=chromium java=default-jre-headless mvn=maven
 python_packages
 kafka_broker
+jacoco
 training_environment

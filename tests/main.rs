@@ -13,6 +13,7 @@ mod over_adb;
 mod portal;
 mod recording;
 mod replays;
+mod steering;
 mod support;
 mod swarm;
 mod training;

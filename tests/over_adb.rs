@@ -25,7 +25,7 @@ impl Lab {
         Self { adb, serials, _rack: rack }
     }
 
-    fn run(&self, desk: &Desk, arguments: &str) -> Finished {
+    pub fn run(&self, desk: &Desk, arguments: &str) -> Finished {
         let usual = "run --strategy fastbot --throttle 0s --out out";
         let mut command = desk.command(&format!("{usual} {arguments}"));
         Finished::of(Process::spawn(self.adb.configure(&mut command)))

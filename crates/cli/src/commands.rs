@@ -8,8 +8,8 @@ use clap_complete::Shell;
 use crate::context::ContextFlags;
 use crate::exit::{Exit, Failure};
 use crate::{
-    agent, client, inspect, model, motifs, portal, record, replay, results, run, service, settings,
-    sim, terminal,
+    agent, client, compare, doctor, fastbot, inspect, model, motifs, portal, record, replay,
+    results, run, service, settings, setup, sim, terminal,
 };
 
 /// Each phone holds a trace and a few sockets, and the usual limit is 1,024.
@@ -35,6 +35,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a campaign file to start from
+    Init(setup::InitArgs),
+    /// Check a campaign file, and try its rules on a UI dump
+    Check(Box<setup::CheckArgs>),
+    /// Try each phone and service, and say how to mend what fails
+    Doctor(Box<doctor::Args>),
     /// Run a campaign on this machine's phones, or on simulated ones
     Run(Box<run::Args>),
     /// Take a crash's steps again, to see whether it is still there, or play a script
@@ -55,6 +61,8 @@ enum Command {
         #[command(flatten)]
         context: ContextFlags,
     },
+    /// Show the coverage and crashes gained and lost between two campaigns
+    Compare(compare::Args),
     /// Record testers who use a phone in their browsers
     #[command(subcommand)]
     Portal(portal::Command),
@@ -77,6 +85,8 @@ enum Command {
     /// Manage the uiautomator2 agent, which makes phones faster to drive
     #[command(subcommand)]
     Agent(agent::Command),
+    /// Print the campaign file's JSON Schema
+    Schema,
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(tapswarm completions bash)")]
     Completions { shell: Shell },
@@ -84,6 +94,8 @@ enum Command {
 
 #[derive(Subcommand)]
 enum Import {
+    /// Turn Fastbot's configuration files into a campaign file
+    Fastbot(fastbot::Args),
     /// Turn the output of `getevent` into a trace, a report and a script
     Touches(record::ImportArgs),
 }
@@ -100,6 +112,12 @@ pub fn execute() -> Result<Exit, Failure> {
     let _ = rustls::crypto::ring::default_provider().install_default();
     let _ = rlimit::increase_nofile_limit(OPEN_FILES);
     match command {
+        Command::Init(args) => setup::init(args),
+        Command::Check(args) => setup::check(*args),
+        Command::Schema => terminal::print(setup::schema()).map(|()| Exit::Clean),
+        Command::Doctor(args) => doctor::execute(*args),
+        Command::Compare(args) => compare::execute(&args),
+        Command::Import(Import::Fastbot(args)) => fastbot::execute(args),
         Command::Client(command) => client::execute(command),
         Command::Coordinator(args) => service::coordinator::execute(*args),
         Command::Host(args) => service::host::execute(*args),

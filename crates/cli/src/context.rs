@@ -3,10 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
-use tapswarm_report::{Baseline, HOTSPOTS_FILE, Visits};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tapswarm_core::Package;
+use tapswarm_report::{Baseline, HOTSPOTS_FILE, REPLAY_FILE, Visits};
+use tapswarm_steering::Regression;
 
 use crate::exit::{Blame, Failure};
-use crate::text_file;
+use crate::{replay, text_file};
 
 const MAX_TABLE_MIB: usize = 16;
 const MAX_REPORT_MIB: usize = 256;
@@ -19,18 +23,37 @@ pub struct ContextFlags {
     /// An earlier campaign's results folder or report.json, to compare with
     #[arg(long, value_name = "PATH")]
     pub baseline: Option<PathBuf>,
+    /// Which crashes give status 1 [default: any]
+    #[arg(long, value_name = "WHICH", requires = "baseline")]
+    pub fail_on: Option<FailOn>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FailOn {
+    Any,
+    /// Those that the baseline lacks
+    New,
 }
 
 pub struct Context {
     visits: Option<Visits>,
     baseline: Option<Baseline>,
+    baseline_folder: PathBuf,
 }
 
 impl ContextFlags {
     pub fn read(&self) -> Result<Context, Failure> {
+        let mut baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
+        baseline.iter_mut().for_each(|it| it.only_new_fails = self.fail_on == Some(FailOn::New));
+        let mut baseline_folder = self.baseline.clone().unwrap_or_default();
+        if !baseline_folder.is_dir() {
+            baseline_folder.pop();
+        }
         Ok(Context {
             visits: self.hotspots.as_deref().map(read_visits).transpose()?,
-            baseline: self.baseline.as_deref().map(read_baseline).transpose()?,
+            baseline,
+            baseline_folder,
         })
     }
 }
@@ -38,6 +61,25 @@ impl ContextFlags {
 impl Context {
     pub fn is_empty(&self) -> bool {
         self.visits.is_none() && self.baseline.is_none()
+    }
+
+    /// The baseline's replays, where they lie beside its `report.json`.
+    pub fn regressions(&self, package: &Package) -> Result<Vec<Regression>, Failure> {
+        let Some(baseline) = &self.baseline else { return Ok(Vec::new()) };
+        if baseline.package != *package {
+            return Err(Failure::bad_input(format!(
+                "the baseline is of {}, not of {package}",
+                baseline.package
+            )));
+        }
+        let paths = baseline
+            .crashes()
+            .iter()
+            .map(|it| self.baseline_folder.join(it.folder()).join(REPLAY_FILE));
+        paths
+            .filter(|path| path.exists())
+            .filter_map(|path| replay::read_regression(&path).transpose())
+            .collect()
     }
 
     /// Replaces what the results folder kept of the same.
@@ -58,7 +100,7 @@ fn read_visits(path: &Path) -> Result<Visits, Failure> {
     visits.with_context(|| format!("cannot take hotspots from {}", path.display())).or_bad_input()
 }
 
-fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
+pub fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
     let file = if path.is_dir() { path.join("report.json") } else { path.to_owned() };
     let baseline = Baseline::parse(&text_file::read(&file, MAX_REPORT_MIB)?);
     baseline.with_context(|| format!("cannot use {}", file.display())).or_bad_input()

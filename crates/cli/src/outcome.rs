@@ -51,14 +51,23 @@ pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
         )
     }));
     lines.push(counted(summary.crashes.len() as u64, "distinct crash", "distinct crashes"));
-    for crash in summary.crashes.iter().take(LISTED_CRASHES) {
+    let mut crashes: Vec<_> = summary.crashes.iter().collect();
+    crashes.sort_by_key(|it| summary.novelty(&it.folder) == Some("known"));
+    for crash in crashes.iter().take(LISTED_CRASHES) {
+        let novelty =
+            summary.novelty(&crash.folder).map(|it| format!("{it}: ")).unwrap_or_default();
         let place = crash.location.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
-        lines.push(format!("  {:>4}× {:<6} {}{place}", crash.occurrences, crash.kind, crash.error));
+        lines.push(format!(
+            "  {:>4}× {:<6} {novelty}{}{place}",
+            crash.occurrences, crash.kind, crash.error
+        ));
         lines.extend(crash.replay.map(|replay| format!("{:15}{}", "", replay_words(replay))));
     }
     if summary.crashes.len() > LISTED_CRASHES {
         lines.push(format!("  and {} more", summary.crashes.len() - LISTED_CRASHES));
     }
+    let not_seen = summary.baseline.iter().flat_map(|it| &it.not_seen).take(LISTED_CRASHES);
+    lines.extend(not_seen.map(|line| format!("only in the baseline: {line}")));
     lines.extend(dir.map(|dir| format!("report: {}", dir.join("report.html").display())));
     terminal::print(lines.join("\n"))
 }
@@ -80,6 +89,7 @@ fn replay_words(ReplaySummary { steps, attempts, reproductions }: ReplaySummary)
 pub fn verdict(summary: &Summary) -> Result<Exit, Failure> {
     match &summary.verdict {
         Verdict::Clean => Ok(Exit::Clean),
+        Verdict::Crashes if summary.passes() => Ok(Exit::Clean),
         Verdict::Crashes => Ok(Exit::Crashes),
         Verdict::CouldNotExplore { reason } => {
             Err(Failure::trouble(format!("the app could not be explored: {reason}")))

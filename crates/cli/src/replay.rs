@@ -1,6 +1,6 @@
 //! `tapswarm replay`: tells whether a crash is still there.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,11 +9,12 @@ use serde_json::json;
 use tapswarm_core::{
     DriverChoice, Exploration, REPLAY_FORMAT, Replay, SCRIPT_FORMAT, Script, Serial,
 };
-use tapswarm_host::{ReplayOutcome, ScriptOutcome, replay, replay_script};
-use tapswarm_phone::{App, Preparation, Rack};
+use tapswarm_host::{Helm, Pilot, ReplayOutcome, ScriptOutcome, Steered, replay, replay_script};
+use tapswarm_phone::{App, Phone, Preparation, Rack};
 use tapswarm_simulator::SimulatedRack;
+use tapswarm_steering::{Kit, Regression};
 
-use crate::campaign::{CampaignOptions, choice};
+use crate::campaign::{CampaignOptions, choice, pause};
 use crate::exit::{Blame, Exit, Failure};
 use crate::run::Phones;
 use crate::runtime::Clock;
@@ -38,6 +39,12 @@ pub struct Args {
     /// Install this build first; repeat it for split APKs [default: the app on the phone]
     #[arg(long, value_name = "FILE")]
     apk: Vec<PathBuf>,
+    /// Log in and steer as this campaign file does, with its first account
+    #[arg(long, value_name = "CAMPAIGN.toml")]
+    campaign: Option<PathBuf>,
+    /// The build's R8 or ProGuard mapping.txt [default: the campaign file's]
+    #[arg(long, value_name = "FILE")]
+    mapping: Option<PathBuf>,
     /// Use this phone [default: the first that adb sees]
     #[arg(long, conflicts_with = "sim")]
     serial: Option<Serial>,
@@ -48,7 +55,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     attempts: Option<u32>,
     /// The pause after each action [default: 800ms]
-    #[arg(long, value_name = "D", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "D", value_parser = pause)]
     throttle: Option<Duration>,
     /// Clear the app's data before each run
     #[arg(long)]
@@ -94,8 +101,18 @@ enum Outcome<'s> {
     Script(&'s Script, ScriptOutcome),
 }
 
-fn read(args: &Args) -> Result<Steps, Failure> {
-    let (text, path) = (text_file::read(&args.file, MAX_FILE_MIB)?, args.file.display());
+/// Nothing for steps that never brought their crash back, since their success would prove nothing.
+pub fn read_regression(file: &Path) -> Result<Option<Regression>, Failure> {
+    Ok(match read(file, None)? {
+        (Steps::Crash(replay, attempts), Record { reproductions: 1.., .. }) => {
+            Some(Regression { replay, attempts })
+        }
+        _ => None,
+    })
+}
+
+fn read(file: &Path, attempts: Option<u32>) -> Result<(Steps, Record), Failure> {
+    let (text, path) = (text_file::read(file, MAX_FILE_MIB)?, file.display());
     let refuse = |error| Failure::bad_input(format!("{path} is not a replay file: {error}"));
     let record: Record = serde_json::from_str(&text).map_err(refuse)?;
     let known = if record.script.is_some() { SCRIPT_FORMAT } else { REPLAY_FORMAT };
@@ -105,17 +122,27 @@ fn read(args: &Args) -> Result<Steps, Failure> {
             record.format
         )));
     }
-    let attempts = args.attempts.unwrap_or_else(|| record.attempts_needed());
+    let attempts = attempts.unwrap_or_else(|| record.attempts_needed());
     match record.script {
         Some(_) => serde_json::from_str(&text).map(Steps::Script),
         None => serde_json::from_str(&text).map(|replay| Steps::Crash(replay, attempts)),
     }
+    .map(|steps| (steps, record))
     .map_err(refuse)
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
-    let steps = read(&args)?;
+    let (steps, _) = read(&args.file, args.attempts)?;
     let (Steps::Crash(Replay { package, .. }, _) | Steps::Script(Script { package, .. })) = &steps;
+    let mut campaign =
+        args.campaign.as_deref().map(CampaignOptions::read).transpose()?.unwrap_or_default();
+    campaign.mapping = args.mapping.clone().or(campaign.mapping);
+    let keyring = campaign.read_keyring()?;
+    let kit = Kit { steering: campaign.read_steering(Some(package), &keyring)?, ..Kit::default() };
+    let throttle = args.throttle.or(campaign.throttle).unwrap_or(Exploration::default().throttle);
+    let clear_data = args.clear_data || campaign.clear_data == Some(true);
+    let pilot = Pilot::new(package.clone(), throttle, kit, campaign.read_mapping()?);
+    let helm = Helm::new(&keyring.for_seat(0));
     let options = CampaignOptions {
         package: Some(package.clone()),
         apk: args.apk.clone(),
@@ -134,19 +161,17 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
             }
             None => Phones::find(&options).await?.open_first().await,
         };
-        let (mut phone, usual) = (opened.or_trouble()?, Exploration::default());
+        let mut opened = opened.or_trouble()?;
+        let phone = &mut Steered::new(opened.as_mut(), &pilot, &helm);
         let app = App { package: package.clone(), apks: options.apk };
-        let Args { driver, seed, clear_data, .. } = args;
+        let Args { driver, seed, .. } = args;
         let preparation = Preparation { driver, clear_data, grant_permissions: true, seed };
         phone.prepare(&app, &preparation).await.or_trouble()?;
-        let throttle = args.throttle.unwrap_or(usual.throttle);
         let outcome = match &steps {
-            Steps::Crash(steps, attempts) => {
-                replay(phone.as_mut(), steps, throttle, clear_data, *attempts)
-                    .await
-                    .map(|outcome| Outcome::Crash(steps, outcome, *attempts))
-            }
-            Steps::Script(script) => replay_script(phone.as_mut(), script, throttle, clear_data)
+            Steps::Crash(steps, attempts) => replay(phone, steps, throttle, clear_data, *attempts)
+                .await
+                .map(|outcome| Outcome::Crash(steps, outcome, *attempts)),
+            Steps::Script(script) => replay_script(phone, script, throttle, clear_data)
                 .await
                 .map(|outcome| Outcome::Script(script, outcome)),
         };

@@ -5,17 +5,21 @@ use std::{fs, io};
 
 use anyhow::Context as _;
 use tapswarm_core::trace::TRACES_FOLDER;
-use tapswarm_report::{BASELINE_FILE, HOTSPOTS_FILE, ReportError, SCRIPTS_FOLDER, Summary};
+use tapswarm_report::{
+    BASELINE_FILE, COVERAGE_FOLDER, HOTSPOTS_FILE, ReportError, SCRIPTS_FOLDER, Summary,
+};
 
 use crate::context::Context;
 use crate::exit::{Blame, Exit, Failure};
 use crate::{outcome, terminal};
 
 pub const DEFAULT_FOLDER: &str = "tapswarm-out";
-const RESULTS: [&str; 8] = [
+const RESULTS: [&str; 10] = [
     "report.json",
     "report.html",
     "junit.xml",
+    "summary.md",
+    COVERAGE_FOLDER,
     "crashes",
     TRACES_FOLDER,
     SCRIPTS_FOLDER,

@@ -11,6 +11,8 @@ use crate::exit::Failure;
 use crate::text_file;
 
 const FLAG: &str = "config";
+/// It has no table, and takes from the services' tables the keys that it has flags for.
+const DOCTOR: &str = "doctor";
 /// The commands that each table sets up. A table's keys are the flags that all of them have.
 const TABLES: [(&str, &[&str]); 4] = [
     ("client", &["submit", "status", "watch", "cancel", "fetch", "devices", "drain", "undrain"]),
@@ -32,7 +34,7 @@ pub fn apply(mut cli: Command) -> Result<Command, Failure> {
     let Ok(matches) = cli.clone().ignore_errors(true).try_get_matches() else { return Ok(cli) };
     let Some((command, flags)) = matches.subcommand() else { return Ok(cli) };
     let Ok(named) = flags.try_get_one::<PathBuf>(FLAG) else { return Ok(cli) };
-    if !TABLES.iter().any(|(_, commands)| commands.contains(&command)) {
+    if command != DOCTOR && !TABLES.iter().any(|(_, commands)| commands.contains(&command)) {
         return Ok(cli);
     }
     let usual = dirs::config_dir().map(|folder| folder.join("tapswarm/config.toml"));
@@ -50,7 +52,11 @@ pub fn apply(mut cli: Command) -> Result<Command, Failure> {
             let flag =
                 shared_flag(&cli, commands, key.get_ref()).map_err(|why| refuse(&key, why))?;
             let values = values(&flag, value, &path).map_err(|why| refuse(&key, why))?;
-            if commands.contains(&command) {
+            let is_doctors = command == DOCTOR
+                && table.get_ref() != "client"
+                && shared_flag(&cli, &[DOCTOR], key.get_ref())
+                    .is_ok_and(|it| it.get_id() == flag.get_id());
+            if commands.contains(&command) || is_doctors {
                 // Help must not show a token. A switch shows no default, and cannot be told to hide it.
                 let has_value = flag.get_action().takes_values();
                 let default = |flag: Arg| flag.default_values(values).hide_default_value(has_value);

@@ -11,6 +11,17 @@ use crate::exit::{Blame, Failure};
 
 /// UTF-8, or the UTF-16 that a byte-order mark announces, as PowerShell's `>` writes it.
 pub fn read(path: &Path, max_mib: usize) -> Result<String, Failure> {
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path, max_mib)?).0.into_owned())
+}
+
+/// A list's lines with their numbers, trimmed, and without blank ones and `#` remarks.
+pub fn entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..)
+        .zip(text.lines().map(str::trim))
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+}
+
+pub fn read_bytes(path: &Path, max_mib: usize) -> Result<Vec<u8>, Failure> {
     let (mut bytes, limit) = (Vec::new(), max_mib << 20);
     File::open(path)
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
@@ -20,14 +31,24 @@ pub fn read(path: &Path, max_mib: usize) -> Result<String, Failure> {
         let path = path.display();
         return Err(Failure::bad_input(format!("{path} is over the limit of {max_mib} MiB")));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(bytes)
 }
 
 /// A file that sets options. Its errors name the line.
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Failure> {
-    toml::from_str(&read(path, 1)?).map_err(|error| {
+    let text = read(path, 1)?;
+    if text.contains('\u{fffd}') {
+        return Err(not_utf8(path, &text));
+    }
+    toml::from_str(&text).map_err(|error| {
         Failure::bad_input(format!("{}: {}", path.display(), error.to_string().trim_end()))
     })
+}
+
+/// A rule with garbled text would never match.
+pub fn not_utf8(path: &Path, text: &str) -> Failure {
+    let place = place(path, text, text.find('\u{fffd}').unwrap_or(0));
+    Failure::bad_input(format!("{place}: this is not UTF-8; save the file as UTF-8"))
 }
 
 /// For a file that may hold secrets: its errors give the line's number, and never its text.

@@ -103,6 +103,14 @@ impl Abstraction {
         let state = candidates
             .iter()
             .fold(Hasher::new("state"), |hasher, candidate| hasher.number(candidate.id.0));
+        // Only now, so that a state is the same whatever is barred in it.
+        if !screen.ruling().barred.is_empty() {
+            candidates.retain_mut(|Candidate { kind, targets, .. }| {
+                let is_barred = |at| screen.ruling().bars(at);
+                targets.retain(|target| !target.action(*kind).landing().is_some_and(is_barred));
+                *kind == ActionKind::Back || !targets.is_empty()
+            });
+        }
         Self { state: StateId(state.finish()), activity, candidates }
     }
 }
@@ -125,9 +133,7 @@ impl Target {
             ActionKind::SwipeRight => swipe((SWIPE_NEAR, 0.5), (SWIPE_FAR, 0.5)),
             ActionKind::Pinch => Action::Pinch { at, spreads: false },
             ActionKind::Spread => Action::Pinch { at, spreads: true },
-            ActionKind::Back | ActionKind::Key | ActionKind::Launch | ActionKind::Rotate => {
-                Action::Back
-            }
+            _ => Action::Back,
         }
     }
 }

@@ -46,6 +46,18 @@ pub enum Action {
     Rotate {
         turns: u8,
     },
+    /// Opens a deep link in the app.
+    Open {
+        link: String,
+    },
+    /// Goes to the home screen and back to the app, whose process may be killed meanwhile.
+    Background {
+        kills: bool,
+    },
+    /// Turns Wi-Fi and mobile data off, or back to how they were.
+    Network {
+        is_on: bool,
+    },
 }
 
 /// An action without its coordinates. Swipes are named by the finger's direction.
@@ -65,6 +77,11 @@ pub enum ActionKind {
     Pinch,
     Spread,
     Rotate,
+    Open,
+    Background,
+    ProcessDeath,
+    NetworkOff,
+    NetworkOn,
 }
 
 impl Action {
@@ -80,6 +97,11 @@ impl Action {
             Self::Pinch { spreads: false, .. } => ActionKind::Pinch,
             Self::Pinch { spreads: true, .. } => ActionKind::Spread,
             Self::Rotate { .. } => ActionKind::Rotate,
+            Self::Open { .. } => ActionKind::Open,
+            Self::Background { kills: false } => ActionKind::Background,
+            Self::Background { kills: true } => ActionKind::ProcessDeath,
+            Self::Network { is_on: false } => ActionKind::NetworkOff,
+            Self::Network { is_on: true } => ActionKind::NetworkOn,
         }
     }
 
@@ -89,6 +111,33 @@ impl Action {
             Self::Tap { at } | Self::LongTap { at } | Self::Text { at, .. } => Some(*at),
             Self::Swipe { from: at, .. } | Self::Pinch { at, .. } => Some(*at),
             Self::Back | Self::Key { .. } | Self::Launch | Self::Rotate { .. } => None,
+            Self::Open { .. } | Self::Background { .. } | Self::Network { .. } => None,
+        }
+    }
+
+    /// Each touch is named by `target`.
+    pub fn words(&self, target: &str) -> String {
+        match self {
+            Self::Tap { .. } => format!("Tap {target}"),
+            Self::LongTap { .. } => format!("Long-tap {target}"),
+            Self::Swipe { .. } => {
+                format!("Swipe {} on {target}", self.kind().as_str().trim_start_matches("swipe_"))
+            }
+            Self::Text { text, .. } => format!("Type {text:?} into {target}"),
+            Self::Back => "Press Back".to_owned(),
+            Self::Key { code } => format!("Press key {code}"),
+            Self::Launch => "Restart the app".to_owned(),
+            Self::Pinch { spreads: false, .. } => format!("Pinch {target}"),
+            Self::Pinch { spreads: true, .. } => format!("Spread two fingers on {target}"),
+            Self::Rotate { turns } => format!("Rotate to {}°", 90 * u32::from(*turns)),
+            Self::Open { link } => format!("Open {link}"),
+            Self::Background { kills: false } => "Go to the home screen, and come back".to_owned(),
+            Self::Background { kills: true } => {
+                "Go to the home screen, kill the app's process, and come back".to_owned()
+            }
+            Self::Network { is_on } => {
+                format!("Turn the network {}", if *is_on { "on" } else { "off" })
+            }
         }
     }
 
@@ -130,6 +179,11 @@ impl ActionKind {
             Self::Pinch => "pinch",
             Self::Spread => "spread",
             Self::Rotate => "rotate",
+            Self::Open => "open",
+            Self::Background => "background",
+            Self::ProcessDeath => "process_death",
+            Self::NetworkOff => "network_off",
+            Self::NetworkOn => "network_on",
         }
     }
 }

@@ -153,10 +153,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl Exploration {
-    /// As a share. Built-in motifs are on only for the strategies that they are measured to help.
-    pub fn motif_rate_for(&self, strategy: StrategyName) -> f64 {
-        let is_on = !self.motifs.is_empty() || strategy == StrategyName::Sapienz;
-        f64::from(self.motif_rate.unwrap_or(if is_on { 10 } else { 0 })) / 100.0
+    /// The built-in motifs are off unless asked for, since no strategy is measured to gain by them.
+    pub fn motif_share(&self) -> f64 {
+        f64::from(self.motif_rate.unwrap_or(if self.motifs.is_empty() { 0 } else { 10 })) / 100.0
     }
 
     /// What each phone may spend on triage. Time for it is taken from exploring, and steps are not,

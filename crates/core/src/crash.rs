@@ -12,6 +12,8 @@ pub enum CrashKind {
     Java,
     Native,
     Anr,
+    /// A screen broke one of the campaign's own rules.
+    Invariant,
 }
 
 /// One occurrence of a crash. Every text in it comes from the app and is untrusted.
@@ -36,6 +38,7 @@ impl CrashKind {
             Self::Java => "java",
             Self::Native => "native",
             Self::Anr => "anr",
+            Self::Invariant => "invariant",
         }
     }
 }

@@ -15,6 +15,7 @@ mod names;
 mod phone_info;
 mod random;
 mod replay;
+mod ruling;
 mod screen;
 mod script;
 pub mod trace;
@@ -34,6 +35,7 @@ pub use names::{Component, NameError, Package, Serial};
 pub use phone_info::{PhoneInfo, SimulatorScore, SimulatorTotals};
 pub use random::{Random, derive_seed, seeded};
 pub use replay::{REPLAY_FORMAT, Replay, ReplayStep, Selector, Spot};
+pub use ruling::Ruling;
 pub use screen::{
     DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, Node, Screen, Window,
     WindowKind,

@@ -55,6 +55,13 @@ impl TryFrom<String> for Serial {
     }
 }
 
+impl Serial {
+    /// Whether adb reaches the phone through a network: by `host:port`, or by wireless debugging.
+    pub fn is_networked(&self) -> bool {
+        self.0.contains(':') || self.0.contains("._tcp")
+    }
+}
+
 macro_rules! text_conversions {
     ($name:ident) => {
         impl $name {

@@ -29,7 +29,7 @@ pub struct ReplayStep {
     pub at: Option<Spot>,
     /// Where a swipe ends, measured like `at`.
     pub to: Option<Spot>,
-    /// What is typed.
+    /// What is typed, or the link that is opened.
     pub text: Option<String>,
     /// An `android.view.KeyEvent` key code, or a rotation's quarter turns.
     pub key: Option<u16>,
@@ -76,16 +76,16 @@ impl Spot {
 
 impl ReplayStep {
     pub fn back() -> Self {
-        Self::bare(ActionKind::Back, "Press Back")
+        Self::bare(&Action::Back)
     }
 
     pub fn launch() -> Self {
-        Self::bare(ActionKind::Launch, "Restart the app")
+        Self::bare(&Action::Launch)
     }
 
-    fn bare(kind: ActionKind, words: &str) -> Self {
+    fn bare(action: &Action) -> Self {
         let (selector, at, to, text, key, activity) = Default::default();
-        Self { kind, selector, at, to, text, key, activity, words: words.to_owned() }
+        Self { kind: action.kind(), selector, at, to, text, key, activity, words: action.words("") }
     }
 
     /// At least the bytes that it takes in the shared graph.
@@ -115,30 +115,16 @@ impl ReplayStep {
         let frame = node.map_or(screen.size().rect(), |(_, frame)| frame);
         let target = node.map_or("the screen".to_owned(), |(index, _)| screen.describe(index));
         let (mut to, mut text, mut key) = (None, None, None);
-        let words = match action {
-            Action::Tap { .. } => format!("Tap {target}"),
-            Action::LongTap { .. } => format!("Long-tap {target}"),
-            Action::Swipe { to: end, .. } => {
-                to = Some(Spot::of(*end, frame));
-                format!("Swipe {} on {target}", kind.as_str().trim_start_matches("swipe_"))
+        match action {
+            Action::Swipe { to: end, .. } => to = Some(Spot::of(*end, frame)),
+            Action::Text { text: given, .. } | Action::Open { link: given } => {
+                text = Some(given.clone())
             }
-            Action::Text { text: typed, .. } => {
-                text = Some(typed.clone());
-                format!("Type {typed:?} into {target}")
-            }
-            Action::Back => Self::back().words,
-            Action::Key { code } => {
-                key = Some(*code);
-                format!("Press key {code}")
-            }
-            Action::Launch => Self::launch().words,
-            Action::Pinch { spreads: false, .. } => format!("Pinch {target}"),
-            Action::Pinch { spreads: true, .. } => format!("Spread two fingers on {target}"),
-            Action::Rotate { turns } => {
-                key = Some((*turns).into());
-                format!("Rotate to {}°", 90 * u32::from(*turns))
-            }
-        };
+            Action::Key { code } => key = Some(*code),
+            Action::Rotate { turns } => key = Some((*turns).into()),
+            _ => {}
+        }
+        let words = action.words(&target);
         let selector = node.map(|(index, _)| Selector::of(screen, index));
         let at = landing.map(|at| Spot::of(at, frame));
         Self { kind, selector, at, to, text, key, activity: activity.to_owned(), words }
@@ -165,6 +151,11 @@ impl ReplayStep {
             ActionKind::Pinch => Action::Pinch { at: at?, spreads: false },
             ActionKind::Spread => Action::Pinch { at: at?, spreads: true },
             ActionKind::Rotate => Action::Rotate { turns: (self.key? % 4) as u8 },
+            ActionKind::Open => Action::Open { link: self.text.clone()? },
+            ActionKind::Background => Action::Background { kills: false },
+            ActionKind::ProcessDeath => Action::Background { kills: true },
+            ActionKind::NetworkOff => Action::Network { is_on: false },
+            ActionKind::NetworkOn => Action::Network { is_on: true },
         })
     }
 }

@@ -42,6 +42,10 @@ pub enum Record {
     Score(SimulatorScore),
     Triage(TriageRecord),
     Script(ScriptRecord),
+    Rules(RulesRecord),
+    Routine(RoutineRecord),
+    Regression(RegressionRecord),
+    Coverage(CoverageRecord),
     /// Last, unless the process was killed.
     End(End),
 }
@@ -127,6 +131,40 @@ pub struct ScriptRecord {
     pub at_ms: u64,
     pub author: Author,
     pub steps: Vec<TimedStep>,
+}
+
+/// Steering's rules, in words. Each is declared once, and is matched at most once in a trace.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RulesRecord {
+    pub declared: Vec<String>,
+    pub matched: Vec<String>,
+}
+
+/// A run of one of steering's scripts: its first success, or its first failure.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RoutineRecord {
+    pub name: String,
+    /// Those that were taken, in words.
+    pub steps: Vec<String>,
+    pub failure: Option<String>,
+    pub is_optional: bool,
+    /// The screen at the failure: a file in [`PICTURES_FOLDER`].
+    pub picture: Option<String>,
+}
+
+/// A baseline's crash that its replay did not bring back.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RegressionRecord {
+    pub signature: Signature,
+    /// Every step was taken, so the crash is fixed and not merely out of reach.
+    pub ran_to_end: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CoverageRecord {
+    /// A JaCoCo execution data file, in Base64.
+    pub jacoco: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

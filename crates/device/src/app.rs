@@ -22,6 +22,13 @@ const MAX_PULLED_APK_BYTES: usize = 512 << 20;
 /// The intent of a home screen's icon, with `NEW_TASK | RESET_TASK_IF_NEEDED`.
 const START: &str = "am start -W -a android.intent.action.MAIN \
                      -c android.intent.category.LAUNCHER -f 0x10200000 -n";
+const VIEW: &str = "am start -W -a android.intent.action.VIEW -p";
+/// `am kill` spares an app until it has stopped, which is when it saves its state.
+const GO_HOME: &str = "input keyevent KEYCODE_HOME; sleep 2";
+/// The broadcast returns once the app's receiver has appended to the file.
+const ASK_FOR_COVERAGE: &str = "am broadcast -a tapswarm.DUMP_COVERAGE -p";
+const COVERAGE_FILE: &str = "files/tapswarm.exec";
+const JACOCO_MAGIC: [u8; 3] = [0x01, 0xc0, 0xc0];
 const RESOLVE: &str = "cmd package resolve-activity --brief -a android.intent.action.MAIN \
                        -c android.intent.category.LAUNCHER";
 
@@ -100,6 +107,50 @@ impl InstalledApp {
                 output = self.start().await?;
             }
         }
+        self.judge_start(&output)
+    }
+
+    pub async fn open(&self, link: &str) -> Result<(), PhoneError> {
+        let script = Script::new(VIEW, &[&self.package, &"-d", &link]);
+        let output = self.device.run("opening a link", &script, LAUNCH_DEADLINE).await?;
+        let failure = |_| PhoneError::Failed(format!("{link} did not open: {}", output.excerpt()));
+        self.judge_start(&output).map_err(failure)
+    }
+
+    pub async fn leave_and_return(&self, kills: bool) -> Result<(), PhoneError> {
+        let mut script = Script::new(GO_HOME, &[]);
+        if kills {
+            script = script.then("am kill", &[&self.package]);
+        }
+        let script = script.then(START, &[&self.component()]);
+        self.judge_start(
+            &self.device.run("leaving the app for a moment", &script, LAUNCH_DEADLINE).await?,
+        )
+    }
+
+    pub async fn coverage(&self) -> Result<Vec<u8>, PhoneError> {
+        let (what, package) = ("collecting coverage", &self.package);
+        self.device.run(what, &Script::new(ASK_FOR_COVERAGE, &[package]), QUICK).await?;
+        let take = Script::new("run-as", &[package, &"cat", &COVERAGE_FILE])
+            .then("run-as", &[package, &"rm", &COVERAGE_FILE]);
+        let output = self.device.run(what, &take, QUICK).await?;
+        if output.0.starts_with(&JACOCO_MAGIC) {
+            Ok(output.0)
+        } else if output.text().contains("run-as:") {
+            Err(PhoneError::Failed(format!(
+                "coverage needs a debuggable build: {}",
+                output.excerpt()
+            )))
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
+    fn component(&self) -> String {
+        format!("{}/{}", self.package, self.launcher)
+    }
+
+    fn judge_start(&self, output: &Output) -> Result<(), PhoneError> {
         let text = output.text();
         let failure = || format!("{} did not start: {}", self.package, output.excerpt());
         if text.contains("Permission Denial") {
@@ -112,8 +163,8 @@ impl InstalledApp {
     }
 
     async fn start(&self) -> Result<Output, PhoneError> {
-        let component = format!("{}/{}", self.package, self.launcher);
-        let script = Script::new("am force-stop", &[&self.package]).then(START, &[&component]);
+        let script =
+            Script::new("am force-stop", &[&self.package]).then(START, &[&self.component()]);
         self.device.run("starting the app", &script, LAUNCH_DEADLINE).await
     }
 

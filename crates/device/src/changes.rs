@@ -1,7 +1,7 @@
 //! Changes to a phone's settings. The way back is noted on the phone before each is made, so that
 //! whoever opens the phone next can undo what a killed process left.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tapswarm_phone::PhoneError;
 
@@ -11,6 +11,8 @@ use crate::adb::{Device, QUICK, Script};
 const NOTES: &str = "/data/local/tmp/tapswarm-undo";
 const AUTO_ROTATE: &str = "accelerometer_rotation";
 const ROTATION: &str = "user_rotation";
+/// Each radio's name for `svc`, and the global setting that tells whether it is on.
+const RADIOS: [(&str, &str); 2] = [("wifi", "wifi_on"), ("data", "mobile_data")];
 
 #[derive(Default)]
 pub(crate) struct Changes {
@@ -22,6 +24,21 @@ impl Changes {
         for (name, value) in [(AUTO_ROTATE, 0), (ROTATION, turns % 4)] {
             self.note(device, name, Script::new("settings get system", &[&name])).await?;
             set(device, name, value).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn set_network(&mut self, device: &Device, is_on: bool) -> Result<(), PhoneError> {
+        if is_on {
+            return restore_radios(device, &read_notes(device).await?).await;
+        } else if device.serial().is_networked() {
+            return Err(PhoneError::Failed(
+                "the network stays on, since adb is using it".to_owned(),
+            ));
+        }
+        for (radio, setting) in RADIOS {
+            self.note(device, setting, Script::new("settings get global", &[&setting])).await?;
+            switch(device, radio, "disable").await?;
         }
         Ok(())
     }
@@ -53,21 +70,42 @@ impl Changes {
 }
 
 pub(crate) async fn undo(device: &Device) -> Result<(), PhoneError> {
-    let notes =
-        device.run("looking for changed settings", &Script::new("cat", &[&NOTES]), QUICK).await?;
-    let text = notes.text();
-    let earlier = |name: &'static str| {
-        let value = text.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
-        value.map(|value| (name, value))
-    };
-    let settings: Vec<_> = [ROTATION, AUTO_ROTATE].into_iter().filter_map(earlier).collect();
-    for &(name, value) in &settings {
-        set(device, name, value).await?;
+    let notes = read_notes(device).await?;
+    for name in [ROTATION, AUTO_ROTATE] {
+        if let Some(&value) = notes.get(name) {
+            set(device, name, value).await?;
+        }
     }
-    if !settings.is_empty() {
+    restore_radios(device, &notes).await?;
+    if !notes.is_empty() {
         device.run("dropping the notes", &Script::new("rm", &[&NOTES]), QUICK).await?;
     }
     Ok(())
+}
+
+/// Of two notes on one setting, the first holds the user's own value.
+async fn read_notes(device: &Device) -> Result<BTreeMap<String, u8>, PhoneError> {
+    let notes =
+        device.run("looking for changed settings", &Script::new("cat", &[&NOTES]), QUICK).await?;
+    let note = |line: &str| {
+        let (name, value) = line.trim().split_once(' ')?;
+        Some((name.to_owned(), value.parse().ok()?))
+    };
+    Ok(notes.text().lines().rev().filter_map(note).collect())
+}
+
+async fn restore_radios(device: &Device, notes: &BTreeMap<String, u8>) -> Result<(), PhoneError> {
+    for (radio, setting) in RADIOS {
+        // 2 is Wi-Fi that was turned on in airplane mode, and 3 is Wi-Fi that the mode turned off.
+        if let Some(1 | 2) = notes.get(setting) {
+            switch(device, radio, "enable").await?;
+        }
+    }
+    Ok(())
+}
+
+async fn switch(device: &Device, radio: &str, verb: &str) -> Result<(), PhoneError> {
+    device.run("switching a radio", &Script::new("svc", &[&radio, &verb]), QUICK).await.map(drop)
 }
 
 async fn set(device: &Device, name: &str, value: u8) -> Result<(), PhoneError> {

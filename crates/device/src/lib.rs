@@ -7,6 +7,7 @@ mod app;
 mod changes;
 mod custody;
 mod driver;
+mod examination;
 mod incidents;
 mod install;
 mod log;
@@ -22,5 +23,6 @@ mod touches;
 
 pub use adb::AddressError;
 pub use apk::{Apk, ApkError, ApkErrorKind};
+pub use examination::Finding;
 pub use rack::AdbRack;
 pub use touches::Touches;

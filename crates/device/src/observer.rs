@@ -50,7 +50,7 @@ impl Observer {
                 sleep(DRAWING_PAUSE).await;
                 continue;
             }
-            return Ok(self.last.insert(Observation { xml, activity }).clone());
+            return Ok(self.last.insert(Observation::new(xml, activity)).clone());
         }
         Err(PhoneError::Failed("the activity kept changing while the screen was read".to_owned()))
     }

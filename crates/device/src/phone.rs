@@ -164,15 +164,22 @@ impl Phone for AdbPhone {
 
     async fn observe(&mut self) -> Result<Observation, PhoneError> {
         let Session { driver, log, observer } = prepared(&mut self.session)?;
-        let Observation { xml, activity } = observer.observe(&self.device, driver, log).await?;
+        let Observation { xml, activity, .. } = observer.observe(&self.device, driver, log).await?;
         let app = &prepared(&mut self.app)?.app;
-        Ok(Observation { xml, activity: activity.map(|it| app.resolve_alias(it)) })
+        Ok(Observation::new(xml, activity.map(|it| app.resolve_alias(it))))
     }
 
     async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
         match (Input::of(action), action) {
             (Some(input), _) => prepared(&mut self.session)?.driver.inject(input).await,
             (None, Action::Rotate { turns }) => self.changes.rotate(&self.device, *turns).await,
+            (None, Action::Network { is_on }) => {
+                self.changes.set_network(&self.device, *is_on).await
+            }
+            (None, Action::Open { link }) => prepared(&mut self.app)?.app.open(link).await,
+            (None, Action::Background { kills }) => {
+                prepared(&mut self.app)?.app.leave_and_return(*kills).await
+            }
             (None, _) => prepared(&mut self.app)?.app.launch().await,
         }
     }
@@ -214,6 +221,10 @@ impl Phone for AdbPhone {
         }
         let serial = &self.info.serial;
         Err(PhoneError::Gone(format!("{serial} is not back after {patience:.0?}: {reason}")))
+    }
+
+    async fn coverage(&mut self) -> Result<Vec<u8>, PhoneError> {
+        prepared(&mut self.app)?.app.coverage().await
     }
 
     async fn score(&mut self) -> SimulatorScore {

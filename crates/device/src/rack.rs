@@ -11,8 +11,9 @@ use tapswarm_phone::{Attached, Connection, Phone, PhoneError, Rack};
 
 use crate::adb::{Device, Server, ServerAddress};
 use crate::custody::Custody;
+use crate::examination::examine;
 use crate::phone::AdbPhone;
-use crate::{AddressError, Touches};
+use crate::{AddressError, Finding, Touches};
 
 #[derive(Clone, Debug)]
 pub struct AdbRack {
@@ -36,6 +37,13 @@ impl AdbRack {
 
     pub async fn touches(&self, serial: &Serial) -> Result<Touches, PhoneError> {
         Touches::open(&Device::new(self.server.clone(), serial.clone())).await
+    }
+
+    /// `mark` must be new to the phone's log.
+    pub async fn examine(&self, serial: &Serial, mark: u64) -> Result<Vec<Finding>, PhoneError> {
+        let _custody = Custody::take(self.server.address(), serial)?;
+        examine(&Device::new(self.server.clone(), serial.clone()), self.agent_jar.clone(), mark)
+            .await
     }
 
     /// `adb connect` for a `host:port` serial that is not ready. Other serials are left alone.

@@ -1,15 +1,19 @@
 //! What clients, coordinators and host workers say to each other, in one process or over gRPC.
 
 mod ids;
+mod secrets;
 mod spec;
 mod status;
 mod summary;
 mod sync;
 
 pub use ids::{CampaignId, Digest, Fence, IdError, Name};
+pub use secrets::{Keyring, Secrets};
 pub use spec::{CampaignSpec, MAX_APKS, MAX_PHONES, Selector, SpecError, StrategyShare};
 pub use status::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};
-pub use summary::{CrashSummary, ReplaySummary, SimulatorSummary, Summary, Verdict};
+pub use summary::{
+    BaselineSummary, CrashSummary, ReplaySummary, SimulatorSummary, Summary, Verdict,
+};
 pub use sync::{
     Assignment, Condition, Discoveries, HostReport, LeaseOrder, Orders, PhoneReport, ShardEnd,
     ShardOutcome, ShardReport,

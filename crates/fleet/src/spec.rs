@@ -8,7 +8,7 @@ use tapswarm_core::{
     Exploration, LAUNCH_COST, MAX_MOTIFS, Package, PhoneInfo, Serial, StrategyName,
 };
 
-use crate::{Digest, Name};
+use crate::{Digest, Keyring, Name};
 
 pub const MAX_PHONES: u32 = 10_000;
 const MAX_PRIORITY: u32 = 100;
@@ -18,6 +18,7 @@ pub const MAX_APKS: usize = 128;
 const MAX_STRATEGIES: usize = 16;
 const MAX_SCREENSHOTS: usize = 100;
 const MAX_SELECTOR_VALUES: usize = MAX_PHONES as usize;
+const MAX_SECRET_KIB: usize = 1024;
 const MAX_THROTTLE: Duration = Duration::from_secs(60);
 const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
 
@@ -38,6 +39,15 @@ pub struct CampaignSpec {
     /// How long the campaign waits for phones, at its start or after losing them all.
     #[serde(with = "humantime_serde")]
     pub queue_timeout: Duration,
+    /// A file of steering, a baseline's replays and the wish for coverage.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kit: Option<Digest>,
+    /// An R8 or ProGuard mapping file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mapping: Option<Digest>,
+    /// A coordinator keeps these only until the campaign is finished, and tells them to no client.
+    #[serde(default, skip_serializing_if = "Keyring::is_empty")]
+    pub keyring: Keyring,
 }
 
 /// Phones are split among strategies in proportion to their weights.
@@ -77,7 +87,19 @@ impl CampaignSpec {
             team: Name::default(),
             priority: DEFAULT_PRIORITY,
             queue_timeout: DEFAULT_QUEUE_TIMEOUT,
+            kit: None,
+            mapping: None,
+            keyring: Keyring::default(),
         }
+    }
+
+    /// All that must be uploaded.
+    pub fn files(&self) -> Vec<Digest> {
+        self.apks.iter().chain(&self.kit).chain(&self.mapping).cloned().collect()
+    }
+
+    pub fn without_secrets(&self) -> Self {
+        Self { keyring: Keyring::default(), ..self.clone() }
     }
 
     pub fn validate(&self) -> Result<(), SpecError> {
@@ -125,6 +147,15 @@ impl CampaignSpec {
         require(
             (1..=self.max_phones).contains(&self.min_phones),
             format!("min_phones must be between 1 and phones, which is {}", self.max_phones),
+        )?;
+        let accounts = self.keyring.accounts.len();
+        require(
+            accounts == 0 || accounts >= self.max_phones as usize,
+            format!("{} phones need an account each, and the pool has {accounts}", self.max_phones),
+        )?;
+        require(
+            self.keyring.size() <= MAX_SECRET_KIB << 10,
+            format!("secrets and accounts can take at most {MAX_SECRET_KIB} KiB"),
         )?;
         require(
             self.priority <= MAX_PRIORITY,

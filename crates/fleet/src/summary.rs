@@ -15,6 +15,36 @@ pub struct Summary {
     pub simulator: Option<SimulatorSummary>,
     /// What could not be read, and so is missing from the results.
     pub warnings: Vec<String>,
+    /// Only a client has a baseline, so a coordinator's summary lacks this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<BaselineSummary>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BaselineSummary {
+    /// The folders of the crashes that the baseline lacks.
+    pub new: Vec<String>,
+    /// A line for each of its crashes that did not come again.
+    pub not_seen: Vec<String>,
+    pub only_new_fails: bool,
+}
+
+impl Summary {
+    /// `new` or `known`; absent without a baseline.
+    pub fn novelty(&self, folder: &str) -> Option<&'static str> {
+        let is_new = self.baseline.as_ref()?.new.iter().any(|it| it == folder);
+        Some(if is_new { "new" } else { "known" })
+    }
+
+    /// Whether the crash in this folder fails the campaign.
+    pub fn fails_on(&self, folder: &str) -> bool {
+        self.baseline.as_ref().is_none_or(|it| !it.only_new_fails)
+            || self.novelty(folder) == Some("new")
+    }
+
+    pub fn passes(&self) -> bool {
+        self.verdict.reason().is_none() && !self.crashes.iter().any(|it| self.fails_on(&it.folder))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tapswarm_core::{ActivityId, PhoneInfo, Serial, Signature, StrategyName};
 use uuid::Uuid;
 
-use crate::{CampaignId, CampaignSpec, Fence, Name};
+use crate::{CampaignId, CampaignSpec, Fence, Name, Secrets};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct HostReport {
@@ -114,6 +114,8 @@ pub struct LeaseOrder {
     pub steps: Option<u64>,
     /// The phone is to finish its step and be handed back.
     pub stop: bool,
+    /// The campaign's secrets, and this phone's account.
+    pub secrets: Secrets,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

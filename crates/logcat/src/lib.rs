@@ -6,6 +6,7 @@ mod anr;
 mod frames;
 mod java;
 mod line;
+mod mapping;
 mod native;
 mod notice;
 mod occurrences;
@@ -16,6 +17,7 @@ mod text;
 
 pub use anr::with_anr_trace;
 pub use line::{epoch_of, time_of};
+pub use mapping::{Mapping, MappingError};
 pub use reader::{LogEvent, LogReader, MAX_OPEN_REPORTS, read_log};
 pub use report::{MAX_LINE_BYTES, MAX_REPORT_BYTES, MAX_REPORT_LINES};
 

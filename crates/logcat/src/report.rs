@@ -221,7 +221,7 @@ impl Report {
     }
 }
 
-fn trace_below_headings(mut text: &str) -> &str {
+pub(crate) fn trace_below_headings(mut text: &str) -> &str {
     loop {
         let (line, rest) = text.split_once('\n').unwrap_or((text, ""));
         let line = line.trim_start();

@@ -7,7 +7,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{
-    Action, Component, Crash, DriverChoice, Package, PhoneInfo, SimulatorScore, SimulatorTotals,
+    Action, Component, Crash, DriverChoice, DumpError, Package, PhoneInfo, Ruling, Screen,
+    SimulatorScore, SimulatorTotals,
 };
 
 use crate::{PhoneError, Screenshot};
@@ -49,6 +50,18 @@ pub struct Observation {
     pub xml: Arc<str>,
     /// The resumed activity, of whichever app.
     pub activity: Option<Component>,
+    /// Blank unless the phone is steered.
+    pub ruling: Ruling,
+}
+
+impl Observation {
+    pub fn new(xml: Arc<str>, activity: Option<Component>) -> Self {
+        Self { xml, activity, ruling: Ruling::default() }
+    }
+
+    pub fn screen(&self) -> Result<Screen<'_>, DumpError> {
+        Ok(Screen::parse(&self.xml)?.under(self.ruling.clone()))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,6 +128,11 @@ pub trait Phone: Send {
     /// After [`PhoneError::Gone`]: waits up to `patience` for the phone, then restores the driver
     /// and the log, including crashes logged meanwhile.
     async fn reconnect(&mut self, patience: Duration) -> Result<(), PhoneError>;
+
+    /// The JaCoCo execution data that the app has not handed over yet; empty if it gives none.
+    async fn coverage(&mut self) -> Result<Vec<u8>, PhoneError> {
+        Ok(Vec::new())
+    }
 
     /// What a simulated phone has counted since `prepare` and not yet told; empty on a real one.
     async fn score(&mut self) -> SimulatorScore;

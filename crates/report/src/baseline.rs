@@ -5,9 +5,10 @@ use std::path::Path;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{Package, StrategyName};
+use tapswarm_core::{CrashKind, Package, Signature, StrategyName};
 
 use crate::output::REPORT_FORMAT;
+use crate::words;
 
 /// In a results folder.
 pub const BASELINE_FILE: &str = "baseline.json";
@@ -19,6 +20,67 @@ pub struct Baseline {
     pub package: Package,
     strategies: BTreeSet<String>,
     pub activities: Activities,
+    #[serde(default)]
+    pub states: u64,
+    #[serde(default)]
+    crashes: Vec<KnownCrash>,
+    /// Its own comparison with the campaign before.
+    #[serde(default)]
+    baseline: Earlier,
+    /// A wish of the later campaign's, and no key of `report.json`.
+    #[serde(default)]
+    pub only_new_fails: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Earlier {
+    not_seen: Vec<Unseen>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct KnownCrash {
+    pub kind: CrashKind,
+    pub signature: Signature,
+    pub error: String,
+    pub location: Option<String>,
+}
+
+/// A baseline's crash that did not come again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Unseen {
+    #[serde(flatten)]
+    pub(crate) crash: KnownCrash,
+    pub(crate) replay: Recheck,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Recheck {
+    Fixed,
+    Lost,
+    Untried,
+}
+
+impl KnownCrash {
+    /// Inside its results folder.
+    pub fn folder(&self) -> String {
+        format!("crashes/{}-{}", self.kind, self.signature)
+    }
+
+    pub fn title(&self) -> String {
+        let place = self.location.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
+        words::line(&format!("{}{place}", self.error))
+    }
+}
+
+impl Recheck {
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            Self::Fixed => "fixed: its replay ran to the end",
+            Self::Lost => "not seen again: its replay could not be finished",
+            Self::Untried => "not seen again, and not replayed",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,6 +116,17 @@ impl Baseline {
     /// Leaves it in a results folder, for every later build of the report.
     pub fn keep(&self, dir: &Path) -> io::Result<()> {
         fs::write(dir.join(BASELINE_FILE), serde_json::to_string_pretty(self)? + "\n")
+    }
+
+    /// Those that its own campaign saw.
+    pub fn crashes(&self) -> &[KnownCrash] {
+        &self.crashes
+    }
+
+    /// A crash that one campaign missed stays known, until a replay shows it to be fixed.
+    pub(crate) fn known(&self) -> impl Iterator<Item = &KnownCrash> {
+        let inherited = self.baseline.not_seen.iter().filter(|it| it.replay != Recheck::Fixed);
+        self.crashes.iter().chain(inherited.map(|it| &it.crash))
     }
 
     pub(crate) fn is_automated(&self) -> bool {

@@ -10,12 +10,13 @@ mod output;
 mod visits;
 mod words;
 
-pub use baseline::{BASELINE_FILE, Baseline, BaselineError};
+pub use baseline::{BASELINE_FILE, Baseline, BaselineError, KnownCrash};
 pub use error::ReportError;
 pub use output::write;
 pub use tapswarm_fleet::{CrashSummary, ReplaySummary, SimulatorSummary, Summary, Verdict};
 pub use visits::{HOTSPOTS_FILE, Visits, VisitsError};
 
+pub const COVERAGE_FOLDER: &str = "coverage";
 pub const SCRIPTS_FOLDER: &str = "scripts";
 /// In a crash's folder.
 pub const REPLAY_FILE: &str = "replay.json";

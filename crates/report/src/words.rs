@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 
+use tapswarm_core::Action;
 use tapswarm_core::trace::Outcome;
-use tapswarm_core::{Action, ActionKind, Point};
+
+use crate::{Summary, Verdict};
 
 const MAX_LINE_CHARS: usize = 300;
 
@@ -22,28 +24,30 @@ pub fn cut(text: &str, limit: usize) -> String {
 }
 
 pub fn action(action: &Action, target: Option<&str>) -> String {
-    let place = |at: &Point| target.map_or_else(|| format!("({}, {})", at.x, at.y), line);
+    let point = || action.landing().map(|at| format!("({}, {})", at.x, at.y));
+    let place = target.map(line).or_else(point).unwrap_or_default();
     match action {
-        Action::Tap { at } => format!("Tap {}", place(at)),
-        Action::LongTap { at } => format!("Long-tap {}", place(at)),
-        Action::Swipe { from, .. } => {
-            let direction = match action.kind() {
-                ActionKind::SwipeUp => "up",
-                ActionKind::SwipeDown => "down",
-                ActionKind::SwipeLeft => "left",
-                _ => "right",
-            };
-            format!("Swipe {direction} on {}", place(from))
-        }
-        Action::Text { at, text } => {
-            format!("Type {:?} into {}", cut(text, MAX_LINE_CHARS), place(at))
-        }
-        Action::Back => "Press Back".to_owned(),
-        Action::Key { code } => format!("Press key {code}"),
         Action::Launch => "Launch the app".to_owned(),
-        Action::Pinch { at, spreads: false } => format!("Pinch {}", place(at)),
-        Action::Pinch { at, spreads: true } => format!("Spread two fingers on {}", place(at)),
-        Action::Rotate { turns } => format!("Rotate to {}°", 90 * u32::from(*turns)),
+        &Action::Text { at, ref text } => {
+            Action::Text { at, text: cut(text, MAX_LINE_CHARS) }.words(&place)
+        }
+        Action::Open { .. } => line(&action.words(&place)),
+        _ => action.words(&place),
+    }
+}
+
+pub fn headline(summary: &Summary) -> String {
+    let all = summary.crashes.len();
+    match (&summary.verdict, summary.baseline.as_ref().map(|it| it.new.len())) {
+        (Verdict::Clean, _) => "No crashes found".to_owned(),
+        (Verdict::CouldNotExplore { .. }, _) => "Could not explore the app".to_owned(),
+        (Verdict::Crashes, Some(0)) => format!("No new crashes, {} known", number(all)),
+        (Verdict::Crashes, Some(1)) => format!("1 new crash, {} known", number(all - 1)),
+        (Verdict::Crashes, Some(new)) => {
+            format!("{} new crashes, {} known", number(new), number(all - new))
+        }
+        (Verdict::Crashes, None) if all == 1 => "1 crash found".to_owned(),
+        (Verdict::Crashes, None) => format!("{} distinct crashes found", number(all)),
     }
 }
 

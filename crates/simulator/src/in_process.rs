@@ -116,7 +116,7 @@ impl SimulatedPhone {
             let LogEvent::Crash { crash, pid, .. } = event else { continue };
             let crash = match crash.kind {
                 CrashKind::Anr => with_anr_trace(crash, pid, &report.dropbox.printed()),
-                CrashKind::Java | CrashKind::Native => crash,
+                _ => crash,
             };
             crashes.push(LoggedCrash { crash, log: log.clone() });
         }
@@ -163,10 +163,17 @@ impl Phone for SimulatedPhone {
     async fn observe(&mut self) -> Result<Observation, PhoneError> {
         let front = self.session.machine.front();
         let activity = Some(resumed_activity(&self.model, front));
-        Ok(Observation { xml: self.scenery.dump(front), activity })
+        Ok(Observation::new(self.scenery.dump(front), activity))
     }
 
     async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
+        if let Action::Open { link } = action
+            && !self.model.links.contains_key(link)
+        {
+            return Err(PhoneError::Failed(format!(
+                "{link} did not open: the app has no such link"
+            )));
+        }
         let before = self.session.machine.front().clone();
         self.session.steps += action.cost();
         if let Some(crash) = self.session.machine.perform(action) {
@@ -191,6 +198,10 @@ impl Phone for SimulatedPhone {
 
     async fn reconnect(&mut self, _patience: Duration) -> Result<(), PhoneError> {
         Ok(())
+    }
+
+    async fn coverage(&mut self) -> Result<Vec<u8>, PhoneError> {
+        Ok(self.session.machine.take_coverage())
     }
 
     async fn score(&mut self) -> SimulatorScore {

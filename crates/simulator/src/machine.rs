@@ -1,9 +1,10 @@
 //! Runs an app model by its rules. Pure: the only input besides actions is the seed.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
-use tapswarm_core::{Action, ActionKind, Point, Random, Rect, seeded};
+use tapswarm_core::{Action, ActionKind, Random, Rect, seeded};
 
 use crate::AppModel;
 use crate::model::{CrashIndex, Edge, Outcome, ScreenIndex};
@@ -32,6 +33,8 @@ pub(crate) struct Machine {
     /// Ends with the current screen, and holds no screen twice. Empty while the app is closed.
     history: Vec<ScreenIndex>,
     flags: Vec<bool>,
+    /// The screens whose coverage is in the process's memory, and ends with it.
+    covered: BTreeSet<usize>,
     pub tally: Tally,
 }
 
@@ -42,6 +45,7 @@ impl Machine {
             front: Front::Launcher,
             history: Vec::new(),
             flags: vec![false; model.flag_count],
+            covered: BTreeSet::new(),
             tally: Tally::default(),
             model,
         }
@@ -56,8 +60,11 @@ impl Machine {
         match action {
             Action::Launch => self.launch(),
             Action::Key { code: KEYCODE_HOME } => self.close(),
-            Action::Key { code: KEYCODE_BACK } => return self.act(ActionKind::Back, None),
-            _ => return self.act(action.kind(), action.landing()),
+            Action::Key { code: KEYCODE_BACK } => return self.act(&Action::Back),
+            Action::Open { link } => {
+                self.model.links.get(link).copied().into_iter().for_each(|it| self.arrive(it))
+            }
+            _ => return self.act(action),
         }
         None
     }
@@ -67,22 +74,28 @@ impl Machine {
         self.history.clear();
     }
 
+    pub fn take_coverage(&mut self) -> Vec<u8> {
+        let screens = std::mem::take(&mut self.covered).into_iter();
+        screens.flat_map(|it| &self.model.screen(ScreenIndex(it)).coverage).copied().collect()
+    }
+
     fn launch(&mut self) {
         self.close();
+        self.covered.clear();
         self.flags.fill(false);
         if let Some(&first) = self.model.launch.choose(&mut self.random) {
             self.arrive(first);
         }
     }
 
-    fn act(&mut self, kind: ActionKind, landing: Option<Point>) -> Option<CrashIndex> {
+    fn act(&mut self, action: &Action) -> Option<CrashIndex> {
         let model = Arc::clone(&self.model);
         let edge = match self.front {
-            Front::App { screen, .. } => self.matching(&model.screen(screen).edges, kind, landing),
+            Front::App { screen, .. } => self.matching(&model.screen(screen).edges, action),
             Front::Launcher | Front::Foreign => None,
         };
         let Some(edge) = edge else {
-            if kind == ActionKind::Back {
+            if action.kind() == ActionKind::Back {
                 self.go_back();
             }
             return None;
@@ -102,15 +115,14 @@ impl Machine {
     }
 
     /// The smallest match, and the first of equals.
-    fn matching<'m>(
-        &self,
-        edges: &'m [Edge],
-        kind: ActionKind,
-        landing: Option<Point>,
-    ) -> Option<&'m Edge> {
+    fn matching<'m>(&self, edges: &'m [Edge], action: &Action) -> Option<&'m Edge> {
+        let (kind, landing) = (action.kind(), action.landing());
+        let is_typed =
+            |wanted: &String| matches!(action, Action::Text { text, .. } if text == wanted);
         let holds_finger = |bounds: Rect| landing.is_some_and(|point| bounds.contains(point));
         (edges.iter())
             .filter(|edge| edge.on == kind && edge.bounds.is_none_or(holds_finger))
+            .filter(|edge| edge.text.as_ref().is_none_or(is_typed))
             .filter(|edge| edge.needs.iter().all(|&flag| self.flags[flag]))
             .min_by_key(|edge| edge.bounds.map(Rect::area))
     }
@@ -131,6 +143,7 @@ impl Machine {
         }
         self.history.push(screen);
         self.tally.see(screen);
+        self.covered.insert(screen.0);
         if let Some(dump) = self.model.screen(screen).dumps.choose(&mut self.random) {
             self.front = Front::App { screen, dump: Arc::clone(dump) };
         }

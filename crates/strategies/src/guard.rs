@@ -1,4 +1,4 @@
-//! Keeps touches inside the app. It judges final coordinates, whoever chose them.
+//! Keeps touches inside the app, and off what is barred. It judges final coordinates, whoever chose them.
 
 use tapswarm_core::{Action, ActionKind, PINCH_REACH, Point, Rect, Screen};
 
@@ -10,8 +10,11 @@ pub(crate) const APP_KEYS: [u16; 9] = [19, 20, 21, 22, 23, 61, 66, 67, 82];
 
 pub fn permits(screen: &Screen<'_>, action: &Action) -> bool {
     let display = screen.size().rect();
-    let reaches_app =
-        |at: Point| display.contains(at) && !screen.covers().any(|cover| cover.bounds.contains(at));
+    let reaches_app = |at: Point| {
+        display.contains(at)
+            && !screen.covers().any(|cover| cover.bounds.contains(at))
+            && !screen.ruling().bars(at)
+    };
     match action {
         Action::Tap { at } | Action::LongTap { at } | Action::Text { at, .. } => reaches_app(*at),
         Action::Swipe { from, to } => {
@@ -19,11 +22,12 @@ pub fn permits(screen: &Screen<'_>, action: &Action) -> bool {
                 && display.contains(*to)
                 && !is_system_gesture(display, *from, action.kind())
         }
-        Action::Key { code } => APP_KEYS.contains(code),
-        Action::Pinch { at, .. } => [-PINCH_REACH, PINCH_REACH]
-            .into_iter()
+        // Keys can move the focus to any widget, and press it.
+        Action::Key { code } => APP_KEYS.contains(code) && screen.ruling().barred.is_empty(),
+        Action::Pinch { at, .. } => (-PINCH_REACH..=PINCH_REACH)
             .all(|by| reaches_app(Point::new(at.x.saturating_add(by), at.y))),
         Action::Back | Action::Launch | Action::Rotate { .. } => true,
+        Action::Open { .. } | Action::Background { .. } | Action::Network { .. } => true,
     }
 }
 

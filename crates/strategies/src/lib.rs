@@ -8,6 +8,7 @@ mod guard;
 mod monkey;
 mod motifs;
 mod mubot;
+mod nudger;
 mod sapienz;
 mod strategy;
 mod swarm;
@@ -17,5 +18,6 @@ mod texts;
 mod touchables;
 
 pub use guard::permits;
+pub use nudger::Nudger;
 pub use strategy::{Briefing, Choice, Proposal, Strategy, View, new_strategy};
 pub use touchables::scored_targets;

@@ -106,6 +106,9 @@ pub trait Strategy: Send {
     /// Told of each action just before it is taken, whoever chose it.
     fn notice(&mut self, _action: &Action) {}
 
+    /// Steering has chosen the next action, and the strategy was not asked.
+    fn overruled(&mut self, _action: &Action) {}
+
     fn notice_crash(&mut self, _signature: Signature) {}
 }
 
@@ -126,7 +129,7 @@ impl<'a> Briefing<'a> {
 
 pub fn new_strategy(name: StrategyName, briefing: Briefing<'_>) -> Box<dyn Strategy> {
     let Briefing { settings, seed, strings } = briefing;
-    let (random, repertoire) = (seeded(seed), Repertoire::of(settings, name));
+    let (random, repertoire) = (seeded(seed), Repertoire::of(settings));
     let strategy: Box<dyn Strategy> = match name {
         StrategyName::Swarm => Box::new(Swarm::new(random, settings)),
         StrategyName::Fastbot => Box::new(Fastbot::new(random)),

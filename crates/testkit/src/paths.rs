@@ -16,6 +16,11 @@ pub fn agent_jar() -> PathBuf {
     installed("u2.jar")
 }
 
+/// `cli-nodeps` or `agent-runtime`.
+pub fn jacoco(part: &str) -> PathBuf {
+    installed(&format!("jacoco/org.jacoco.{part}.jar"))
+}
+
 pub fn onnxruntime() -> PathBuf {
     installed("lib/libonnxruntime.so")
 }

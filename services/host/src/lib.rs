@@ -7,7 +7,7 @@ mod link;
 mod remote;
 mod worker;
 
-pub use engine::{ReplayOutcome, ScriptOutcome, replay, replay_script};
+pub use engine::{Helm, Pilot, ReplayOutcome, ScriptOutcome, Steered, replay, replay_script};
 pub use health::HealthLimits;
 pub use link::{Link, LinkError};
 pub use remote::RemoteLink;

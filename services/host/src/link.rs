@@ -22,6 +22,11 @@ pub trait Link: Send + Sync {
     /// The APKs as local files, in order.
     async fn apks(&self, digests: &[Digest]) -> Result<Vec<PathBuf>, LinkError>;
 
+    /// A campaign's kit or mapping, which travel as APKs do.
+    async fn file(&self, digest: &Digest) -> Result<PathBuf, LinkError> {
+        Ok(self.apks(std::slice::from_ref(digest)).await?.pop().unwrap_or_default())
+    }
+
     /// Where the lease's trace and its folder of pictures are written.
     fn trace_folder(&self, lease: &LeaseOrder) -> PathBuf;
 

@@ -2,7 +2,7 @@
 
 use tapswarm_core::{ActivityId, Signature};
 use tapswarm_fleet::{
-    Assignment, CampaignId, Discoveries, Fence, HostReport, LeaseOrder, Orders, ShardEnd,
+    Assignment, CampaignId, Discoveries, Fence, HostReport, LeaseOrder, Orders, Secrets, ShardEnd,
     ShardOutcome, ShardReport,
 };
 
@@ -89,6 +89,7 @@ impl From<Orders> for v1::SyncResponse {
             strategy: lease.strategy.to_string(),
             steps: lease.steps,
             stop: lease.stop,
+            secrets: lease.secrets.0.into_iter().collect(),
         };
         let assignment = |assignment: Assignment| v1::Assignment {
             id: assignment.id.to_string(),
@@ -118,6 +119,7 @@ impl TryFrom<v1::SyncResponse> for Orders {
                 strategy: parse(lease.strategy)?,
                 steps: lease.steps,
                 stop: lease.stop,
+                secrets: Secrets(lease.secrets.into_iter().collect()),
             })
         };
         let assignment = |assignment: v1::Assignment| {

@@ -1,7 +1,7 @@
 //! A campaign as it is submitted.
 
 use tapswarm_core::{Budget, Exploration};
-use tapswarm_fleet::{CampaignSpec, Selector, StrategyShare};
+use tapswarm_fleet::{CampaignSpec, Keyring, Secrets, Selector, StrategyShare};
 
 use super::fields::{
     Malformed, parse, parse_all, parse_or_default, read_all, read_duration, texts, write_duration,
@@ -48,6 +48,15 @@ impl From<CampaignSpec> for v1::CampaignSpec {
             team: spec.team.to_string(),
             priority: Some(spec.priority),
             queue_timeout: write_duration(spec.queue_timeout),
+            kit: spec.kit.map(|it| it.to_string()),
+            mapping: spec.mapping.map(|it| it.to_string()),
+            secrets: spec.keyring.shared.0.into_iter().collect(),
+            accounts: spec
+                .keyring
+                .accounts
+                .into_iter()
+                .map(|it| v1::Account { secrets: it.0.into_iter().collect() })
+                .collect(),
         }
     }
 }
@@ -99,6 +108,16 @@ impl TryFrom<v1::CampaignSpec> for CampaignSpec {
             team: parse_or_default(&spec.team)?,
             priority: spec.priority.unwrap_or(usual.priority),
             queue_timeout: read_duration(spec.queue_timeout)?.unwrap_or(usual.queue_timeout),
+            kit: spec.kit.map(parse).transpose()?,
+            mapping: spec.mapping.map(parse).transpose()?,
+            keyring: Keyring {
+                shared: Secrets(spec.secrets.into_iter().collect()),
+                accounts: spec
+                    .accounts
+                    .into_iter()
+                    .map(|it| Secrets(it.secrets.into_iter().collect()))
+                    .collect(),
+            },
         })
     }
 }

@@ -110,6 +110,7 @@ impl TryFrom<v1::Summary> for Summary {
                 crashes_total: score.crashes_total as usize,
             }),
             warnings: summary.warnings,
+            baseline: None,
         })
     }
 }

@@ -21,10 +21,17 @@ where
     assert_eq!(T::try_from(M::from(value.clone())), Ok(value));
 }
 
+fn secrets(name: &str) -> Secrets {
+    Secrets([(name.to_owned(), "hush".to_owned())].into())
+}
+
 fn spec() -> CampaignSpec {
     CampaignSpec {
         package: "a.b".parse().unwrap(),
         apks: vec![Digest::from([1; 32])],
+        kit: Some(Digest::from([2; 32])),
+        mapping: Some(Digest::from([3; 32])),
+        keyring: Keyring { shared: secrets("pin"), accounts: vec![secrets("user")] },
         exploration: Exploration {
             mode: Mode::Independent,
             budget: Budget { duration: Some(Duration::from_millis(1500)), steps: Some(7) },
@@ -108,6 +115,7 @@ fn campaigns_and_devices_survive() {
         activities_total: 8,
         crashes: 9,
         summary: Some(Summary {
+            baseline: None,
             verdict: Verdict::CouldNotExplore { reason: "locked".to_owned() },
             steps: 1,
             states: 2,
@@ -150,6 +158,7 @@ fn heartbeats_survive() {
     survives::<v1::SyncResponse, _>(Orders {
         lease_ttl: Duration::from_secs(15),
         leases: vec![LeaseOrder {
+            secrets: secrets("user"),
             fence: Fence(1),
             campaign: ID,
             serial: "s".parse().unwrap(),

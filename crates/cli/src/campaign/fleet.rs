@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use tapswarm_fleet::{CampaignSpec, Name};
 
-use super::options::one_or_many;
+use super::values::{OneOrMany, one_or_many};
 
-#[derive(Debug, Default, clap::Args, Deserialize)]
+#[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[command(next_help_heading = "Fleet")]
 #[serde(default, deny_unknown_fields)]
 pub struct FleetOptions {
@@ -17,14 +18,17 @@ pub struct FleetOptions {
     /// Use phones of this model; repeat it for more
     #[arg(long = "device-model", value_name = "NAME")]
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany")]
     device_model: Vec<String>,
     /// Use phones with this ABI; repeat it for more
     #[arg(long, value_name = "ABI")]
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany")]
     abi: Vec<String>,
     /// Use phones whose host has this label; repeat it to require more
     #[arg(long, value_name = "LABEL")]
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany")]
     label: Vec<Name>,
     /// The lowest API level to use
     #[arg(long, value_name = "N")]
@@ -34,6 +38,7 @@ pub struct FleetOptions {
     max_api: Option<u32>,
     /// Whose share of the fleet this takes [default: the token's team, or "default"]
     #[arg(long, value_name = "NAME", env = "TAPSWARM_TEAM")]
+    #[schemars(with = "String")]
     team: Option<Name>,
     /// From 0 to 100; higher goes first [default: 50]
     #[arg(long, value_name = "N")]
@@ -41,6 +46,7 @@ pub struct FleetOptions {
     /// Fail after waiting this long without any phone [default: 30m]
     #[arg(long, value_name = "D", value_parser = humantime::parse_duration)]
     #[serde(with = "humantime_serde")]
+    #[schemars(with = "String")]
     queue_timeout: Option<Duration>,
 }
 

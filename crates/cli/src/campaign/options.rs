@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use serde::de::{self, IntoDeserializer};
-use serde::{Deserialize, Deserializer};
-use tapswarm_core::{
-    DriverChoice, Mode, ModelName, Package, Serial, StrategyName, SwarmPart, UnknownNameError,
-};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tapswarm_core::{DriverChoice, Mode, ModelName, Package, Serial, StrategyName, SwarmPart};
+use tapswarm_steering::Steering;
 
 use super::FleetOptions;
-use crate::context::{Context, ContextFlags};
+use super::secrets::Source;
+use super::values::{OneOrMany, choice, one_or_many, pause};
+use crate::context::{Context, ContextFlags, FailOn};
 use crate::exit::Failure;
 use crate::{results, text_file};
 
@@ -26,15 +25,17 @@ pub struct CampaignArgs {
     flags: CampaignOptions,
 }
 
-#[derive(Debug, Default, clap::Args, Deserialize)]
+#[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CampaignOptions {
     /// The APK to install; repeat it for split APKs
     #[arg(long, value_name = "FILE", help_heading = "App")]
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany")]
     pub apk: Vec<PathBuf>,
     /// An app that is already on the phones
-    #[arg(long, value_name = "NAME", help_heading = "App")]
+    #[arg(long, short, value_name = "NAME", help_heading = "App")]
+    #[schemars(with = "String")]
     pub package: Option<Package>,
     /// Clear the app's data first [default: false]
     #[arg(long, value_name = "BOOL", help_heading = "App")]
@@ -44,10 +45,14 @@ pub struct CampaignOptions {
     #[arg(long, value_name = "BOOL", help_heading = "App")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub grant_permissions: Option<bool>,
+    /// The build's R8 or ProGuard mapping.txt, to give crashes their real names
+    #[arg(long, value_name = "FILE", help_heading = "App")]
+    pub mapping: Option<PathBuf>,
 
     /// Use this phone; repeat it for more [default: any phone]
     #[arg(long, value_name = "SERIAL", help_heading = "Phones", conflicts_with = "sim")]
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany")]
     pub serial: Vec<Serial>,
     /// Use simulated phones that run this app model (.json or .json.xz)
     #[arg(long, value_name = "APP.json", help_heading = "Phones", conflicts_with = "apk")]
@@ -57,34 +62,40 @@ pub struct CampaignOptions {
     pub phones: Option<u32>,
     /// How phones behind adb are read and touched [default: auto]
     #[arg(long, help_heading = "Phones", value_parser = choice::<DriverChoice>(DriverChoice::NAMES))]
+    #[schemars(with = "String", extend("enum" = DriverChoice::NAMES))]
     pub driver: Option<DriverChoice>,
 
     /// How actions are chosen [default: swarm]
     #[arg(long, help_heading = "Exploring")]
     #[arg(value_parser = choice::<StrategyName>(StrategyName::AUTOMATED))]
+    #[schemars(with = "String", extend("enum" = StrategyName::AUTOMATED))]
     pub strategy: Option<StrategyName>,
     /// Weights by which the phones are split among strategies.
     #[arg(skip)]
+    #[schemars(with = "BTreeMap<String, u32>")]
     pub strategies: BTreeMap<StrategyName, u32>,
     /// Leave a part of `swarm` out, to measure what it is worth; repeat it for more
     #[arg(long, value_name = "PART", help_heading = "Exploring", value_parser = choice::<SwarmPart>(SwarmPart::NAMES))]
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany")]
     pub without: Vec<SwarmPart>,
     /// Whether the phones share one graph [default: collaborative]
     #[arg(long, help_heading = "Exploring", value_parser = choice::<Mode>(Mode::NAMES))]
+    #[schemars(with = "String", extend("enum" = Mode::NAMES))]
     pub mode: Option<Mode>,
     /// Stop after this long, such as 90s, 20m or 1h [default: 10m, unless --steps is given]
     #[arg(long, value_name = "D", help_heading = "Exploring")]
     #[arg(value_parser = humantime::parse_duration)]
     #[serde(with = "humantime_serde")]
+    #[schemars(with = "String")]
     pub duration: Option<Duration>,
     /// Stop each phone after this many steps; a launch counts as five
     #[arg(long, value_name = "N", help_heading = "Exploring")]
     pub steps: Option<u64>,
     /// The pause after each action [default: 800ms]
-    #[arg(long, value_name = "D", help_heading = "Exploring")]
-    #[arg(value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "D", help_heading = "Exploring", value_parser = pause)]
     #[serde(with = "humantime_serde")]
+    #[schemars(with = "String")]
     pub throttle: Option<Duration>,
     /// Seeds every random draw [default: a new one, which is printed]
     #[arg(long, value_name = "K", help_heading = "Exploring")]
@@ -95,12 +106,13 @@ pub struct CampaignOptions {
     /// Play these motifs between the strategy's own choices [default: the built-in ones]
     #[arg(long, value_name = "FILE", help_heading = "Exploring")]
     pub motifs: Option<PathBuf>,
-    /// The share of choices that start a motif [default: 10 with --motifs or `sapienz`, else 0]
+    /// The share of choices that start a motif [default: 10 with --motifs, else 0]
     #[arg(long, value_name = "PERCENT", help_heading = "Exploring")]
     pub motif_rate: Option<u32>,
 
     /// default, mubot (the paper's network alone), VERSION or VERSION:mubot [default: default]
     #[arg(long, value_name = "NAME", help_heading = "Model")]
+    #[schemars(with = "String")]
     pub model: Option<ModelName>,
     /// A trained bundle to use in place of the starter (`run` only)
     #[arg(long, value_name = "FILE", help_heading = "Model")]
@@ -126,6 +138,34 @@ pub struct CampaignOptions {
     /// An earlier campaign's results folder or report.json, to compare with
     #[arg(long, value_name = "PATH", help_heading = "Results")]
     pub baseline: Option<PathBuf>,
+    /// Which crashes fail the campaign; without a baseline, all are new [default: any]
+    #[arg(long, value_name = "WHICH", help_heading = "Results")]
+    pub fail_on: Option<FailOn>,
+    /// Collect JaCoCo's execution data from an instrumented build [default: false]
+    #[arg(long, value_name = "BOOL", help_heading = "Results")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub coverage: Option<bool>,
+
+    /// --duration, in minutes
+    #[arg(long, value_name = "N", help_heading = "As in Fastbot", conflicts_with = "duration")]
+    #[serde(skip)]
+    pub running_minutes: Option<u32>,
+    /// Explore only the activities in this file, one a line
+    #[arg(long, value_name = "FILE", help_heading = "As in Fastbot")]
+    pub act_whitelist_file: Option<PathBuf>,
+    /// Stay out of the activities in this file, one a line
+    #[arg(long, value_name = "FILE", help_heading = "As in Fastbot")]
+    pub act_blacklist_file: Option<PathBuf>,
+
+    /// Scripts, what to avoid, invariants and more.
+    #[arg(skip)]
+    pub steering: Steering,
+    /// What `${name}` stands for, on every phone.
+    #[arg(skip)]
+    pub secrets: BTreeMap<String, Source>,
+    /// A CSV table with a row for each phone. `${column}` stands for the phone's own value.
+    #[arg(skip)]
+    pub accounts: Option<Source>,
 
     /// `submit` has flags of its own for these, and `run` has no use for them.
     #[arg(skip)]
@@ -133,9 +173,17 @@ pub struct CampaignOptions {
 }
 
 impl CampaignArgs {
-    pub fn load(self) -> Result<CampaignOptions, Failure> {
+    pub fn load(mut self) -> Result<CampaignOptions, Failure> {
+        let minutes = self.flags.running_minutes.map(|it| Duration::from_mins(it.into()));
+        self.flags.duration = self.flags.duration.or(minutes);
         let Some(path) = self.file else { return Ok(self.flags) };
-        let mut file: CampaignOptions = text_file::read_toml(&path)?;
+        Ok(self.flags.over(CampaignOptions::read(&path)?))
+    }
+}
+
+impl CampaignOptions {
+    pub fn read(path: &Path) -> Result<Self, Failure> {
+        let mut file: Self = text_file::read_toml(path)?;
         let clashes = [
             (file.strategy.is_some() && !file.strategies.is_empty(), "`strategy` or `strategies`"),
             (file.sim.is_some() && !file.serial.is_empty(), "`sim` or `serial`"),
@@ -152,17 +200,20 @@ impl CampaignArgs {
             )));
         }
         file.anchor_paths(path.parent().unwrap_or(Path::new("")));
-        Ok(self.flags.over(file))
+        Ok(file)
     }
-}
 
-impl CampaignOptions {
     pub fn out(&self) -> &Path {
         self.out.as_deref().unwrap_or(Path::new(results::DEFAULT_FOLDER))
     }
 
     pub fn read_context(&self) -> Result<Context, Failure> {
-        ContextFlags { hotspots: self.hotspots.clone(), baseline: self.baseline.clone() }.read()
+        ContextFlags {
+            hotspots: self.hotspots.clone(),
+            baseline: self.baseline.clone(),
+            fail_on: self.fail_on,
+        }
+        .read()
     }
 
     /// Testers take the strategy's place.
@@ -174,11 +225,15 @@ impl CampaignOptions {
 
     /// A file's paths start at its own folder, so it works from anywhere.
     fn anchor_paths(&mut self, folder: &Path) {
-        let Self { apk, sim, knowledge, bundle, out, hotspots, baseline, motifs, .. } = self;
-        for path in [sim, knowledge, bundle, out, hotspots, baseline, motifs]
-            .into_iter()
-            .flatten()
-            .chain(apk)
+        self.secrets.values_mut().chain(&mut self.accounts).for_each(|it| it.anchor(folder));
+        let Self { apk, sim, knowledge, bundle, out, hotspots, baseline, motifs, mapping, .. } =
+            self;
+        let (allowed, avoided) = (&mut self.act_whitelist_file, &mut self.act_blacklist_file);
+        for path in
+            [sim, knowledge, bundle, out, hotspots, baseline, motifs, mapping, allowed, avoided]
+                .into_iter()
+                .flatten()
+                .chain(apk)
         {
             *path = folder.join(&path);
         }
@@ -217,39 +272,12 @@ impl CampaignOptions {
             baseline: self.baseline.or(file.baseline),
             motifs: self.motifs.or(file.motifs),
             motif_rate: self.motif_rate.or(file.motif_rate),
-            fleet: file.fleet,
+            mapping: self.mapping.or(file.mapping),
+            fail_on: self.fail_on.or(file.fail_on),
+            coverage: self.coverage.or(file.coverage),
+            act_whitelist_file: self.act_whitelist_file.or(file.act_whitelist_file),
+            act_blacklist_file: self.act_blacklist_file.or(file.act_blacklist_file),
+            ..file
         }
     }
-}
-
-pub fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
-where
-    T: FromStr<Err = UnknownNameError> + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
-}
-
-/// By hand, since an untagged enum would hide why a value is wrong.
-pub(super) fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-) -> Result<Vec<T>, D::Error> {
-    struct Visitor<T>(std::marker::PhantomData<T>);
-
-    impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Visitor<T> {
-        type Value = Vec<T>;
-
-        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            f.write_str("a string or a list of strings")
-        }
-
-        fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<T>, E> {
-            T::deserialize(text.into_deserializer()).map(|one| vec![one])
-        }
-
-        fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Vec<T>, A::Error> {
-            Vec::deserialize(de::value::SeqAccessDeserializer::new(list))
-        }
-    }
-
-    deserializer.deserialize_any(Visitor(std::marker::PhantomData))
 }

@@ -73,7 +73,9 @@ impl CampaignOptions {
         if !shares.is_empty() {
             spec.strategies = shares;
         }
-        spec.max_phones = self.phones.unwrap_or(default_phones);
+        spec.keyring = self.read_keyring()?;
+        let accounts = Some(spec.keyring.accounts.len() as u32).filter(|&count| count > 0);
+        spec.max_phones = self.phones.unwrap_or(default_phones.min(accounts.unwrap_or(u32::MAX)));
         spec.selector.serials = self.serial.iter().cloned().collect();
         spec.selector.simulated_only = self.sim.is_some();
         spec.validate().or_bad_input()?;

@@ -1,22 +1,18 @@
 //! `tapswarm submit`.
 
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Context as _;
 use futures::stream;
-use sha2::{Digest as _, Sha256};
-use tapswarm_api::{PART_BYTES, v1};
+use tapswarm_api::v1;
 use tapswarm_core::Hasher;
-use tapswarm_fleet::{CampaignId, CampaignSpec, CampaignStatus, Digest};
+use tapswarm_fleet::{CampaignId, CampaignSpec, CampaignStatus};
 use uuid::Uuid;
 
 use super::commands::Waiting;
 use super::session::{CALL_DEADLINE, STREAM_DEADLINE, Session, campaigns};
 use super::{display, download, watch};
-use crate::campaign::{CampaignArgs, CampaignOptions, FleetOptions};
+use crate::campaign::{CampaignArgs, CampaignOptions, FleetOptions, Parcel, parts};
 use crate::context::Context;
 use crate::exit::{Blame, Exit, Failure};
 use crate::runtime::Signals;
@@ -68,6 +64,7 @@ pub struct Submission {
     options: CampaignOptions,
     spec: CampaignSpec,
     context: Context,
+    parcel: Parcel,
     key: String,
 }
 
@@ -80,12 +77,20 @@ impl Submission {
         // A repeated submission must be the same one, seed included.
         let seed_of = |key: &String| Hasher::new("key").text(key).finish() % 1_000_000_000;
         options.seed = options.seed.or(key.as_ref().map(seed_of));
-        let (spec, context) = (spec(&options, flags)?, options.read_context()?);
-        Ok(Self { options, spec, context, key: key.unwrap_or_else(|| Uuid::now_v7().to_string()) })
+        let (mut spec, context) = (spec(&options, flags)?, options.read_context()?);
+        let mut parcel = options.pack(&mut spec, &context)?;
+        spec.apks = options.apk.iter().map(|path| parcel.add(path)).collect::<Result<_, _>>()?;
+        Ok(Self {
+            options,
+            spec,
+            context,
+            parcel,
+            key: key.unwrap_or_else(|| Uuid::now_v7().to_string()),
+        })
     }
 
     pub async fn upload(&self, session: &Session) -> Result<(), Failure> {
-        upload_missing(session, &self.spec.apks, &self.options).await
+        upload_missing(session, &self.parcel).await
     }
 
     pub async fn queue(&self, session: &Session) -> Result<CampaignStatus, Failure> {
@@ -139,41 +144,18 @@ fn spec(options: &CampaignOptions, flags: &FleetOptions) -> Result<CampaignSpec,
     let mut spec = options.spec(package, least.max(options.serial.len() as u32).max(1))?;
     options.fleet.apply(&mut spec);
     flags.apply(&mut spec);
-    for path in &options.apk {
-        let digest = digest(path).with_context(|| format!("cannot read {}", path.display()));
-        spec.apks.push(digest.or_bad_input()?);
-    }
     spec.validate().or_bad_input()?;
     Ok(spec)
 }
 
-fn parts(mut file: File) -> impl Iterator<Item = io::Result<Vec<u8>>> {
-    std::iter::from_fn(move || {
-        let mut part = Vec::with_capacity(PART_BYTES);
-        let size = file.by_ref().take(PART_BYTES as u64).read_to_end(&mut part);
-        size.map(|size| (size > 0).then_some(part)).transpose()
-    })
-}
-
-fn digest(path: &Path) -> io::Result<Digest> {
-    let mut hasher = Sha256::new();
-    for part in parts(File::open(path)?) {
-        hasher.update(part?);
-    }
-    Ok(<[u8; 32]>::from(hasher.finalize()).into())
-}
-
-async fn upload_missing(
-    session: &Session,
-    digests: &[Digest],
-    options: &CampaignOptions,
-) -> Result<(), Failure> {
-    let request =
-        &v1::FindMissingApksRequest { digests: digests.iter().map(Digest::to_string).collect() };
+async fn upload_missing(session: &Session, parcel: &Parcel) -> Result<(), Failure> {
+    let request = &v1::FindMissingApksRequest {
+        digests: parcel.files.iter().map(|it| it.0.to_string()).collect(),
+    };
     let call = |it| async move { campaigns(it).find_missing_apks(request.clone()).await };
     let missing = session.call(CALL_DEADLINE, call).await?.into_inner().digests;
-    for (digest, path) in
-        request.digests.iter().zip(&options.apk).filter(|it| missing.contains(it.0))
+    for (digest, (_, path)) in
+        request.digests.iter().zip(&parcel.files).filter(|it| missing.contains(it.0))
     {
         terminal::tell(format_args!("uploading {}", path.display()));
         // A failed read cuts the upload short, which the digest then shows.

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::Context;
 use serde_json::json;
 use tapswarm_core::{Abstraction, Candidate, MAX_DUMP_BYTES, Rect, Screen, Target};
-use tapswarm_logcat::{LogEvent, read_log};
+use tapswarm_logcat::{LogEvent, Mapping, read_log};
 
 use super::forecast::ForecastArgs;
 use super::picture;
+use crate::campaign::read_mapping;
 use crate::exit::{Blame, Exit, Failure};
 use crate::{record, terminal, text_file};
 
@@ -34,7 +35,13 @@ pub enum Command {
     },
     /// The crashes and ANRs in a saved log
     #[command(after_help = "Example:\n  adb logcat -d -b all | tapswarm inspect log /dev/stdin")]
-    Log(Input),
+    Log {
+        #[command(flatten)]
+        input: Input,
+        /// The build's R8 or ProGuard mapping.txt, to give crashes their real names
+        #[arg(long, value_name = "FILE")]
+        mapping: Option<PathBuf>,
+    },
     /// The gestures in the output of `getevent`
     #[command(
         after_help = "Example:\n  adb shell getevent -lt > events.txt\n  tapswarm inspect touches events.txt"
@@ -58,7 +65,9 @@ pub struct Input {
 pub fn execute(command: Command) -> Result<Exit, Failure> {
     match command {
         Command::Screen { input, activity, forecast } => screen(&input, &activity, &forecast)?,
-        Command::Log(input) => log(&input)?,
+        Command::Log { input, mapping } => {
+            log(&input, mapping.as_deref().map(read_mapping).transpose()?.as_ref())?
+        }
         Command::Touches { input, panel } => record::inspect(&input.file, &panel, input.json)?,
     }
     Ok(Exit::Clean)
@@ -133,12 +142,15 @@ fn screen(input: &Input, activity: &str, asked: &ForecastArgs) -> Result<(), Fai
     Ok(())
 }
 
-fn log(input: &Input) -> Result<(), Failure> {
+fn log(input: &Input, mapping: Option<&Mapping>) -> Result<(), Failure> {
     let events = read_log(&text_file::read(&input.file, MAX_LOG_MIB)?);
     let crashes: Vec<_> = events
         .into_iter()
         .filter_map(|event| match event {
-            LogEvent::Crash { crash, .. } => Some(crash),
+            LogEvent::Crash { crash, .. } => Some(match mapping {
+                Some(mapping) => mapping.retrace(crash),
+                None => crash,
+            }),
             LogEvent::Resumed(_) | LogEvent::ProcessDied { .. } => None,
         })
         .collect();

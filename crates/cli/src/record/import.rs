@@ -91,7 +91,10 @@ pub fn import(args: &ImportArgs) -> Result<Exit, Failure> {
     fs::create_dir(&folder)
         .and_then(|()| fs::write(folder.join("0000-imported.jsonl"), text))
         .or_trouble()?;
-    results::rebuild(&args.out, &ContextFlags { hotspots: None, baseline: None }.read()?)
+    results::rebuild(
+        &args.out,
+        &ContextFlags { fail_on: None, hotspots: None, baseline: None }.read()?,
+    )
 }
 
 /// With each event's time in the trace.

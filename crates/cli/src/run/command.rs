@@ -63,7 +63,7 @@ impl Plan {
         }
         // The input is judged before the phones are, whatever state they are in.
         if let Some(package) = &app.package {
-            options.spec(package.clone(), 1)?;
+            options.read_steering(Some(package), &options.spec(package.clone(), 1)?.keyring)?;
         }
         let phones = Phones::find(&options).await;
         let package = match (app.package, &phones) {
@@ -78,7 +78,8 @@ impl Plan {
     }
 
     pub async fn carry_out(self, relay: Arc<dyn Relay>) -> Result<Exit, Failure> {
-        let Self { ref options, context, spec, rack, clock } = self;
+        let Self { ref options, context, mut spec, rack, clock } = self;
+        let parcel = options.pack(&mut spec, &context)?;
         let (graphs, package, out) =
             (Arc::new(MemoryGraphs::default()), &spec.package, options.out());
         if let Some(path) = &options.knowledge {
@@ -102,6 +103,7 @@ impl Plan {
             advisor,
             relay,
             apks: &options.apk,
+            parcel: &parcel,
             out,
             clock,
         };

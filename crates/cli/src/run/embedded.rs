@@ -18,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use super::link::DirectLink;
+use crate::campaign::Parcel;
 use crate::exit::{Blame, Failure};
 use crate::progress::Progress;
 use crate::runtime::{Clock, Interruption, Signals};
@@ -39,6 +40,7 @@ pub struct Embedded<'a> {
     pub advisor: Option<Arc<dyn Advisor>>,
     pub relay: Arc<dyn Relay>,
     pub apks: &'a [PathBuf],
+    pub parcel: &'a Parcel,
     pub out: &'a Path,
     pub clock: Clock,
 }
@@ -97,6 +99,7 @@ impl Embedded<'_> {
         let link = Arc::new(DirectLink {
             coordinator: coordinator.clone(),
             apks: self.apks.to_vec(),
+            files: self.parcel.files.iter().cloned().collect(),
             traces: self.out.join(TRACES_FOLDER),
             clock: self.clock,
         });

@@ -1,5 +1,6 @@
 //! The embedded host's link: a call to the coordinator, and the user's own files.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ pub struct DirectLink {
     pub coordinator: Arc<Coordinator>,
     /// Of the one campaign that there is.
     pub apks: Vec<PathBuf>,
+    pub files: BTreeMap<Digest, PathBuf>,
     pub traces: PathBuf,
     pub clock: Clock,
 }
@@ -31,6 +33,13 @@ impl Link for DirectLink {
 
     async fn apks(&self, _: &[Digest]) -> Result<Vec<PathBuf>, LinkError> {
         Ok(self.apks.clone())
+    }
+
+    async fn file(&self, digest: &Digest) -> Result<PathBuf, LinkError> {
+        self.files
+            .get(digest)
+            .cloned()
+            .ok_or_else(|| LinkError::Refused(format!("there is no file {digest}")))
     }
 
     fn trace_folder(&self, _: &LeaseOrder) -> PathBuf {

@@ -29,11 +29,19 @@ pub struct RedisArgs {
 }
 
 impl RedisArgs {
-    /// Waits for a Redis that is not up yet, since services start in any order.
-    pub async fn connect(&self) -> Result<Redis, Failure> {
+    pub fn is_given(&self) -> bool {
+        !self.redis.is_empty()
+    }
+
+    pub fn open(&self) -> Result<Redis, Failure> {
         let authority = self.redis_ca.as_deref().map(text_file::read_pem).transpose()?;
         let password = self.redis_password.as_deref().filter(|password| !password.is_empty());
-        let redis = Redis::new(&self.redis, password, authority.as_deref()).or_bad_input()?;
+        Redis::new(&self.redis, password, authority.as_deref()).or_bad_input()
+    }
+
+    /// Waits for a Redis that is not up yet, since services start in any order.
+    pub async fn connect(&self) -> Result<Redis, Failure> {
+        let redis = self.open()?;
         let mut has_warned = false;
         loop {
             match redis.check().await {

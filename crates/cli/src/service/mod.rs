@@ -7,3 +7,5 @@ pub mod inference;
 mod kafka;
 
 pub use common::RedisArgs;
+
+pub use kafka::KafkaArgs;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{DumpError, Node, Window, WindowKind, parse};
-use crate::{Rect, Size};
+use crate::{Rect, Ruling, Size};
 
 const MAX_LABEL_CHARS: usize = 60;
 
@@ -15,6 +15,7 @@ pub struct Screen<'x> {
     size: Size,
     rotation: u8,
     front_package: Option<&'x str>,
+    ruling: Ruling,
 }
 
 impl<'x> Screen<'x> {
@@ -35,7 +36,15 @@ impl<'x> Screen<'x> {
         let root = xml.split("<node").next().unwrap_or_default();
         let digit = root.split_once("rotation=\"").and_then(|(_, rest)| rest.bytes().next());
         let rotation = digit.filter(u8::is_ascii_digit).map_or(0, |it| (it - b'0') % 4);
-        Ok(Self { nodes, windows, size, rotation, front_package })
+        Ok(Self { nodes, windows, size, rotation, front_package, ruling: Ruling::default() })
+    }
+
+    pub fn under(self, ruling: Ruling) -> Self {
+        Self { ruling, ..self }
+    }
+
+    pub fn ruling(&self) -> &Ruling {
+        &self.ruling
     }
 
     /// Treats `package` as the app in front if it has a window, whatever else is shown.

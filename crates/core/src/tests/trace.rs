@@ -40,11 +40,15 @@ fn format_1_has_every_kind_of_record() {
         Record::Model(_) => 7,
         Record::Triage(_) => 8,
         Record::Script(_) => 9,
-        Record::End(_) => 10,
+        Record::Rules(_) => 10,
+        Record::Routine(_) => 11,
+        Record::Regression(_) => 12,
+        Record::Coverage(_) => 13,
+        Record::End(_) => 14,
     };
     let mut places: Vec<_> = whole().iter().map(place).collect();
     places.dedup();
-    assert_eq!(places, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
+    assert_eq!(places, Vec::from_iter(0..=14));
 }
 
 #[test]

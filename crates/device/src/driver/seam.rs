@@ -37,6 +37,9 @@ impl<'a> Input<'a> {
             Action::Key { code } => Self::Key(*code),
             &Action::Pinch { at, spreads } => Self::Pinch { at, spreads },
             Action::Launch | Action::Rotate { .. } => return None,
+            Action::Open { .. } | Action::Background { .. } | Action::Network { .. } => {
+                return None;
+            }
         })
     }
 }

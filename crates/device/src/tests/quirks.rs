@@ -222,3 +222,18 @@ async fn android_6_logs_the_crashes_of_the_apps_own_processes_by_the_calendar() 
     assert_eq!(messages, ["org.example.notes:edit", "org.example.sync"]);
     assert!(scripted.ran(logcat).contains(&format!("{logcat} -T '03-04 05:06:20.000'")));
 }
+
+#[tokio::test]
+async fn the_network_comes_back_as_it_was_even_after_a_kill() {
+    let (scripted, mut phone) = ready().await;
+    scripted.answer("settings get global wifi_on", &["1\n"]);
+    scripted.answer("settings get global mobile_data", &["0\n"]);
+    phone.perform(&Action::Network { is_on: false }).await.unwrap();
+    assert_eq!(scripted.ran("svc"), ["svc wifi disable", "svc data disable"]);
+    assert!(scripted.ran("echo >>").iter().any(|it| it.ends_with("wifi_on 1")));
+    drop(phone);
+    scripted
+        .answer("cat /data/local/tmp/tapswarm-undo", &["wifi_on 1\nmobile_data 0\nwifi_on 0\n"]);
+    scripted.phone().await;
+    assert_eq!(scripted.ran("svc")[2..], ["svc wifi enable"]);
+}

@@ -4,6 +4,7 @@ mod formats;
 mod java;
 mod limits;
 mod logs;
+mod mapping;
 mod native;
 mod occurrences;
 mod pinned;

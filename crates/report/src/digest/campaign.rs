@@ -7,6 +7,7 @@ use std::path::Path;
 use tapswarm_core::trace::{Header, TraceError, TraceReader};
 use tapswarm_core::{Serial, Signature, SimulatorTotals};
 
+use super::comparison::Comparison;
 use super::crashes::Crashes;
 use super::crowd::Crowd;
 use super::files::{ScreenPlace, TraceFiles};
@@ -16,6 +17,7 @@ use super::model::ModelUse;
 use super::phones::Phone;
 use super::replays::{Route, Routes};
 use super::search::{Front, Motifs};
+use super::steering::Steering;
 use super::timeline::{CoveragePoint, Timeline};
 use super::trace::TraceDigest;
 use super::warnings::Warnings;
@@ -37,6 +39,8 @@ pub struct Campaign {
     pub model: ModelUse,
     pub crowd: Crowd,
     pub front: Front,
+    pub steering: Steering,
+    pub comparison: Option<Comparison>,
     pub(super) motifs: Motifs,
     pub phones: Vec<Phone>,
     pub timeline: Timeline,
@@ -72,6 +76,8 @@ impl Campaign {
             model: ModelUse::default(),
             crowd: Crowd::default(),
             front: Front::default(),
+            steering: Steering::default(),
+            comparison: None,
             motifs: Motifs::default(),
             phones: Vec::new(),
             timeline: Timeline::default(),
@@ -102,10 +108,12 @@ impl Campaign {
             Ok(other) if other.package != self.header.package => {
                 self.warnings.add(BASELINE_FILE, format!("left out: it is of {}", other.package));
             }
-            Ok(baseline) if baseline.is_automated() => {
-                self.crowd.add_automated(baseline.activities.visited_names)
+            Ok(baseline) => {
+                self.comparison = Some(Comparison::of(self, &baseline));
+                if baseline.is_automated() {
+                    self.crowd.add_automated(baseline.activities.visited_names);
+                }
             }
-            Ok(_) => {}
         }
     }
 
@@ -192,11 +200,15 @@ impl Campaign {
                 replay: distinct.route.as_ref().and_then(Route::summary),
             })
             .collect();
+        let gate = self.comparison.as_ref().filter(|it| it.only_new_fails);
         let verdict = match self.obstacle() {
-            _ if !crashes.is_empty() => Verdict::Crashes,
+            _ if gate.map_or(crashes.len(), |it| it.new.len()) > 0 => Verdict::Crashes,
             Some(reason) => Verdict::CouldNotExplore { reason },
-            None => Verdict::Clean,
+            None if crashes.is_empty() => Verdict::Clean,
+            None => Verdict::Crashes,
         };
+        // Unless the verdict tells of them.
+        let failures = self.steering.failures().skip(usize::from(verdict.reason().is_some()));
         let activities_visited = self.graph.activities.len();
         Summary {
             verdict,
@@ -211,18 +223,28 @@ impl Campaign {
                 crashes_triggered: self.simulated_crashes.len(),
                 crashes_total: totals.crashes,
             }),
-            warnings: self.warnings.lines().into_iter().chain(self.cautions()).collect(),
+            warnings: self
+                .warnings
+                .lines()
+                .into_iter()
+                .chain(self.cautions())
+                .chain(failures)
+                .collect(),
+            baseline: self.comparison.as_ref().map(Comparison::summary),
         }
     }
 
     /// Warnings about how the campaign went, apart from those about damaged traces.
     pub fn cautions(&self) -> Vec<String> {
         let mismatch = self.hotspots.as_ref().and_then(Hotspots::warning);
-        self.model.warning().into_iter().chain(mismatch).collect()
+        self.model.warning().into_iter().chain(mismatch).chain(self.steering.warning()).collect()
     }
 
     /// Why finding no crash would say nothing about the app.
     fn obstacle(&self) -> Option<String> {
+        if let Some(failure) = self.steering.failures().next() {
+            return Some(failure);
+        }
         let shards = || self.phones.iter().flat_map(|phone| &phone.shards);
         let what = if shards().all(|shard| shard.has_failed()) {
             "every phone failed"

@@ -1,6 +1,7 @@
 //! Streams traces into one [`Campaign`], in memory proportional to the state graph.
 
 mod campaign;
+mod comparison;
 mod crashes;
 mod crowd;
 mod files;
@@ -10,11 +11,13 @@ mod model;
 mod phones;
 mod replays;
 mod search;
+mod steering;
 mod timeline;
 mod trace;
 mod warnings;
 
 pub use campaign::Campaign;
+pub use comparison::Comparison;
 pub use crashes::{DistinctCrash, EvidenceStep};
 pub use crowd::{Overlap, Session};
 pub use files::{ScreenPlace, TraceFiles};
@@ -23,4 +26,5 @@ pub use model::ModelUse;
 pub use phones::Phone;
 pub use replays::{ReplayVerdict, Route, Scene, Tally};
 pub use search::{MotifUse, Suite};
+pub use steering::Routine;
 pub use timeline::CoveragePoint;

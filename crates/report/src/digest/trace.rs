@@ -111,6 +111,17 @@ impl<'c> TraceDigest<'c> {
                 Author::Tester { id, accepted } => self.session = Some((id, accepted, place)),
                 Author::Sapienz(fitness) => self.campaign.front.add(fitness, place),
             },
+            Record::Rules(rules) => self.campaign.steering.add_rules(rules),
+            Record::Routine(routine) => {
+                let picture = routine.picture.as_ref().and_then(|it| self.files.picture(it).ok());
+                let phone = self.campaign.phones[self.phone].name();
+                self.campaign.steering.add_routine(routine, phone, picture);
+            }
+            Record::Regression(check) => {
+                *self.campaign.steering.rechecks.entry(check.signature).or_default() |=
+                    check.ran_to_end;
+            }
+            Record::Coverage(_) => self.campaign.steering.coverage.push(place),
             Record::End(end) => {
                 self.campaign.timeline.reach(end.at_ms);
                 self.shard.end = Some(end);

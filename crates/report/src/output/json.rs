@@ -8,8 +8,8 @@ use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{CrashKind, Mode, Package, Serial, Signature, StrategyName};
 
 use crate::digest::{
-    Campaign, CoveragePoint, DistinctCrash, Heat, Hotspots, ModelUse, MotifUse, Overlap, Phone,
-    ReplayVerdict, Route, Session, Suite, Tally,
+    Campaign, Comparison, CoveragePoint, DistinctCrash, Heat, Hotspots, ModelUse, MotifUse,
+    Overlap, Phone, ReplayVerdict, Route, Routine, Session, Suite, Tally,
 };
 use crate::{REPLAY_FILE, SimulatorSummary, Summary};
 
@@ -22,6 +22,7 @@ struct Report<'c> {
     app_version: Option<&'c str>,
     verdict: &'static str,
     reason: Option<&'c str>,
+    passes: bool,
     strategies: BTreeSet<&'static str>,
     model: Option<&'c ModelUse>,
     mode: Mode,
@@ -43,9 +44,19 @@ struct Report<'c> {
     motifs: Vec<MotifUse>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     suites: Vec<Suite>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<&'c Comparison>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steering: Option<SteeringPart<'c>>,
     phones: Vec<PhoneRow<'c>>,
     warnings: &'c [String],
     coverage: Vec<CoveragePoint>,
+}
+
+#[derive(Serialize)]
+struct SteeringPart<'c> {
+    never_matched: Vec<&'c str>,
+    scripts: &'c [Routine],
 }
 
 #[derive(Serialize)]
@@ -67,6 +78,8 @@ struct Activities<'c> {
 struct CrashRow<'c> {
     kind: CrashKind,
     signature: Signature,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<&'static str>,
     occurrences: u64,
     reproduced: Option<bool>,
     replay_steps: Option<usize>,
@@ -119,6 +132,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
         app_version: campaign.version.as_deref(),
         verdict: summary.verdict.as_str(),
         reason: summary.verdict.reason(),
+        passes: summary.passes(),
         strategies: campaign.strategies(),
         model: campaign.model.if_asked(),
         mode: header.mode,
@@ -136,12 +150,22 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
             unreached_names: campaign.unreached_activities().collect(),
         },
         hotspots: campaign.hotspots.as_ref(),
-        crashes: campaign.crashes.ranked().iter().map(|crash| crash_row(campaign, crash)).collect(),
+        crashes: campaign
+            .crashes
+            .ranked()
+            .iter()
+            .map(|crash| crash_row(campaign, summary, crash))
+            .collect(),
         simulator: summary.simulator,
         crowd: (!sessions.is_empty())
             .then(|| CrowdPart { sessions, overlap: campaign.crowd.overlap() }),
         motifs: campaign.motif_uses(),
         suites: campaign.front.suites(),
+        baseline: campaign.comparison.as_ref(),
+        steering: campaign.steering.is_used().then(|| SteeringPart {
+            never_matched: campaign.steering.never_matched(),
+            scripts: &campaign.steering.routines,
+        }),
         phones: campaign.phones.iter().map(phone_row).collect(),
         warnings: &summary.warnings,
         coverage: campaign.coverage(),
@@ -150,7 +174,11 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
     writeln!(out)
 }
 
-fn crash_row<'c>(campaign: &'c Campaign, distinct: &'c DistinctCrash) -> CrashRow<'c> {
+fn crash_row<'c>(
+    campaign: &'c Campaign,
+    summary: &Summary,
+    distinct: &'c DistinctCrash,
+) -> CrashRow<'c> {
     let crash = &distinct.best.crash;
     let route = distinct.route.as_ref();
     let total = route.map(Route::total).unwrap_or_default();
@@ -166,6 +194,7 @@ fn crash_row<'c>(campaign: &'c Campaign, distinct: &'c DistinctCrash) -> CrashRo
     CrashRow {
         kind: crash.kind,
         signature: crash.signature,
+        status: summary.novelty(&distinct.folder()),
         occurrences: distinct.occurrences,
         reproduced: (total.attempts > 0).then_some(total.reproductions > 0),
         replay_steps: route.filter(|route| route.reproduces()).map(|route| route.steps.len()),

@@ -31,7 +31,15 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
     }
     let cases = match &summary.verdict {
         Verdict::Crashes => {
-            campaign.crashes.ranked().iter().map(|crash| failure(campaign, crash)).collect()
+            let case = |crash: &&DistinctCrash| {
+                let mut case = failure(campaign, crash);
+                if !summary.fails_on(&crash.folder()) {
+                    case.status = TestCaseStatus::skipped();
+                    case.status.set_message("known from the baseline");
+                }
+                case
+            };
+            campaign.crashes.ranked().iter().map(case).collect()
         }
         Verdict::CouldNotExplore { reason } => {
             let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);

@@ -1,9 +1,11 @@
 //! The files of a results folder.
 
+mod coverage;
 mod evidence;
 mod html;
 mod json;
 mod junit;
+mod markdown;
 mod replay;
 mod results;
 mod scripts;

@@ -7,16 +7,16 @@ use std::path::Path;
 
 use tapswarm_core::{CrashKind, Signature};
 
-use super::{evidence, html, json, junit, replay, scripts};
+use super::{coverage, evidence, html, json, junit, markdown, replay, scripts};
 use crate::digest::{Campaign, TraceFiles};
-use crate::{ReportError, SCRIPTS_FOLDER, Summary};
+use crate::{ReportError, Summary};
 
 /// One fixed name, so that the next build clears what a killed one left.
 const STAGING_FOLDER: &str = ".report-staging";
 const CRASHES_FOLDER: &str = "crashes";
 
 /// Reads `dir/traces/` and any `dir/hotspots.json`, and writes `report.json`, `report.html`,
-/// `junit.xml` and `crashes/` in `dir`.
+/// `junit.xml`, `summary.md` and their folders in `dir`.
 ///
 /// The same traces give the same bytes. Damaged traces become warnings, as long as one can be read.
 pub fn write(dir: &Path) -> Result<Summary, ReportError> {
@@ -48,6 +48,7 @@ fn publish(
     let reports: [(&str, Writer<'_>); _] = [
         ("report.html", &|out| html::write(campaign, summary, files, out)),
         ("junit.xml", &|out| junit::write(campaign, summary, out)),
+        ("summary.md", &|out| markdown::write(campaign, summary, out)),
         ("report.json", &|out| json::write(campaign, summary, out)),
     ];
     for (name, writer) in reports {
@@ -67,9 +68,12 @@ fn publish(
     }
 
     at(&dir.join(CRASHES_FOLDER), |crashes| replace_crash_folders(crashes, staging, &names))?;
-    at(&dir.join(SCRIPTS_FOLDER), |folder| {
-        for name in scripts::write(campaign, files, staging)? {
-            fs::create_dir_all(folder)?;
+    at(dir, |dir| {
+        for name in
+            [scripts::write(campaign, files, staging)?, coverage::write(campaign, files, staging)?]
+                .concat()
+        {
+            fs::create_dir_all(dir.join(&name).parent().unwrap_or(dir))?;
             fs::rename(staging.join(&name), dir.join(name))?;
         }
         Ok(())

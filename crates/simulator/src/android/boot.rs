@@ -65,6 +65,7 @@ impl Device {
             machine: Machine::new(Arc::clone(&image.model), seed("simulated app")),
             earlier_tally: Default::default(),
             app_pid: None,
+            coverage_file: Vec::new(),
             granted: Default::default(),
             is_awake: true,
             is_locked: false,

@@ -48,6 +48,7 @@ pub(crate) struct Device {
     pub(super) earlier_tally: Tally,
     pub app_pid: Option<u32>,
     pub granted: BTreeSet<&'static str>,
+    pub coverage_file: Vec<u8>,
 
     pub is_awake: bool,
     pub is_locked: bool,

@@ -52,6 +52,7 @@ impl Device {
         self.force_stop(package);
         if package == self.app() {
             self.granted.clear();
+            self.coverage_file.clear();
         }
     }
 
@@ -104,6 +105,16 @@ impl Device {
             self.act(&Action::Back);
         }
         start
+    }
+
+    pub fn open_link(&mut self, link: &str) {
+        self.start_app(false);
+        self.act(&Action::Open { link: link.to_owned() });
+    }
+
+    pub fn save_coverage(&mut self) {
+        let unsaved = self.machine.take_coverage();
+        self.coverage_file.extend(unsaved.into_iter().filter(|_| self.app_pid.is_some()));
     }
 
     pub fn force_stop(&mut self, package: &str) {

@@ -2,7 +2,7 @@
 
 use super::arguments::Words;
 use super::intent::{CLEAR_TASK, Intent, LAUNCHER_CATEGORY};
-use super::reply::{Answer, Reply, done, say_lines};
+use super::reply::{Answer, Reply, done, say, say_lines};
 use crate::android::{Device, Overlay, Start};
 use crate::scenery::{LAUNCHER, short_name};
 
@@ -13,6 +13,9 @@ pub(super) fn am(device: &mut Device, mut words: Words<'_>) -> Answer {
             let intent = Intent::parse(&mut words, &[])?;
             if intent.action == Some("android.intent.action.CLOSE_SYSTEM_DIALOGS") {
                 device.uncover(|overlay| *overlay != Overlay::Permission);
+            }
+            if intent.action == Some("tapswarm.DUMP_COVERAGE") {
+                device.save_coverage();
             }
             return say_lines([
                 &format!("Broadcasting: {intent}"),
@@ -44,6 +47,12 @@ fn start(device: &mut Device, mut words: Words<'_>) -> Answer {
         device.force_stop(&component.package);
     }
     lines.push(format!("Starting: {intent}"));
+    if let Some(link) =
+        intent.data.filter(|it| device.has_app() && device.model().links.contains_key(*it))
+    {
+        device.open_link(link);
+        return say_lines(lines);
+    }
     let fail = |failure| Err(Reply { stdout: (lines.join("\n") + "\n").into(), ..failure });
     // An implicit start needs a filter with the DEFAULT category, which a launcher entry lacks.
     let implicit = || intent.resolve(device).filter(|found| found.package == LAUNCHER);
@@ -79,6 +88,25 @@ fn start(device: &mut Device, mut words: Words<'_>) -> Answer {
     }
     let warning = "Warning: Activity not started, its current task has been brought to the front\n";
     Ok(Reply { stderr: if start == Start::Hot { warning } else { "" }.into(), ..say_lines(lines)? })
+}
+
+/// The app has one private file, which holds its coverage.
+pub(super) fn run_as(device: &mut Device, arguments: &[&str]) -> Answer {
+    let is_there = !device.coverage_file.is_empty();
+    match *arguments {
+        [package, ..] if package != device.app() || !device.has_app() => {
+            Err(Reply::error(1, format!("run-as: unknown package: {package}")))
+        }
+        [_, "cat", "files/tapswarm.exec"] if is_there => say(device.coverage_file.clone()),
+        [_, "rm", "files/tapswarm.exec"] if is_there => {
+            device.coverage_file.clear();
+            done()
+        }
+        [_, tool @ ("cat" | "rm"), path] => {
+            Err(Reply::error(1, format!("{tool}: {path}: No such file or directory")))
+        }
+        _ => Err(Reply::error(1, "run-as: only cat and rm are simulated")),
+    }
 }
 
 /// The monkey's first event starts the app. It sends no others here.

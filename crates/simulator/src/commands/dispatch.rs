@@ -17,7 +17,7 @@ const PROGRAMS: [(u32, &str); 4] = [
         21,
         ": [ am app_process cat chmod command cp date df dumpsys echo false getprop grep id ime \
          input kill log logcat ls mkdir monkey mv pm ps rm screencap service settings sh sleep svc \
-         test touch true uiautomator wm getevent sendevent",
+         test touch true uiautomator wm getevent sendevent run-as",
     ),
     (23, "head md5sum pgrep pidof pkill printf tail timeout toybox wc which"),
     (NOUGAT, "base64 cmd killall"),
@@ -121,6 +121,7 @@ fn answer_at_once(shell: &Shell, name: &str, arguments: &[&str]) -> Answer {
         "monkey" => activity::monkey(device, arguments),
         "printf" => text_tools::printf(words),
         "ps" => process_tools::ps(device, arguments),
+        "run-as" => activity::run_as(device, arguments),
         "sendevent" => touch_screen::sendevent(device, arguments),
         "service" => system::service(device, arguments),
         "settings" => system::settings(device, words),

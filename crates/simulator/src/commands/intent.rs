@@ -18,7 +18,7 @@ pub(super) const CLEAR_TASK: u32 = 0x8000;
 pub(super) struct Intent<'i> {
     pub action: Option<&'i str>,
     categories: Vec<&'i str>,
-    data: Option<&'i str>,
+    pub data: Option<&'i str>,
     pub flags: u32,
     package: Option<&'i str>,
     pub component: Option<Component>,

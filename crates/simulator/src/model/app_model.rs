@@ -1,5 +1,6 @@
 //! A checked app model, whose references are indices.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub struct AppModel {
     pub(super) screens: Vec<ModelScreen>,
     pub(super) crashes: Vec<PlantedCrash>,
     pub(crate) flag_count: usize,
+    pub(crate) links: BTreeMap<String, ScreenIndex>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,12 +34,16 @@ pub(crate) struct ModelScreen {
     /// Never empty.
     pub dumps: Vec<Arc<str>>,
     pub edges: Vec<Edge>,
+    /// The JaCoCo execution data that a visit leaves.
+    pub coverage: Vec<u8>,
 }
 
 pub(crate) struct Edge {
     pub on: ActionKind,
-    /// Absent for Back alone.
+    /// Absent where no finger lands.
     pub bounds: Option<Rect>,
+    /// What must be typed.
+    pub text: Option<String>,
     /// Never empty.
     pub to: Vec<Outcome>,
     pub needs: Vec<usize>,

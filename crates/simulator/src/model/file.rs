@@ -27,6 +27,8 @@ pub(super) struct ModelFile {
     pub screens: Vec<ScreenEntry>,
     #[serde(default)]
     pub crashes: BTreeMap<String, CrashEntry>,
+    #[serde(default)]
+    pub links: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +39,8 @@ pub(super) struct ScreenEntry {
     pub xml: Vec<Arc<str>>,
     #[serde(default)]
     pub edges: Vec<EdgeEntry>,
+    #[serde(default)]
+    pub coverage: String,
 }
 
 #[derive(Deserialize)]
@@ -44,6 +48,7 @@ pub(super) struct ScreenEntry {
 pub(super) struct EdgeEntry {
     pub on: ActionKind,
     pub bounds: Option<Rect>,
+    pub text: Option<String>,
     pub to: Vec<String>,
     #[serde(default)]
     pub needs: Vec<String>,

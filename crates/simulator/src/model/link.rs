@@ -2,7 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tapswarm_core::{ActionKind, Screen, Size};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use tapswarm_core::ActionKind::{
+    Back, Background, Key, Launch, NetworkOff, NetworkOn, Open, ProcessDeath, Rotate, Text,
+};
+use tapswarm_core::{Screen, Size};
 
 use super::app_model::ModelScreen;
 use super::error::{FORMAT, Problem};
@@ -13,7 +18,8 @@ const DISPLAY_SIDES: std::ops::RangeInclusive<i32> = 64..=8192;
 const MAX_CLASS_BYTES: usize = 1024;
 
 pub(super) fn link(file: ModelFile) -> Result<AppModel, Problem> {
-    let ModelFile { format, package, width, height, activities, launch, screens, crashes } = file;
+    let ModelFile { format, package, width, height, activities, launch, screens, crashes, links } =
+        file;
     if format != FORMAT {
         return Err(invalid("`format`", format!("there is no format {format}")));
     }
@@ -32,9 +38,13 @@ pub(super) fn link(file: ModelFile) -> Result<AppModel, Problem> {
     let launch = (launch.iter())
         .map(|id| names.screen_index(id).map_err(|fault| invalid("`launch`", fault)))
         .collect::<Result<_, _>>()?;
+    let link = |(uri, id): (String, String)| {
+        Ok((uri, names.screen_index(&id).map_err(|fault| invalid("`links`", fault))?))
+    };
+    let links = links.into_iter().map(link).collect::<Result<_, Problem>>()?;
     let screens = screens.into_iter().map(|entry| names.screen(entry)).collect::<Result<_, _>>()?;
     let (size, flag_count) = (Size { width, height }, names.flags.len());
-    Ok(AppModel { package, size, activities, launch, screens, crashes, flag_count })
+    Ok(AppModel { package, size, activities, launch, screens, crashes, flag_count, links })
 }
 
 fn invalid(place: impl Into<String>, fault: impl Into<String>) -> Problem {
@@ -95,7 +105,7 @@ impl<'m> Names<'m> {
     }
 
     fn screen(&mut self, entry: ScreenEntry) -> Result<ModelScreen, Problem> {
-        let ScreenEntry { id, activity, xml, edges } = entry;
+        let ScreenEntry { id, activity, xml, edges, coverage } = entry;
         let place = |part: &str| format!("screen {id:?}, {part}");
         if !self.activities.contains(activity.as_str()) {
             let fault = format!("{activity:?} is not among `activities`");
@@ -113,15 +123,20 @@ impl<'m> Names<'m> {
                 self.edge(edge).map_err(|fault| invalid(place(&format!("edge {number}")), fault))
             })
             .collect::<Result<_, _>>()?;
-        Ok(ModelScreen { id, activity, dumps: xml, edges })
+        let coverage = STANDARD
+            .decode(coverage)
+            .map_err(|_| invalid(place("`coverage`"), "it is not Base64"))?;
+        Ok(ModelScreen { id, activity, dumps: xml, edges, coverage })
     }
 
     fn edge(&mut self, entry: EdgeEntry) -> Result<Edge, String> {
-        let EdgeEntry { on, bounds, to, needs, sets } = entry;
+        let EdgeEntry { on, bounds, text, to, needs, sets } = entry;
         match (on, bounds) {
-            (ActionKind::Key | ActionKind::Launch, _) => Err(format!("`on` cannot be {on}")),
-            (ActionKind::Back, Some(_)) => Err("a back edge takes no `bounds`".to_owned()),
-            (ActionKind::Back, None) => Ok(()),
+            (Key | Launch | Open, _) => Err(format!("`on` cannot be {on}")),
+            _ if text.is_some() && on != Text => Err("only a text edge takes `text`".to_owned()),
+            (Back | Rotate | Background | ProcessDeath | NetworkOff | NetworkOn, bounds) => {
+                bounds.map_or(Ok(()), |_| Err(format!("a {on} edge takes no `bounds`")))
+            }
             (_, None) => Err(format!("a {on} edge needs `bounds`")),
             (_, Some(bounds)) if bounds.is_empty() => Err(format!(
                 "`bounds` {:?} hold no pixel, read as [left, top, right, bottom]",
@@ -133,7 +148,14 @@ impl<'m> Names<'m> {
             return Err("`to` is empty, so the edge leads nowhere".to_owned());
         }
         let to = to.iter().map(|name| self.outcome(name)).collect::<Result<_, _>>()?;
-        Ok(Edge { on, bounds, to, needs: self.flag_indices(needs), sets: self.flag_indices(sets) })
+        Ok(Edge {
+            on,
+            bounds,
+            text,
+            to,
+            needs: self.flag_indices(needs),
+            sets: self.flag_indices(sets),
+        })
     }
 
     fn outcome(&self, name: &str) -> Result<Outcome, String> {

@@ -100,6 +100,11 @@ impl Strategy for Injector {
         self.step.take()
     }
 
+    fn overruled(&mut self, action: &Action) {
+        self.playing = None;
+        self.strategy.overruled(action);
+    }
+
     fn notice(&mut self, action: &Action) {
         self.playing.take_if(|_| *action == Action::Launch);
         self.strategy.notice(action);

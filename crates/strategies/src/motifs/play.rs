@@ -2,9 +2,7 @@
 
 use rand::seq::IndexedRandom;
 use tapswarm_core::trace::MotifStep;
-use tapswarm_core::{
-    Action, ActionKind, Event, Exploration, Layout, Motif, Random, StrategyName, Target,
-};
+use tapswarm_core::{Action, ActionKind, Event, Exploration, Layout, Motif, Random, Target};
 use tapswarm_motif::{Alphabet, MotifFile};
 
 use crate::forms::fitting_text;
@@ -19,8 +17,8 @@ pub(crate) struct Repertoire {
 }
 
 impl Repertoire {
-    pub(crate) fn of(settings: &Exploration, strategy: StrategyName) -> Self {
-        let rate = settings.motif_rate_for(strategy);
+    pub(crate) fn of(settings: &Exploration) -> Self {
+        let rate = settings.motif_share();
         let motifs = match &settings.motifs[..] {
             _ if rate == 0.0 => Vec::new(),
             [] => MotifFile::built_in().into_motifs(),

@@ -21,6 +21,7 @@ use crate::{Choice, Proposal, Strategy, View, permits};
 /// step: better ones can wait, and coming back for this one would cost more than it does now.
 const WORTH_STAYING: f32 = 0.28;
 const SLOWEST_PACE: f32 = 0.02;
+const FOCUS_BOOST: f32 = 4.0;
 
 pub(crate) struct Swarm {
     random: Random,
@@ -165,6 +166,9 @@ impl Strategy for Swarm {
             self.model.apply(view, prediction, &mut offers);
         }
         apply_earlier_campaigns(view.graph, &mut offers);
+        if view.screen.ruling().is_focus {
+            offers.iter_mut().for_each(|offer| offer.prior *= FOCUS_BOOST);
+        }
         changes.extend((!offers.is_empty()).then_some(Change::Charted(state, offers)));
         changes
     }
@@ -199,6 +203,13 @@ impl Strategy for Swarm {
         self.model.remember(view, &choice.action);
         let goal = view.graph.atlas().place(self.route.as_ref()?.goal).state;
         (self.heading.replace(goal) != Some(goal)).then_some(Change::Heading(self.phone, goal))
+    }
+
+    fn overruled(&mut self, action: &Action) {
+        if matches!(action, Action::Open { .. }) {
+            self.trail = Trail::default();
+        }
+        self.trail.deed = Deed::Other;
     }
 
     fn notice(&mut self, action: &Action) {

@@ -241,5 +241,6 @@ impl Campaign {
         self.phase = Phase::Finished;
         self.reported_deliveries = covered;
         self.standings.clear();
+        self.spec = self.spec.without_secrets();
     }
 }

@@ -99,7 +99,7 @@ impl Fleet {
         let campaigns =
             ids.into_iter().filter_map(|id| self.campaign(id).ok()).map(|campaign| Assignment {
                 id: campaign.id,
-                spec: campaign.spec.clone(),
+                spec: campaign.spec.without_secrets(),
                 elapsed: now.since(campaign.started_at.unwrap_or(now)),
                 started_unix_ms: campaign.started_at.map(|started| started.0),
                 cancelled: campaign.ending == Some(Ending::Cancelled),
@@ -123,6 +123,7 @@ impl Fleet {
                 .steps
                 .map(|budget| budget.saturating_sub(seat.steps)),
             stop: lease.is_stopping,
+            secrets: campaign.spec.keyring.for_seat(lease.seat),
         })
     }
 }

@@ -25,7 +25,7 @@ impl Fleet {
             .values()
             .find(|earlier| earlier.key == key && earlier.spec.team == spec.team)
         {
-            return if earlier.spec == *spec {
+            return if earlier.spec.without_secrets() == spec.without_secrets() {
                 Ok(earlier.id)
             } else {
                 Err(CoordinatorError::KeyReused(earlier.id))
@@ -80,7 +80,7 @@ impl Fleet {
 
     pub(crate) fn apks_without(&self, id: CampaignId) -> BTreeSet<Digest> {
         let others = self.campaigns.values().filter(|campaign| campaign.id != id);
-        others.flat_map(|campaign| campaign.spec.apks.clone()).collect()
+        others.flat_map(|campaign| campaign.spec.files()).collect()
     }
 
     /// Finished campaigns that have been kept long enough.

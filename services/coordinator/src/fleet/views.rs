@@ -25,7 +25,7 @@ impl Fleet {
         };
         CampaignStatus {
             id: campaign.id,
-            spec: campaign.spec.clone(),
+            spec: campaign.spec.without_secrets(),
             phase: campaign.phase,
             ending,
             note: note.clone(),

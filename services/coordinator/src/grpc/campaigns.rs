@@ -118,7 +118,7 @@ impl CampaignService for Api {
             }
             spec.team = own;
         }
-        if let Some(digest) = self.missing(&spec.apks).await?.first() {
+        if let Some(digest) = self.missing(&spec.files()).await?.first() {
             return Err(Status::failed_precondition(format!("upload the APK {digest} first")));
         }
         let status = self.coordinator.submit(CampaignId(Uuid::now_v7()), &key, &spec).await?;

@@ -23,11 +23,13 @@ impl Explorer<'_> {
         outcome: Outcome,
         in_app: Option<Destination>,
     ) -> Result<bool, Halt> {
+        self.shard.helm.flush(self.recorder)?;
         let news = self.phone.news(in_app.is_none()).await;
         // A crash that leaves the app in front was a side process's, or Android has restarted it.
         let is_dead = news
             .crashes
             .iter()
+            .filter(|logged| logged.crash.kind != CrashKind::Invariant)
             .any(|logged| in_app.is_none() || logged.crash.kind == CrashKind::Anr);
         if let Some((step, slot)) = self.pending.take() {
             self.recorder.write(&Record::Step(Step {

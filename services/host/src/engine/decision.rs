@@ -15,6 +15,22 @@ impl Explorer<'_> {
         screen: &Screen<'_>,
         abstraction: &Abstraction,
     ) -> Result<Choice, Halt> {
+        let mut choice = match self.nudger.nudge(screen, abstraction) {
+            Some(nudge) => {
+                self.strategy.overruled(&nudge.action);
+                nudge
+            }
+            None => self.follow_strategy(screen, abstraction).await?,
+        };
+        self.nudger.reword(screen, &mut choice.action);
+        Ok(choice)
+    }
+
+    async fn follow_strategy(
+        &mut self,
+        screen: &Screen<'_>,
+        abstraction: &Abstraction,
+    ) -> Result<Choice, Halt> {
         let replica = self.graph.replica().clone();
         let question = self.strategy.question(View { screen, abstraction, graph: &replica.read() });
         let prediction = self.ask(question).await?;

@@ -1,5 +1,6 @@
 //! A phone that types secrets and never tells them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -9,14 +10,20 @@ use tapswarm_phone::{
     Screenshot,
 };
 
+use super::masking::masked;
 use super::vault::Vault;
 
 pub(super) struct Discreet<'a> {
-    pub(super) phone: &'a mut dyn Phone,
-    pub(super) vault: &'a Vault,
+    phone: &'a mut dyn Phone,
+    vault: &'a Vault,
+    last_dump: Arc<str>,
 }
 
-impl Discreet<'_> {
+impl<'a> Discreet<'a> {
+    pub(super) fn new(phone: &'a mut dyn Phone, vault: &'a Vault) -> Self {
+        Self { phone, vault, last_dump: Arc::default() }
+    }
+
     fn hushed(&self, mut error: PhoneError) -> PhoneError {
         let (PhoneError::Gone(why) | PhoneError::Failed(why) | PhoneError::Refused(why)) =
             &mut error;
@@ -31,20 +38,29 @@ impl Phone for Discreet<'_> {
         let mut observation = self.phone.observe().await.map_err(|error| self.hushed(error))?;
         if let std::borrow::Cow::Owned(hidden) = self.vault.hide_in_dump(&observation.xml) {
             observation.xml = hidden.into();
+            self.last_dump = observation.xml.clone();
         }
         Ok(observation)
     }
 
     async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
         let mut action = action.clone();
-        if let Action::Text { text, .. } = &mut action {
+        if let Action::Text { text, .. } | Action::Open { link: text } = &mut action {
             *text = self.vault.reveal(text);
         }
         self.phone.perform(&action).await.map_err(|error| self.hushed(error))
     }
 
     async fn screenshot(&mut self) -> Result<Option<Screenshot>, PhoneError> {
-        if self.vault.is_on_screen() { Ok(None) } else { self.phone.screenshot().await }
+        let screenshot = self.phone.screenshot().await?;
+        if !self.vault.is_on_screen() {
+            return Ok(screenshot);
+        }
+        Ok(screenshot.and_then(|it| masked(it, &self.last_dump, self.info().display)))
+    }
+
+    async fn coverage(&mut self) -> Result<Vec<u8>, PhoneError> {
+        self.phone.coverage().await
     }
 
     async fn news(&mut self, thorough: bool) -> News {

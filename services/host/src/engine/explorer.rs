@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use tapswarm_core::trace::{Advice, IncidentKind, MotifStep, Outcome, Step};
 use tapswarm_core::{
-    Abstraction, Action, ActivityId, Component, ReplayStep, Screen, ScreenId, StateId, StrategyName,
+    Abstraction, Action, ActivityId, Component, ReplayStep, Screen, ScreenId, StateId,
+    StrategyName, seeded,
 };
 use tapswarm_graph::{Change, Destination, GraphError, GraphSession, Slot};
 use tapswarm_phone::{Observation, Phone, Prepared};
 use tapswarm_relay::Progress;
-use tapswarm_strategies::{Briefing, Choice, Strategy, new_strategy, permits};
+use tapswarm_strategies::{Briefing, Choice, Nudger, Strategy, new_strategy, permits};
 use tapswarm_triage::Logbook;
 use tokio::time::{Instant, sleep};
 
@@ -25,9 +26,10 @@ use super::scribe::Scribe;
 use super::situation::Situation;
 use super::stand::Means;
 use super::triager::Triager;
-use super::{Services, Shard};
+use super::{Pilot, Services, Shard};
 
 const MAX_FAILED_ACTIONS: u32 = 10;
+const USUAL_DISTURBANCE_PERCENT: u8 = 2;
 
 /// A choice, with what the trace says of the screen that it was made on.
 pub(super) struct Move {
@@ -72,6 +74,8 @@ pub(super) struct Explorer<'a> {
     pub(super) recorder: &'a mut Recorder,
     pub(super) graph: Box<dyn GraphSession>,
     pub(super) strategy: Box<dyn Strategy>,
+    pub(super) pilot: &'a Pilot,
+    pub(super) nudger: Nudger,
     pub(super) recovery: Recovery,
     pub(super) counsel: Counsel,
     pub(super) logbook: Logbook,
@@ -106,11 +110,24 @@ impl<'a> Explorer<'a> {
         recorder: &'a mut Recorder,
         graph: Box<dyn GraphSession>,
         prepared: &Prepared,
+        pilot: &'a Pilot,
     ) -> Self {
         let settings = &shard.campaign.spec.exploration;
         let briefing =
             Briefing { settings, seed: shard.seed_for("strategy"), strings: &prepared.strings };
+        let (steering, needs_network) = (&pilot.kit.steering, phone.info().serial.is_networked());
+        let disturbances = steering.disturbances.iter().map(|it| it.action());
+        let nudger = Nudger::new(
+            seeded(shard.seed_for("nudger")),
+            steering.links.clone(),
+            disturbances
+                .filter(|it| !(needs_network && matches!(it, Action::Network { .. })))
+                .collect(),
+            steering.disturbance_rate.unwrap_or(USUAL_DISTURBANCE_PERCENT),
+        );
         Self {
+            pilot,
+            nudger,
             shard,
             phone,
             services,
@@ -144,6 +161,9 @@ impl<'a> Explorer<'a> {
         if self.shard.lease.strategy == StrategyName::People {
             return self.serve().await;
         }
+        self.is_replaying = true;
+        self.check_regressions().await?;
+        self.is_replaying = false;
         let mut next = Move::launch("start the app");
         loop {
             next = match self.step(next).await {
@@ -234,6 +254,7 @@ impl<'a> Explorer<'a> {
         };
         self.pending = Some((step, slot));
         self.strategy.notice(&action);
+        self.nudger.notice(&action);
         self.scribe.note(&action, footprint.as_ref().map(|(_, step)| step), at_ms);
         match footprint {
             _ if action == Action::Launch => self.logbook.launch(),
@@ -294,7 +315,7 @@ impl<'a> Explorer<'a> {
         observation: &Observation,
         may_look_again: bool,
     ) -> Result<Option<Move>, Halt> {
-        let mut screen = match Screen::parse(&observation.xml) {
+        let mut screen = match observation.screen() {
             Ok(screen) => screen,
             Err(error) => {
                 return self.incident(IncidentKind::DumpFailed, error.to_string()).map(|()| None);
@@ -347,10 +368,12 @@ impl<'a> Explorer<'a> {
         screen: &Screen<'_>,
         resumed: Option<&Component>,
     ) -> Result<(Abstraction, Place, bool), Halt> {
-        if let Some(resumed) =
-            resumed.filter(|resumed| resumed.package == self.shard.campaign.spec.package.as_str())
-        {
+        let app = self.shard.campaign.spec.package.as_str();
+        if let Some(resumed) = resumed.filter(|resumed| resumed.package == app) {
             self.activity.clone_from(&resumed.class);
+        } else if screen.front_package() != Some(app) {
+            // Another app's activities are no part of this one's coverage.
+            self.activity.clear();
         }
         let (abstraction, lessons) =
             self.strategy.perceive(screen, &self.activity, &self.graph.replica().read());

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tapswarm_core::{
-    Action, ActionKind, Crash, CrashKind, Package, Replay, ReplayStep, Screen, Signature,
-};
+use tapswarm_core::{Action, ActionKind, Crash, CrashKind, Package, Replay, ReplayStep, Signature};
 use tapswarm_phone::{LoggedCrash, Observation, Phone, PhoneError, Screenshot};
 use tapswarm_strategies::permits;
 use tokio::time::sleep;
@@ -39,14 +37,26 @@ pub async fn replay(
     clears_data: bool,
     attempts: u32,
 ) -> Result<ReplayOutcome, PhoneError> {
+    Ok(replay_counting(phone, replay, throttle, clears_data, attempts, &|| true).await?.0)
+}
+
+/// Also returns the number of runs.
+pub(super) async fn replay_counting(
+    phone: &mut dyn Phone,
+    replay: &Replay,
+    throttle: Duration,
+    clears_data: bool,
+    attempts: u32,
+    may_act: &(dyn Fn() -> bool + Sync),
+) -> Result<(ReplayOutcome, u32), PhoneError> {
     let Replay { signature, kind, ref package, .. } = *replay;
     let player = Player { package, throttle, signature, kind, clears_data, takes_pictures: false };
     let steps: Vec<_> = replay.steps.iter().cloned().map(Arc::new).collect();
     let mut best = ReplayOutcome::NotFound { step: 0 };
-    for _ in 0..attempts.max(1) {
-        let outcome = player.play(phone, &steps, &|| true).await?.outcome;
+    for runs in 1..=attempts.max(1) {
+        let outcome = player.play(phone, &steps, may_act).await?.outcome;
         best = match (best, outcome) {
-            (_, same @ ReplayOutcome::SameCrash(_)) => return Ok(same),
+            (_, same @ ReplayOutcome::SameCrash(_)) => return Ok((same, runs)),
             (other @ ReplayOutcome::OtherCrash(_), _) => other,
             (ReplayOutcome::NotFound { step: a }, ReplayOutcome::NotFound { step: b }) => {
                 ReplayOutcome::NotFound { step: a.max(b) }
@@ -55,7 +65,7 @@ pub async fn replay(
             (_, outcome) => outcome,
         };
     }
-    Ok(best)
+    Ok((best, attempts.max(1)))
 }
 
 pub(super) struct Player<'a> {
@@ -117,7 +127,13 @@ impl Player<'_> {
                 sleep(self.throttle * action.cost() as u32).await;
                 looks = 0;
             }
-            run.crashes.extend(phone.news(false).await.crashes);
+            if self.kind == CrashKind::Invariant {
+                // Only a look tells of a breach. Any failure comes again at the next call.
+                if let Err(refusal @ PhoneError::Refused(_)) = phone.observe().await {
+                    return Err(refusal);
+                }
+            }
+            run.crashes.extend(self.hear(phone, false).await);
             let taken = run.seen.len();
             if taken == steps.len() || self.expected(&run).is_some() {
                 break true;
@@ -156,7 +172,7 @@ impl Player<'_> {
             if self.kind == CrashKind::Anr && has_ended {
                 sleep(ANR_PATIENCE).await;
             }
-            run.crashes.extend(phone.news(true).await.crashes);
+            run.crashes.extend(self.hear(phone, true).await);
         }
         run.outcome = match (self.expected(&run), run.crashes.first()) {
             (Some(same), _) => ReplayOutcome::SameCrash(same.clone()),
@@ -165,6 +181,15 @@ impl Player<'_> {
             (None, None) => ReplayOutcome::NotFound { step: run.seen.len() },
         };
         Ok(run)
+    }
+
+    /// Another invariant's breach leaves the app running, and so stands in no replay's way.
+    async fn hear(&self, phone: &mut dyn Phone, thorough: bool) -> Vec<LoggedCrash> {
+        let mut crashes = phone.news(thorough).await.crashes;
+        crashes.retain(|it| {
+            it.crash.kind != CrashKind::Invariant || it.crash.signature == self.signature
+        });
+        crashes
     }
 
     fn expected<'r>(&self, run: &'r Run) -> Option<&'r Crash> {
@@ -179,7 +204,7 @@ pub(super) fn next(
     step: &ReplayStep,
     before: Option<&ReplayStep>,
 ) -> Next {
-    let Ok(mut screen) = Screen::parse(&seen.xml) else { return Next::LookAgain };
+    let Ok(mut screen) = seen.screen() else { return Next::LookAgain };
     let situation = Situation::of(&mut screen, seen.activity.as_ref(), package, None);
     let resumed = seen.activity.as_ref().filter(|it| it.package == package.as_str());
     let locate = |step: &ReplayStep| {

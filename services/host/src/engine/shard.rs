@@ -1,5 +1,6 @@
 //! One lease from start to end: prepare the phone, explore, hand the phone back, deliver.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -15,15 +16,14 @@ use tapswarm_fleet::{
 use tapswarm_graph::{GraphError, GraphSession, GraphStore, Membership};
 use tapswarm_phone::{App, Phone, Preparation, Prepared};
 use tapswarm_relay::Relay;
-use tokio::sync::watch;
+use tokio::sync::{OnceCell, watch};
 use tokio::time::{Instant, sleep};
 
-use super::discreet::Discreet;
 use super::explorer::Explorer;
 use super::halt::Halt;
 use super::permit::{Permit, Stop, Terms};
 use super::recorder::Recorder;
-use super::vault::Vault;
+use super::steering::{Helm, Pilot, Steered};
 use crate::{HealthLimits, Link, LinkError};
 
 /// On top of the throttle: longer than a step takes even with slow dumps and a retry.
@@ -52,6 +52,7 @@ pub(crate) struct Campaign {
     learned: (Instant, Duration),
     started_unix_ms: Option<u64>,
     pub(crate) discoveries: Mutex<Discoveries>,
+    pilot: OnceCell<Pilot>,
 }
 
 impl Campaign {
@@ -62,6 +63,7 @@ impl Campaign {
             learned: (Instant::now(), assignment.elapsed),
             started_unix_ms: assignment.started_unix_ms,
             discoveries: Mutex::default(),
+            pilot: OnceCell::new(),
         }
     }
 
@@ -79,7 +81,7 @@ pub(crate) struct Shard {
     pub(super) campaign: Arc<Campaign>,
     pub(super) permit: Permit,
     pub(super) steps: Arc<AtomicU64>,
-    pub(super) vault: Vault,
+    pub(super) helm: Helm,
     end: watch::Sender<Option<ShardEnd>>,
 }
 
@@ -107,22 +109,16 @@ impl Shard {
             end: end_receiver,
         };
         let permit = Permit { terms, campaign_end: campaign.end() };
-        (Self { lease, campaign, permit, steps, vault: Vault::default(), end }, handle)
+        (Self { helm: Helm::new(&lease.secrets), lease, campaign, permit, steps, end }, handle)
     }
 
     pub(crate) async fn run(&self, phone: &mut dyn Phone, services: &Services) -> ShardEnd {
-        let phone = &mut Discreet { phone, vault: &self.vault };
         let mut recorder =
             match self.permit.check().and_then(|()| self.start_trace(phone, services)) {
                 Ok(recorder) => recorder,
                 Err(halt) => return halt.into_parts().1,
             };
-        let halt = match self.while_permitted(self.set_up(phone, services)).await {
-            Ok((prepared, graph)) => {
-                self.explore(phone, services, &mut recorder, prepared, graph).await
-            }
-            Err(halt) => halt,
-        };
+        let Err(halt) = self.steer(phone, services, &mut recorder).await;
         let (reason, end) = halt.into_parts();
         let at_ms = self.campaign.elapsed_ms();
         let written =
@@ -139,6 +135,22 @@ impl Shard {
             tracing::warn!(phone = %self.lease.serial, "gave up: {}", end.detail);
         }
         end
+    }
+
+    async fn steer(
+        &self,
+        phone: &mut dyn Phone,
+        services: &Services,
+        recorder: &mut Recorder,
+    ) -> Result<Infallible, Halt> {
+        let load = || Pilot::load(&self.campaign.spec, services.link.as_ref());
+        let pilot = self.while_permitted(self.campaign.pilot.get_or_try_init(load)).await?;
+        let phone = &mut Steered::new(phone, pilot, &self.helm);
+        let (prepared, graph) = self.while_permitted(self.set_up(phone, services)).await?;
+        let halt = self.explore(phone, services, recorder, prepared, graph, pilot).await;
+        phone.collect_coverage().await;
+        self.helm.flush(recorder)?;
+        Err(halt)
     }
 
     /// Reports the end, but only once the results are safe.
@@ -180,13 +192,7 @@ impl Shard {
         services: &Services,
     ) -> Result<(Prepared, Box<dyn GraphSession>), Halt> {
         let CampaignSpec { package, apks, exploration, .. } = &self.campaign.spec;
-        let apks = loop {
-            match services.link.apks(apks).await {
-                Ok(paths) => break paths,
-                Err(LinkError::Refused(why)) => return Err(Halt::Unfit(why)),
-                Err(LinkError::Unavailable(_)) => sleep(RETRY_PAUSE).await,
-            }
-        };
+        let apks = patiently(|| services.link.apks(apks)).await?;
         let preparation = Preparation {
             driver: exploration.driver,
             clear_data: exploration.clear_data,
@@ -221,6 +227,7 @@ impl Shard {
         recorder: &mut Recorder,
         prepared: Prepared,
         graph: Box<dyn GraphSession>,
+        pilot: &Pilot,
     ) -> Halt {
         self.campaign.discoveries.lock().activities_total = prepared.activities.len() as u64;
         let ready = Ready {
@@ -239,7 +246,7 @@ impl Shard {
             let phase = (f64::from(self.lease.shard) * 0.618_034).fract();
             sleep(self.campaign.spec.exploration.throttle.min(MAX_STAGGER).mul_f64(phase)).await;
         }
-        let mut explorer = Explorer::new(self, phone, services, recorder, graph, &prepared);
+        let mut explorer = Explorer::new(self, phone, services, recorder, graph, &prepared, pilot);
         let Err(halt) = self.while_permitted(explorer.run()).await;
         explorer.wind_up().await.err().unwrap_or(halt)
     }
@@ -253,6 +260,19 @@ impl Shard {
             biased;
             halt = self.permit.clone().withdrawn() => Err(halt),
             result = work => result,
+        }
+    }
+}
+
+/// Waits out an unreachable coordinator.
+pub(super) async fn patiently<T, F: Future<Output = Result<T, LinkError>>>(
+    ask: impl Fn() -> F,
+) -> Result<T, Halt> {
+    loop {
+        match ask().await {
+            Ok(answer) => return Ok(answer),
+            Err(LinkError::Refused(why)) => return Err(Halt::Unfit(why)),
+            Err(LinkError::Unavailable(_)) => sleep(RETRY_PAUSE).await,
         }
     }
 }

@@ -46,7 +46,8 @@ impl<'x> Situation<'x> {
         screen.prefer(activity.map_or(app.as_str(), |activity| &activity.package));
         match screen.front_package() {
             None => Self::Unreadable,
-            Some(package) if package == app.as_str() => Self::App,
+            Some(package) if screen.ruling().is_off_limits => Self::Foreign(package),
+            Some(package) if package == app.as_str() || screen.ruling().is_guest => Self::App,
             Some(_) if screen.front_windows().all(|window| window.is_system_ui()) => Self::Locked,
             Some(package) if Some(package) == home => Self::Home,
             Some(package) => Self::Foreign(package),

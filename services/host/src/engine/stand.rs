@@ -76,6 +76,7 @@ impl<'a, 'm> PhoneStand<'a, 'm> {
             shard.permit.check()?;
             match player.play(self.means.phone, steps, &|| shard.permit.check().is_ok()).await {
                 Ok(run) => break run,
+                Err(refusal @ PhoneError::Refused(_)) => return Err(refusal.into()),
                 // The phone is to blame and not the steps, so the run does not count.
                 Err(error) if self.allowance() > 0 => {
                     self.spent += LAUNCH_COST + steps.len() as u64;

@@ -98,7 +98,7 @@ impl Phone for ScriptedPhone {
                 window(front, "")
             }
         };
-        Ok(Observation { xml: xml.into(), activity: None })
+        Ok(Observation::new(xml.into(), None))
     }
 
     async fn perform(&mut self, _: &Action) -> Result<(), PhoneError> {
@@ -188,6 +188,7 @@ impl Bench {
         };
         let strategy = StrategyName::Fastbot;
         let lease = LeaseOrder {
+            secrets: Default::default(),
             fence: Fence(1),
             campaign: id,
             serial: serial.clone(),

@@ -64,6 +64,15 @@ fn commands(step: &ReplayStep, layout: Option<&Layout>, display: Size) -> Option
         ActionKind::Back => "- back".to_owned(),
         ActionKind::Key => format!("- pressKey: {}", key_name(step.key?)?),
         ActionKind::Launch => "- launchApp".to_owned(),
+        ActionKind::Open => {
+            format!("- openLink: {}", quoted(step.text.as_ref().filter(|it| !it.contains("${"))?))
+        }
+        ActionKind::Background => "- pressKey: Home\n- launchApp:\n    stopApp: false".to_owned(),
+        ActionKind::ProcessDeath => {
+            "- pressKey: Home\n- killApp\n- launchApp:\n    stopApp: false".to_owned()
+        }
+        ActionKind::NetworkOff => "- setAirplaneMode: enabled".to_owned(),
+        ActionKind::NetworkOn => "- setAirplaneMode: disabled".to_owned(),
         ActionKind::Pinch | ActionKind::Spread | ActionKind::Rotate => return None,
     })
 }

@@ -3,8 +3,8 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+use tapswarm_core::Author;
 use tapswarm_core::trace::{IncidentKind, Outcome};
-use tapswarm_core::{Author, Screen};
 use tapswarm_phone::Observation;
 use tapswarm_relay::{Cue, Input, Progress, Seat, SessionId, SessionView};
 use tokio::time::{Instant, sleep};
@@ -55,7 +55,7 @@ impl Explorer<'_> {
             }
             self.attend(&mut line, seat).await?;
             self.triage().await?;
-            self.shard.vault.forget(TYPED_PASSWORD);
+            self.shard.helm.vault.forget(TYPED_PASSWORD);
         }
     }
 
@@ -130,7 +130,7 @@ impl Explorer<'_> {
 
     async fn show(&mut self, line: &mut Line, sitting: &Sitting) {
         // Testers may see their own passwords. These pictures are never stored.
-        self.shard.vault.set_on_screen(false);
+        self.shard.helm.vault.set_on_screen(false);
         let shot = match sitting.seat.is_in_hand {
             true => None,
             false => self.phone.screenshot().await.ok().flatten(),
@@ -165,7 +165,7 @@ impl Explorer<'_> {
             return Ok(());
         }
         sitting.seen = Some(observation.clone());
-        let Ok(mut screen) = Screen::parse(&observation.xml) else { return Ok(()) };
+        let Ok(mut screen) = observation.screen() else { return Ok(()) };
         let (app, activity) = (&self.shard.campaign.spec.package, observation.activity.as_ref());
         match Situation::of(&mut screen, activity, app, self.home_package.as_deref()) {
             Situation::App => {}
@@ -187,7 +187,7 @@ impl Explorer<'_> {
             sitting.seen.take_if(|_| has_acted);
             Ok(())
         } else {
-            let (display, vault) = (self.phone.info().display, &self.shard.vault);
+            let (display, vault) = (self.phone.info().display, &self.shard.helm.vault);
             match sitting.remote.choose(&screen, display, vault, input) {
                 Some(choice) => self.act(self.aim(&screen, place, choice)).await,
                 None => Ok(()),

@@ -1,0 +1,130 @@
+//! Reads the secrets and accounts that a campaign file points to. No error quotes them.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tapswarm_fleet::{Keyring, Secrets};
+
+use crate::exit::Failure;
+use crate::{terminal, text_file};
+
+/// Hosts leave a shorter text as it is, since it occurs by chance.
+const LEAST_HIDDEN_CHARS: usize = 4;
+
+/// Where a secret is kept.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields, try_from = "toml::Value")]
+#[schemars(!try_from)]
+pub enum Source {
+    /// An environment variable's name.
+    Env(String),
+    File(PathBuf),
+}
+
+impl TryFrom<toml::Value> for Source {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let only = value.as_table().filter(|it| it.len() == 1).and_then(|it| it.iter().next());
+        match only.and_then(|(key, value)| Some((key.as_str(), value.as_str()?))) {
+            Some(("env", name)) => Ok(Self::Env(name.to_owned())),
+            Some(("file", path)) => Ok(Self::File(path.into())),
+            _ => Err(r#"say where it is kept: { env = "NAME" } or { file = "PATH" }"#),
+        }
+    }
+}
+
+impl Source {
+    pub(super) fn anchor(&mut self, folder: &Path) {
+        if let Self::File(path) = self {
+            *path = folder.join(&path);
+        }
+    }
+
+    fn read(&self, what: &str) -> Result<String, Failure> {
+        let (text, place) = match self {
+            Self::Env(name) => (env::var(name).unwrap_or_default(), format!("the variable {name}")),
+            Self::File(path) => (text_file::read(path, 1)?, path.display().to_string()),
+        };
+        if text.trim().is_empty() {
+            return Err(Failure::bad_input(format!(
+                "{place} should hold {what}, and is empty or not set"
+            )));
+        }
+        Ok(text.trim_start_matches('\u{feff}').trim().to_owned())
+    }
+}
+
+pub(super) fn read(
+    secrets: &BTreeMap<String, Source>,
+    accounts: Option<&Source>,
+) -> Result<Keyring, Failure> {
+    let value = |(name, source): (&String, &Source)| {
+        Ok((name.clone(), source.read(&format!("the secret `{name}`"))?))
+    };
+    let shared = Secrets(secrets.iter().map(value).collect::<Result<_, Failure>>()?);
+    let table = accounts.map(|source| source.read("the accounts")).transpose()?;
+    let accounts = table.as_deref().map(parse_accounts).transpose();
+    let accounts = accounts
+        .map_err(|flaw| Failure::bad_input(format!("the accounts: {flaw}")))?
+        .unwrap_or_default();
+    if let Some(name) =
+        secrets.keys().find(|name| accounts.iter().any(|it| it.0.contains_key(*name)))
+    {
+        return Err(Failure::bad_input(format!(
+            "`{name}` is both a secret and a column of the accounts"
+        )));
+    }
+    if let Some((name, _)) = accounts
+        .iter()
+        .chain([&shared])
+        .flat_map(|it| &it.0)
+        .find(|(_, value)| value.chars().count() < LEAST_HIDDEN_CHARS)
+    {
+        terminal::tell(format_args!(
+            "warning: `{name}` is too short to be hidden where the app shows it"
+        ));
+    }
+    Ok(Keyring { shared, accounts })
+}
+
+fn parse_accounts(table: &str) -> Result<Vec<Secrets>, String> {
+    let mut reader =
+        csv::ReaderBuilder::new().trim(csv::Trim::All).flexible(true).from_reader(table.as_bytes());
+    let names = reader.headers().map_err(|error| error.to_string())?.clone();
+    let is_name =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    if !names.iter().all(is_name) {
+        return Err(
+            "the first line must name the columns, with commas between them, as in user,password"
+                .to_owned(),
+        );
+    }
+    let mut accounts = Vec::new();
+    for row in reader.records() {
+        let row = row.map_err(|error| error.to_string())?;
+        let account = Secrets(
+            names.iter().zip(&row).map(|(name, value)| (name.into(), value.into())).collect(),
+        );
+        let number = accounts.len() + 1;
+        if row.iter().all(str::is_empty) {
+            continue;
+        } else if row.len() != names.len() || row.iter().any(str::is_empty) {
+            return Err(format!(
+                "account {number} needs {} values; quote one that holds a comma",
+                names.len()
+            ));
+        } else if accounts.contains(&account) {
+            return Err(format!("account {number} repeats an earlier one"));
+        }
+        accounts.push(account);
+    }
+    if accounts.is_empty() {
+        Err("no account follows the columns' names".to_owned())
+    } else {
+        Ok(accounts)
+    }
+}

@@ -1,0 +1,157 @@
+//! `tapswarm doctor`: tries the phones and the services, and says how to mend what fails.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use futures::future::join_all;
+use serde_json::json;
+use tapswarm_advisor::{Models, RtenRuntime};
+use tapswarm_coordinator::ObjectArtifacts;
+use tapswarm_core::Serial;
+use tapswarm_device::agent::default_jar_path;
+use tapswarm_device::{AdbRack, Finding};
+use tapswarm_kafka::Cluster;
+use tapswarm_phone::{Attached, Connection, Rack};
+use uuid::Uuid;
+
+use crate::exit::{Blame, Exit, Failure};
+use crate::runtime::Clock;
+use crate::service::{KafkaArgs, RedisArgs};
+use crate::settings::SettingsFile;
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(mut_arg("redis", |flag| flag.default_value("").hide_default_value(true)))]
+#[command(after_help = "\
+Services are checked where a flag, its variable or the settings file names them.
+
+Exit status:
+  0 all is well   2 bad usage   3 a check failed")]
+pub struct Args {
+    /// Check this phone; repeat it for more [default: all that adb sees]
+    #[arg(long)]
+    serial: Vec<Serial>,
+    /// Leave the phones alone, as on a machine that has none
+    #[arg(long, conflicts_with = "serial")]
+    no_phones: bool,
+    /// The object store: a folder or s3://BUCKET/PREFIX
+    #[arg(long, value_name = "DIR_OR_URL", env = "TAPSWARM_ARTIFACTS")]
+    artifacts: Option<String>,
+    /// A trained model to load beside the starter; repeat it for more
+    #[arg(long, value_name = "FILE")]
+    bundle: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    _settings: SettingsFile,
+    #[command(flatten)]
+    redis: RedisArgs,
+    #[command(flatten)]
+    kafka: KafkaArgs,
+}
+
+/// A phone's serial or `services`, and what was found.
+type Subject = (String, Vec<Finding>);
+
+pub fn execute(args: Args) -> Result<Exit, Failure> {
+    let subjects = Clock::Real.block_on(async {
+        let mut subjects = if args.no_phones { Vec::new() } else { phones(&args.serial).await? };
+        subjects.push(("services".to_owned(), services(&args).await?));
+        Ok(subjects)
+    })?;
+    let (mut lines, mut rows, mut is_well) = (Vec::new(), Vec::new(), true);
+    for (subject, findings) in &subjects {
+        lines.push(subject.clone());
+        for (check, result) in findings {
+            let (grade, detail) = match result {
+                Ok(detail) => ("ok", detail),
+                // Shell commands stand in for it.
+                Err(fix) if *check == "agent" => ("warning", fix),
+                Err(fix) => ("FAILED", fix),
+            };
+            is_well &= grade != "FAILED";
+            lines.push(format!("  {grade:<8}{check:<10}{detail}"));
+            rows.push(json!({"subject": subject, "check": check, "result": grade.to_lowercase(), "detail": detail}));
+        }
+    }
+    terminal::print(if args.json { format!("{:#}", json!(rows)) } else { lines.join("\n") })?;
+    Ok(if is_well { Exit::Clean } else { Exit::Trouble })
+}
+
+async fn phones(wanted: &[Serial]) -> Result<Vec<Subject>, Failure> {
+    let rack = &AdbRack::from_env(Some(default_jar_path())).or_bad_input()?;
+    let failed = |subject: &dyn Display, fix: &dyn Display| {
+        (subject.to_string(), vec![("adb", Err(fix.to_string()))])
+    };
+    // One that cannot be connected to is not listed, which is told below.
+    join_all(wanted.iter().map(|serial| rack.connect(serial))).await;
+    let mut attached = match rack.list().await {
+        Ok(attached) => attached,
+        Err(error) => return Ok(vec![failed(&"phones", &error)]),
+    };
+    attached.retain(|it| wanted.is_empty() || wanted.contains(&it.serial));
+    let absent = wanted.iter().filter(|serial| attached.iter().all(|it| it.serial != **serial));
+    let mut subjects: Vec<_> =
+        absent.map(|serial| failed(serial, &"adb does not list it; check the cable")).collect();
+    if attached.is_empty() && wanted.is_empty() {
+        subjects.push(failed(&"phones", &"adb sees none; plug one in with USB debugging on"));
+    }
+    let mark = Uuid::now_v7().as_u64_pair().1;
+    let examine = async |Attached { serial, connection }| match connection {
+        Connection::Unusable(fix) => failed(&serial, &fix),
+        Connection::Ready => match rack.examine(&serial, mark).await {
+            Ok(findings) => (serial.to_string(), findings),
+            Err(error) => failed(&serial, &error),
+        },
+    };
+    subjects.extend(join_all(attached.into_iter().map(examine)).await);
+    Ok(subjects)
+}
+
+async fn services(args: &Args) -> Result<Vec<Finding>, Failure> {
+    fn finding<T>(
+        check: &'static str,
+        result: Result<T, impl Into<anyhow::Error>>,
+        well: &str,
+        fix: &str,
+    ) -> Finding {
+        (
+            check,
+            result.map(|_| well.to_owned()).map_err(|error| format!("{:#}; {fix}", error.into())),
+        )
+    }
+    let models = Models::load(&args.bundle, RtenRuntime::start);
+    let mut findings =
+        vec![finding("model", models, "it loads", "give a bundle that training wrote")];
+    if args.redis.is_given() {
+        let redis = args.redis.open()?;
+        let mut found =
+            finding("redis", redis.check().await, "it answers", "check --redis and its password");
+        if let Ok(detail) = &mut found.1 {
+            detail.extend(redis.warnings().await.iter().map(|warning| format!("; but {warning}")));
+        }
+        findings.push(found);
+    }
+    if let Some(settings) = args.kafka.settings()? {
+        let cluster = tokio::task::spawn_blocking(|| Cluster::connect(settings).map(drop))
+            .await
+            .or_trouble()?;
+        findings.push(finding(
+            "kafka",
+            cluster,
+            "its topics are there",
+            "check --kafka and its login",
+        ));
+    }
+    if let Some(location) = &args.artifacts {
+        let store = async { ObjectArtifacts::open(location)?.check().await }.await;
+        findings.push(finding(
+            "artifacts",
+            store,
+            "it can be used",
+            "check --artifacts and the right to write there",
+        ));
+    }
+    Ok(findings)
+}

@@ -1,0 +1,64 @@
+//! The files that keep Fastbot off widgets.
+
+use serde_json::Value;
+use tapswarm_steering::{Avoid, Region};
+
+use super::draft::Draft;
+use super::entries::Entry;
+
+const OVERWRITTEN: [&str; 4] = ["resourceid", "text", "contentdesc", "classname"];
+
+/// An entry of `max.widget.black`.
+pub(super) fn block(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
+    let (activity, widget) = (entry.activity()?, entry.widget()?);
+    let region = entry.text("bounds")?.map(|it| region(&it)).transpose()?;
+    if widget.is_none() && region.is_none() {
+        return Err("it has neither `xpath` nor `bounds`".to_owned());
+    }
+    draft.steering.avoid.push(Avoid { widget, region, activity, package: None });
+    Ok(())
+}
+
+/// An entry of `max.tree.pruning`, which people use to hide a widget by blanking it.
+pub(super) fn prune(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
+    let clickable = entry.take::<Value>("clickable")?;
+    let names = OVERWRITTEN.map(|key| entry.text(key));
+    let is_blanked = clickable.is_none() && names.iter().all(|it| *it == Ok(None));
+    if is_blanked || clickable.is_some_and(|it| it == false || it == "false") {
+        return block(entry, draft);
+    }
+    Err("it rewrites a widget, and only hiding one has a counterpart here".to_owned())
+}
+
+/// An entry of `max.avoid.rules`.
+pub(super) fn rule(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
+    match entry.text("action")?.as_deref() {
+        Some("avoid") | None => block(entry, draft),
+        Some("modify") => prune(entry, draft),
+        Some(other) => Err(format!("the action {other:?} is unknown")),
+    }
+}
+
+/// An entry of Maxim's `max.xpath.selector`.
+pub(super) fn black_list(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
+    for mut blocked in entry.list("blackList")? {
+        let read = block(&mut blocked, draft);
+        draft.keep(blocked.line, read);
+    }
+    Ok(())
+}
+
+pub(super) fn numbers(text: &str) -> Option<Vec<f64>> {
+    let parts = text.split(['[', ']', ',', ' ']).filter(|it| !it.is_empty());
+    parts.map(|it| it.parse().ok()).collect()
+}
+
+fn region(bounds: &str) -> Result<Region, String> {
+    let sides = numbers(bounds).and_then(|it| <[f64; 4]>::try_from(it).ok());
+    // Fastbot takes shares of the screen up to 1.1.
+    let region =
+        sides.map(|it| Region(if it[3] <= 1.1 { it.map(|side| side.min(1.0)) } else { it }));
+    region
+        .filter(|it| it.is_sound())
+        .ok_or_else(|| format!("the bounds {bounds:?} are not [left,top][right,bottom]"))
+}

@@ -1,0 +1,123 @@
+//! `tapswarm init`, `check` and `schema`: writing a campaign file.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context as _;
+use schemars::generate::SchemaSettings;
+use tapswarm_core::{Component, MAX_DUMP_BYTES, Package, Screen};
+use tapswarm_steering::{Rule, Scene, Steering};
+
+use crate::campaign::{CampaignArgs, CampaignOptions};
+use crate::exit::{Blame, Exit, Failure};
+use crate::progress::counted;
+use crate::{terminal, text_file};
+
+pub const DEFAULT_FILE: &str = "tapswarm.toml";
+const SCHEMA_FILE: &str = "tapswarm.schema.json";
+const TEMPLATE: &str = include_str!("../../../config/starter.toml");
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tapswarm init --apk app/build/outputs/apk/debug/app-debug.apk")]
+pub struct InitArgs {
+    #[arg(default_value = DEFAULT_FILE)]
+    file: PathBuf,
+    /// The APK to test
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["package", "sim"])]
+    apk: Option<PathBuf>,
+    /// An app that is already on the phones
+    #[arg(long, short, value_name = "NAME", conflicts_with = "sim")]
+    package: Option<Package>,
+    /// An app model, to try tapswarm without a phone
+    #[arg(long, value_name = "APP.json")]
+    sim: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tapswarm check tapswarm.toml
+  adb exec-out uiautomator dump /dev/tty > screen.xml
+  tapswarm check tapswarm.toml --screen screen.xml --activity com.example.app.Settings")]
+pub struct CheckArgs {
+    /// A UI dump, to see which rules match on it
+    #[arg(long, value_name = "FILE")]
+    screen: Option<PathBuf>,
+    /// The full class name of that dump's activity
+    #[arg(long, value_name = "CLASS", requires = "screen")]
+    activity: Option<String>,
+    #[command(flatten)]
+    campaign: CampaignArgs,
+}
+
+pub fn schema() -> String {
+    let generator = SchemaSettings::draft07().into_generator();
+    format!("{:#}", generator.into_root_schema_for::<CampaignOptions>().as_value())
+}
+
+/// Writes a campaign file and its schema. An existing campaign file is never replaced.
+pub fn create(path: &Path, text: &str) -> Result<(), Failure> {
+    let written = File::create_new(path)
+        .and_then(|mut file| write!(file, "#:schema ./{SCHEMA_FILE}\n{text}"))
+        .and_then(|()| fs::write(path.with_file_name(SCHEMA_FILE), schema() + "\n"));
+    written.with_context(|| format!("cannot create {}", path.display())).or_bad_input()?;
+    terminal::print(format_args!(
+        "wrote {0}; edit it, then run `tapswarm check {0}`",
+        path.display()
+    ))
+}
+
+pub fn init(args: InitArgs) -> Result<Exit, Failure> {
+    // A campaign file's paths start at its own folder.
+    let is_here = args.file.parent().is_none_or(|it| it.as_os_str().is_empty());
+    let path = |it: PathBuf| {
+        if is_here { it } else { std::path::absolute(&it).unwrap_or(it) }.display().to_string()
+    };
+    let (key, value) = match (args.package, args.sim) {
+        (Some(package), _) => ("package", package.to_string()),
+        (_, Some(model)) => ("sim", path(model)),
+        _ => ("apk", args.apk.map_or("app.apk".to_owned(), path)),
+    };
+    let text =
+        TEMPLATE.replacen("apk = \"app.apk\"", &format!("{key} = {}", toml::Value::from(value)), 1);
+    create(&args.file, &text).map(|()| Exit::Clean)
+}
+
+pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
+    let options = args.campaign.load()?;
+    let package = options.read_app()?.package.ok_or_else(CampaignOptions::no_app)?;
+    let mut spec = options.spec(package.clone(), options.fleet.min_phones.unwrap_or(1))?;
+    options.fleet.apply(&mut spec);
+    spec.validate().or_bad_input()?;
+    options.pack(&mut spec, &options.read_context()?)?;
+    let steering = options.read_steering(Some(&package), &spec.keyring)?;
+    let mut lines = vec![format!(
+        "the campaign is sound: {package}, {}, {}, {}",
+        counted(steering.rules().count() as u64, "rule", "rules"),
+        counted(spec.keyring.shared.0.len() as u64, "secret", "secrets"),
+        counted(spec.keyring.accounts.len() as u64, "account", "accounts"),
+    )];
+    if let Some(path) = &args.screen {
+        let xml = text_file::read(path, (2 * MAX_DUMP_BYTES) >> 20)?;
+        let screen = Screen::parse(&xml)
+            .with_context(|| format!("cannot use {}", path.display()))
+            .or_bad_input()?;
+        let activity = args.activity.map(|class| Component { package: package.to_string(), class });
+        lines.extend(try_on(&steering, &Scene::new(&screen, activity.as_ref()), &package));
+    }
+    terminal::print(lines.join("\n")).map(|()| Exit::Clean)
+}
+
+fn try_on(steering: &Steering, scene: &Scene<'_>, package: &Package) -> Vec<String> {
+    let found = steering.judge(scene, package, &[].into());
+    let is_due = |&at: &usize| steering.script[at].when.as_ref().is_some_and(|it| it.holds(scene));
+    let rules = (0..steering.script.len()).filter(is_due).map(Rule::Script).chain(found.matched);
+    let mut lines: Vec<_> =
+        rules.map(|rule| format!("matches: {}", steering.describe(rule))).collect();
+    lines.extend(
+        found.ruling.barred.iter().map(|&area| format!("barred: {:?}", <[i32; 4]>::from(area))),
+    );
+    lines.extend(found.exclusion.map(|_| "this screen would be left at once".to_owned()));
+    lines.extend(found.breaches.into_iter().map(|it| it.crash.stack));
+    if lines.is_empty() { vec!["no rule matches on this screen".to_owned()] } else { lines }
+}

@@ -1,0 +1,105 @@
+//! What came of a campaign's steering.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use serde::Serialize;
+use tapswarm_core::Signature;
+use tapswarm_core::trace::{PICTURES_FOLDER, RoutineRecord, RulesRecord, TRACES_FOLDER};
+
+use super::files::ScreenPlace;
+use crate::words;
+
+const MAX_NAMED_RULES: usize = 3;
+
+/// One way in which a script has ended.
+#[derive(Serialize)]
+pub struct Routine {
+    pub name: String,
+    pub steps: Vec<String>,
+    pub failure: Option<String>,
+    pub optional: bool,
+    /// Relative to the results folder.
+    pub picture: Option<String>,
+    #[serde(skip)]
+    pub picture_path: Option<PathBuf>,
+    pub phones: BTreeSet<String>,
+}
+
+#[derive(Default)]
+pub struct Steering {
+    declared: Vec<String>,
+    matched: BTreeSet<String>,
+    pub routines: Vec<Routine>,
+    /// Whether a replay of each of the baseline's crashes ran to its end.
+    pub rechecks: BTreeMap<Signature, bool>,
+    /// The records of JaCoCo's data.
+    pub coverage: Vec<ScreenPlace>,
+}
+
+impl Steering {
+    pub fn add_rules(&mut self, record: RulesRecord) {
+        if self.declared.is_empty() {
+            self.declared = record.declared;
+        }
+        self.matched.extend(record.matched);
+    }
+
+    pub fn add_routine(
+        &mut self,
+        record: RoutineRecord,
+        phone: String,
+        picture_path: Option<PathBuf>,
+    ) {
+        let RoutineRecord { name, steps, failure, is_optional: optional, picture } = record;
+        if let Some(same) =
+            self.routines.iter_mut().find(|it| it.name == name && it.failure == failure)
+        {
+            same.phones.insert(phone);
+            return;
+        }
+        let picture = picture
+            .filter(|_| picture_path.is_some())
+            .map(|it| format!("{TRACES_FOLDER}/{PICTURES_FOLDER}/{it}"));
+        self.routines.push(Routine {
+            name,
+            steps,
+            failure,
+            optional,
+            picture,
+            picture_path,
+            phones: [phone].into(),
+        });
+    }
+
+    pub fn is_used(&self) -> bool {
+        !self.declared.is_empty()
+    }
+
+    pub fn never_matched(&self) -> Vec<&str> {
+        self.declared.iter().filter(|it| !self.matched.contains(*it)).map(String::as_str).collect()
+    }
+
+    /// Of the scripts that must not fail.
+    pub fn failures(&self) -> impl Iterator<Item = String> {
+        self.routines.iter().filter(|it| !it.optional).filter_map(|it| {
+            let (why, phones) =
+                (words::line(it.failure.as_ref()?), words::counted(it.phones.len(), "phone"));
+            let see = it
+                .picture
+                .as_ref()
+                .map(|picture| format!("; see {}", words::line(picture)))
+                .unwrap_or_default();
+            Some(format!("the script {:?} failed on {phones}: {why}{see}", words::line(&it.name)))
+        })
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let rules = self.never_matched();
+        let mut named: Vec<_> =
+            rules.iter().take(MAX_NAMED_RULES).map(|it| words::line(it)).collect();
+        named.extend((rules.len() > named.len()).then(|| "and more".to_owned()));
+        let count = words::counted(rules.len(), "rule");
+        (!rules.is_empty()).then(|| format!("{count} never matched: {}", named.join("; ")))
+    }
+}

@@ -1,0 +1,23 @@
+//! A team's rules for its app, and what they say about a screen. `docs/steering.md` describes them.
+//!
+//! Nothing here does I/O.
+
+mod activity;
+mod judge;
+mod kit;
+mod rules;
+mod scene;
+mod script;
+mod selector;
+#[cfg(test)]
+mod tests;
+mod xpath;
+
+pub use activity::ActivityName;
+pub use judge::{Breach, Exclusion, Judgement};
+pub use kit::{KIT_FORMAT, Kit, Regression};
+pub use rules::{Avoid, Disturbance, Input, Invariant, Region, Rule, Steering, SteeringError};
+pub use scene::Scene;
+pub use script::{Deed, Direction, Key, Script, Step};
+pub use selector::Selector;
+pub use xpath::XPath;

@@ -1,0 +1,8 @@
+//! A team's own app: logging in, avoiding, gating a merge, coverage, and moving from Fastbot.
+
+mod bank;
+mod campaigns;
+mod coverage;
+mod doctor;
+mod fastbot;
+mod gate;
