@@ -96,8 +96,6 @@ impl Browser {
 
     pub fn open(&mut self, url: &str) {
         self.call("Page.navigate", json!({"url": "about:blank"}));
-        // Or the next one, if it differs only after the `#`, would stay in the old page.
-        wait_until("the page is blank", || self.evaluate("location.href") == "about:blank");
         self.call("Page.navigate", json!({"url": url}));
     }
 

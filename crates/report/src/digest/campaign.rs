@@ -207,8 +207,7 @@ impl Campaign {
             None if crashes.is_empty() => Verdict::Clean,
             None => Verdict::Crashes,
         };
-        // Unless the verdict tells of them.
-        let failures = self.steering.failures().skip(usize::from(verdict.reason().is_some()));
+        let failures = self.steering.failures();
         let activities_visited = self.graph.activities.len();
         Summary {
             verdict,

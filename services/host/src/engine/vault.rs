@@ -49,18 +49,21 @@ impl Vault {
         if self.0.lock().entries.is_empty() {
             return xml.into();
         }
-        let (mut parts, mut is_on_screen) = (Vec::<Cow<'_, str>>::new(), false);
-        for part in xml.split('"') {
-            let is_text =
-                |before: &Cow<'_, str>| TEXT_ATTRIBUTES.iter().any(|it| before.ends_with(it));
-            let text =
-                parts.last().is_some_and(is_text).then(|| unescape(part).unwrap_or(part.into()));
+        let (mut rest, mut dump, mut is_on_screen) = (xml, String::new(), false);
+        // Android puts a value that holds a double quote between single ones.
+        while let Some(start) = rest.find(['"', '\''])
+            && let Some((value, after)) = rest[start + 1..].split_once(&rest[start..=start])
+        {
+            let (before, quote) = (&rest[..start], &rest[start..=start]);
+            let is_text = TEXT_ATTRIBUTES.iter().any(|it| before.ends_with(it));
+            let text = is_text.then(|| unescape(value).unwrap_or(value.into()));
             let hidden = text.and_then(|text| Some(self.hide(&text)).filter(|it| *it != text));
             is_on_screen |= hidden.is_some();
-            parts.push(hidden.map_or(part.into(), escape));
+            dump.extend([before, quote, &hidden.map_or(value.into(), escape), quote]);
+            rest = after;
         }
         self.set_on_screen(is_on_screen);
-        parts.join("\"").into()
+        (dump + rest).into()
     }
 
     pub(super) fn is_on_screen(&self) -> bool {
@@ -99,6 +102,8 @@ mod tests {
         let xml = r#"<node text="is a&amp;b &#34;text&quot;" class="text" hint="text 12"/>"#;
         let hidden = r#"<node text="is ${password}" class="text" hint="${word} 12"/>"#;
         assert_eq!((&*vault.hide_in_dump(xml), vault.is_on_screen()), (hidden, true));
+        let single = r#"<node class="it's" text='a&amp;b "text"'/>"#;
+        assert_eq!(vault.hide_in_dump(single), r#"<node class="it's" text='${password}'/>"#);
         assert_eq!(vault.reveal("${pin}${word}${other}"), "12text${other}");
     }
 }
