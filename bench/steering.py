@@ -31,6 +31,7 @@ def trial(strategy: str) -> list[object]:
         strategy,
         f"{report['steps']:,}",
         sum(f'"welcome{number}"'.encode() in output for number in range(10)),
+        f"{sum(motif['steps'] for motif in report.get('motifs', [])):,}",
         sum(crash["replay_attempts"] > 0 for crash in report["crashes"]),
         sum(f".{trap}(" in place for trap in TRAPS for place in places),
         sum(secret in output for secret in secrets),
@@ -38,7 +39,7 @@ def trial(strategy: str) -> list[object]:
 
 
 def run() -> None:
-    columns = ["Accounts used", "Crashes replayed", "Avoided widgets touched", "Secrets in output"]
+    columns = ["Accounts", "Motif steps", "Crashes replayed", "Avoided touches", "Secrets found"]
     heading("Steering", "Strategy", "Steps", *columns)
     with ThreadPoolExecutor(2) as pool:
         for cells in pool.map(trial, STRATEGIES):

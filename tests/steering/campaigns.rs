@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tapswarm_core::{Action, StrategyName};
+use tapswarm_core::{Action, ActionKind, StrategyName};
 use tapswarm_testkit::Browser;
 
 use super::bank::{self, assert_no_secret, assert_safe_with_own_accounts, crashes, edit, screens};
@@ -91,11 +91,15 @@ fn a_focus_gets_more_of_the_steps() {
 fn a_failed_login_behind_adb_fails_the_campaign_with_a_masked_screenshot() {
     let desk = bank::desk("");
     edit(&desk, "bank.toml", "sim = \"bank.json\"\nphones = 10", "");
+    edit(&desk, "bank.toml", "[steering]", "[steering]\ndisturbance_rate = 50");
     let lab = Lab::new(&desk, 1, "bank.json");
-    let ran = lab.run(&desk, "bank.toml --steps 40 --triage 0 --screenshots 0");
+    let ran = lab.run(&desk, "bank.toml --steps 40 --seed 1 --triage 0 --screenshots 0");
     ran.expect_explored();
     assert_safe_with_own_accounts(&desk, "out", 1);
     assert!(screens(&desk, "out")[0].contains(&"offers".to_owned()));
+    // adb reaches this phone through its network.
+    let kinds = Vec::from_iter(desk.traces("out")[0].steps().map(|it| it.action.kind()));
+    assert!(kinds.contains(&ActionKind::Rotate) && !kinds.contains(&ActionKind::NetworkOff));
 
     edit(&desk, "bank-accounts.csv", "Sésame&0", "Sésame&wrong");
     lab.run(&desk, "bank.toml --steps 40")
@@ -176,8 +180,7 @@ fn init_writes_a_file_that_checks_and_a_schema_that_knows_its_keys() {
         "screen.xml",
         r#"<hierarchy><node text="LOG OUT" package="a.b" bounds="[0,0][9,9]"/></hierarchy>"#,
     );
-    desk.run("check tapswarm.toml --screen screen.xml")
-        .expect(0, &["matches: avoid 1", "barred: [0, 0, 9, 9]"]);
+    desk.run("check --screen screen.xml").expect(0, &["matches: avoid 1", "barred: [0, 0, 9, 9]"]);
     let schema = desk.json("schema");
     assert_eq!(schema["additionalProperties"], false);
     assert_eq!(schema["properties"]["strategy"]["enum"][0], "swarm");

@@ -13,7 +13,7 @@ fn every_file_is_carried_over_or_listed_by_line_however_it_was_saved() {
     let desk = bank::desk("");
     let login = r#"[{"activity": "org.example.bank/.Login", "actions": [
         {"xpath": "//*[@resource-id='org.example.bank:id/user']", "action": "CLICK", "text": "tester0@bank.example"},
-        {"xpath": "//*[@password='true']", "action": "CLICK", "text": "Sésame&0", "throttle": 300},
+        {"xpath": "//*[@password='true']", "action": "CLICK", "text": "Sésame&0", "throttle": "300"},
         {"action": "SHELL_EVENT", "command": "reboot"},
         {"xpath": "//android.widget.Button[contains(@text,'Sign')]", "action": "CLICK"}]}]"#;
     let texts = [

@@ -35,8 +35,10 @@ pub struct InitArgs {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  tapswarm check tapswarm.toml
+#[command(after_help = "Without a file, it checks tapswarm.toml.
+
+Examples:
+  tapswarm check
   adb exec-out uiautomator dump /dev/tty > screen.xml
   tapswarm check tapswarm.toml --screen screen.xml --activity com.example.app.Settings")]
 pub struct CheckArgs {
@@ -84,7 +86,7 @@ pub fn init(args: InitArgs) -> Result<Exit, Failure> {
 }
 
 pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
-    let options = args.campaign.load()?;
+    let options = args.campaign.or_file(Path::new(DEFAULT_FILE)).load()?;
     let package = options.read_app()?.package.ok_or_else(CampaignOptions::no_app)?;
     let mut spec = options.spec(package.clone(), options.fleet.min_phones.unwrap_or(1))?;
     options.fleet.apply(&mut spec);

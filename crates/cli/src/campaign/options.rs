@@ -173,6 +173,11 @@ pub struct CampaignOptions {
 }
 
 impl CampaignArgs {
+    /// Takes `usual` if no file is named, and it exists.
+    pub fn or_file(self, usual: &Path) -> Self {
+        Self { file: self.file.or_else(|| usual.exists().then(|| usual.to_owned())), ..self }
+    }
+
     pub fn load(mut self) -> Result<CampaignOptions, Failure> {
         let minutes = self.flags.running_minutes.map(|it| Duration::from_mins(it.into()));
         self.flags.duration = self.flags.duration.or(minutes);

@@ -10,8 +10,8 @@ use super::draft::Draft;
 use super::entries::Entry;
 
 pub(super) fn script(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
-    let (activity, times) = (entry.activity()?, entry.take("times")?.or(Some(1)));
-    match entry.take::<f64>("prob")? {
+    let (activity, times) = (entry.activity()?, Some(entry.number("times")?.unwrap_or(1.0) as u32));
+    match entry.number("prob")? {
         Some(..=0.0) => return Err("its `prob` is 0".to_owned()),
         Some(..1.0) => {
             draft.leave_out(entry.line, "`prob` is dropped, so the script runs whenever it can")
@@ -40,11 +40,11 @@ pub(super) fn script(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), Str
 }
 
 fn step(action: &mut Entry<'_>, widget: Option<Selector>) -> Result<Step, String> {
-    let millis = [action.take::<u32>("throttle")?, action.take("wait")?];
+    let millis = [action.number("throttle")?, action.number("wait")?];
     let pause = millis
         .into_iter()
         .flatten()
-        .map(|it| Duration::from_millis(it.into()))
+        .map(|it| Duration::from_millis((it as u32).into()))
         .reduce(|a, b| a + b);
     // Typing always replaces a field's content, and needs no keyboard.
     action.take::<Value>("clearText").and(action.take::<Value>("useAdbInput"))?;

@@ -31,6 +31,12 @@ impl<'t> Entry<'t> {
         value.transpose().map_err(|_| format!("`{key}` has a value of the wrong kind"))
     }
 
+    /// In quotes or not.
+    pub(super) fn number(&mut self, key: &str) -> Result<Option<f64>, String> {
+        let value = self.keys.remove(key).map(|raw| raw.get().trim_matches('"').trim().parse());
+        value.transpose().map_err(|_| format!("`{key}` is not a number"))
+    }
+
     /// An empty text counts as none.
     pub(super) fn text(&mut self, key: &str) -> Result<Option<String>, String> {
         Ok(self.take::<String>(key)?.filter(|it| !it.trim().is_empty()))
@@ -47,7 +53,7 @@ impl<'t> Entry<'t> {
     }
 
     pub(super) fn widget(&mut self) -> Result<Option<Selector>, String> {
-        let index = self.take("index")?;
+        let index = self.number("index")?.map(|it| it as usize);
         // Fastbot also takes `index=0` without its `@`.
         let xpath = self
             .text("xpath")?

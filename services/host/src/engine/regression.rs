@@ -43,8 +43,6 @@ impl Explorer<'_> {
                 Err(error) => self.get_over(error, IncidentKind::ActionFailed).await?,
             }
         }
-        // A simulator's score is for exploring alone.
-        self.phone.score().await;
         Ok(())
     }
 

@@ -72,12 +72,13 @@ pub fn story(campaign: &Campaign, distinct: &DistinctCrash, route: &Route) -> St
             lines.push(format!("    {}", details.join(", ")));
         }
     }
-    lines.push(format!("From the results folder: {}", command(distinct)));
+    lines.push(format!("From the results folder: {}", command(campaign, distinct)));
     lines.join("\n") + "\n"
 }
 
-pub fn command(distinct: &DistinctCrash) -> String {
-    format!("tapswarm replay {}/{REPLAY_FILE}", distinct.folder())
+pub fn command(campaign: &Campaign, distinct: &DistinctCrash) -> String {
+    let steering = if campaign.steering.is_used() { " --campaign CAMPAIGN.toml" } else { "" };
+    format!("tapswarm replay {}/{REPLAY_FILE}{steering}", distinct.folder())
 }
 
 /// How often the steps led to the crash, and where.
