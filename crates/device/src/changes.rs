@@ -29,18 +29,16 @@ impl Changes {
     }
 
     pub async fn set_network(&mut self, device: &Device, is_on: bool) -> Result<(), PhoneError> {
-        if is_on {
-            return restore_radios(device, &read_notes(device).await?).await;
-        } else if device.serial().is_networked() {
+        if !is_on && device.serial().is_networked() {
             return Err(PhoneError::Failed(
                 "the network stays on, since adb is using it".to_owned(),
             ));
         }
-        for (radio, setting) in RADIOS {
+        for (_, setting) in RADIOS {
             self.note(device, setting, Script::new("settings get global", &[&setting])).await?;
-            switch(device, radio, "disable").await?;
         }
-        Ok(())
+        switch_radios(device, &read_notes(device).await?, if is_on { "enable" } else { "disable" })
+            .await
     }
 
     async fn note(
@@ -76,7 +74,7 @@ pub(crate) async fn undo(device: &Device) -> Result<(), PhoneError> {
             set(device, name, value).await?;
         }
     }
-    restore_radios(device, &notes).await?;
+    switch_radios(device, &notes, "enable").await?;
     if !notes.is_empty() {
         device.run("dropping the notes", &Script::new("rm", &[&NOTES]), QUICK).await?;
     }
@@ -94,18 +92,19 @@ async fn read_notes(device: &Device) -> Result<BTreeMap<String, u8>, PhoneError>
     Ok(notes.text().lines().rev().filter_map(note).collect())
 }
 
-async fn restore_radios(device: &Device, notes: &BTreeMap<String, u8>) -> Result<(), PhoneError> {
+/// Only those that were known to be on, so that none is left off by mistake.
+async fn switch_radios(
+    device: &Device,
+    notes: &BTreeMap<String, u8>,
+    verb: &str,
+) -> Result<(), PhoneError> {
     for (radio, setting) in RADIOS {
         // 2 is Wi-Fi that was turned on in airplane mode, and 3 is Wi-Fi that the mode turned off.
         if let Some(1 | 2) = notes.get(setting) {
-            switch(device, radio, "enable").await?;
+            device.run("switching a radio", &Script::new("svc", &[&radio, &verb]), QUICK).await?;
         }
     }
     Ok(())
-}
-
-async fn switch(device: &Device, radio: &str, verb: &str) -> Result<(), PhoneError> {
-    device.run("switching a radio", &Script::new("svc", &[&radio, &verb]), QUICK).await.map(drop)
 }
 
 async fn set(device: &Device, name: &str, value: u8) -> Result<(), PhoneError> {

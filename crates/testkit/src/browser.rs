@@ -111,7 +111,11 @@ impl Browser {
 
     /// Waits until the page shows these words.
     pub fn read(&mut self, words: &str) {
-        let script = format!("document.body.innerText.includes({})", json!(words));
+        // Until its style sheet and script are there, a page shows the words of all its stages.
+        let script = format!(
+            "document.readyState == 'complete' && document.body.innerText.includes({})",
+            json!(words)
+        );
         wait_until(&format!("the page says {words:?}"), || self.evaluate(&script) == true);
     }
 
@@ -121,6 +125,10 @@ impl Browser {
 
     /// With the mouse, between fractions of an element's width and height.
     pub fn drag(&mut self, selector: &str, from: (f64, f64), to: (f64, f64)) {
+        // Chromium drops input to a page that it has not painted yet.
+        self.evaluate(
+            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))",
+        );
         let frame = self.evaluate(&format!(
             "{{ const it = document.querySelector({}); it.scrollIntoView({{block: 'nearest'}}); it.getBoundingClientRect().toJSON() }}",
             json!(selector)

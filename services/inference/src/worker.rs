@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{Counts, Responder};
 
+const COUNT_PARTITIONS_EVERY: Duration = Duration::from_secs(1);
 const NOTICE_STOP_WITHIN: Duration = Duration::from_millis(250);
 /// The client spins through the last millisecond of a wait, so short ones are slept instead.
 const NAP: Duration = Duration::from_millis(1);
@@ -44,11 +45,13 @@ pub fn serve(
         });
         let _serving = serving;
         let started = Instant::now();
-        let (mut partitions, mut reported) = (0, (started, 0));
+        let (mut partitions, mut counted, mut reported) = (0, started, (started, 0));
         while !shutdown.is_cancelled() {
             let batch = gather(&reader, batching);
-            // A change of partitions ends the wait for a batch.
-            let assigned = if batch.is_empty() { reader.partition_count() } else { partitions };
+            // A busy worker may never see an empty batch, and asking costs a call to the client.
+            let is_due = batch.is_empty() || counted.elapsed() >= COUNT_PARTITIONS_EVERY;
+            let assigned = if is_due { reader.partition_count() } else { partitions };
+            counted = if is_due { Instant::now() } else { counted };
             if std::mem::replace(&mut partitions, assigned) != assigned {
                 tracing::info!("reading {partitions} partitions");
             }

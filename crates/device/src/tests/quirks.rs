@@ -227,13 +227,14 @@ async fn android_6_logs_the_crashes_of_the_apps_own_processes_by_the_calendar() 
 async fn the_network_comes_back_as_it_was_even_after_a_kill() {
     let (scripted, mut phone) = ready().await;
     scripted.answer("settings get global wifi_on", &["1\n"]);
-    scripted.answer("settings get global mobile_data", &["0\n"]);
+    scripted.answer("settings get global mobile_data", &["null\n"]);
+    scripted.answer("cat /data/local/tmp/tapswarm-undo", &["wifi_on 1\nmobile_data 0\n"]);
     phone.perform(&Action::Network { is_on: false }).await.unwrap();
-    assert_eq!(scripted.ran("svc"), ["svc wifi disable", "svc data disable"]);
+    assert_eq!(scripted.ran("svc"), ["svc wifi disable"]);
     assert!(scripted.ran("echo >>").iter().any(|it| it.ends_with("wifi_on 1")));
     drop(phone);
     scripted
         .answer("cat /data/local/tmp/tapswarm-undo", &["wifi_on 1\nmobile_data 0\nwifi_on 0\n"]);
     scripted.phone().await;
-    assert_eq!(scripted.ran("svc")[2..], ["svc wifi enable"]);
+    assert_eq!(scripted.ran("svc")[1..], ["svc wifi enable"]);
 }
