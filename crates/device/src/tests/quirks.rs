@@ -238,3 +238,15 @@ async fn the_network_comes_back_as_it_was_even_after_a_kill() {
     scripted.phone().await;
     assert_eq!(scripted.ran("svc")[1..], ["svc wifi enable"]);
 }
+
+#[tokio::test]
+async fn the_app_comes_back_from_the_background_without_a_force_stop() {
+    let (scripted, mut phone) = ready().await;
+    let stops = scripted.ran("am force-stop").len();
+    for kills in [false, true] {
+        phone.perform(&Action::Background { kills }).await.unwrap();
+    }
+    assert_eq!(scripted.ran("input keyevent KEYCODE_HOME").len(), 2);
+    assert_eq!(scripted.ran("am kill"), ["am kill org.example.notes"]);
+    assert_eq!((scripted.ran("am start").len(), scripted.ran("am force-stop").len()), (2, stops));
+}
