@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-TAPSWARM = ROOT / "target/release/tapswarm"
+from rig import paths
+
+ROOT = paths.ROOT
+TAPSWARM = paths.RELEASE_BINARY
 CORPUS = Path(os.environ.get("TAPSWARM_CORPUS") or ROOT.parent / "shared")
 NEEDS_CORPUS = "not measured: needs TAPSWARM_CORPUS"
 
@@ -33,8 +35,8 @@ class Run:
 
 def app_model(name: str) -> Path | None:
     """Synthetic models are the project's own; recorded ones are in the corpus."""
-    paths = (folder / f"apps/{name}.json.xz" for folder in (ROOT, CORPUS))
-    return next((path for path in paths if path.exists()), None)
+    places = (folder / f"apps/{name}.json.xz" for folder in (ROOT, CORPUS))
+    return next((path for path in places if path.exists()), None)
 
 
 def campaign(app: Path, phones: int, steps: int, seed: int, *flags: str) -> Run:

@@ -5,7 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from bench.common import ROOT, campaign, heading, row, spread
-from bench.fleet_rig import cpu_seconds, fleet, peak_megabytes, steps_of
+from bench.fleet_rig import fleet, steps_of
+from rig.process import Process
 
 APP = ROOT / "apps/synthetic-4000.json.xz"
 # Loading a larger model leaves so much free heap that the phones' memory would not show.
@@ -30,19 +31,23 @@ def pace(results: Path, phones: int) -> tuple[float, list[int]]:
     return busy_ms / (phones * SECONDS * 1000), sorted(added)
 
 
+def cpu_seconds(group: list[Process]) -> float:
+    return sum(process.cpu_seconds() for process in group)
+
+
 def load() -> None:
     columns = ["Pace", "Added to a step: median / 99th percentile", "Hosts' peak memory"]
     heading("Fleet load", "Phones", *columns, "CPU seconds: hosts / coordinator / Redis")
     memory = {}
     for phones in (100, 1000):
         with fleet(SMALL_APP, HOSTS, phones) as running:
-            pids = [running.hosts, [running.coordinator], [running.redis]]
-            before = [sum(map(cpu_seconds, group)) for group in pids]
+            groups = [running.hosts, [running.coordinator], [running.redis]]
+            before = list(map(cpu_seconds, groups))
             results = running.submit(
                 f"--duration={SECONDS}s", f"--throttle={THROTTLE_MS}ms", NO_TRIAGE
             )
-            cpu = [sum(map(cpu_seconds, it)) - at for it, at in zip(pids, before, strict=True)]
-            memory[phones] = sum(map(peak_megabytes, running.hosts))
+            cpu = [cpu_seconds(it) - at for it, at in zip(groups, before, strict=True)]
+            memory[phones] = sum(host.peak_megabytes() for host in running.hosts)
             share, added = pace(results, phones)
         delay = f"{added[len(added) // 2]} / {added[len(added) * 99 // 100]} ms"
         used = " / ".join(f"{seconds:.1f}" for seconds in cpu)

@@ -2,20 +2,19 @@
 
 import json
 import os
-import re
-import signal
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench.common import NEEDS_CORPUS, ROOT, TAPSWARM, app_model, heading, row
-from bench.fleet_rig import PATIENCE_SECONDS, cpu_seconds, fleet, free_port, process
+from bench.fleet_rig import fleet
+from rig.paths import ONNXRUNTIME
+from rig.process import Process, free_port
+from rig.servers import KAFKA_READY, kafka_command
 
-LIBRARY = ROOT / ".tools/lib/libonnxruntime.so"
 TORCH_PYTHON = ROOT / ".tools/training/bin/python"
 PHONES = 500
 SECONDS = 60
@@ -32,45 +31,29 @@ PATHS = {
 class Broker:
     folder: Path
     address: str
-    pid: int
+    process: Process
 
     def flags(self, prefix: str) -> list[str]:
         return [f"--kafka={self.address}", f"--kafka-prefix={prefix}"]
 
 
-def wait_for(log: Path, pattern: str) -> re.Match[str]:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (found := re.search(pattern, log.read_text())):
-        if time.monotonic() > deadline:
-            raise SystemExit(f"{log.name} never said {pattern!r}:\n{log.read_text()}")
-        time.sleep(0.1)
-    return found
-
-
 @contextmanager
 def kafka() -> Iterator[Broker]:
     with tempfile.TemporaryDirectory() as name:
-        folder, port, controller = Path(name), free_port(), free_port()
-        listeners = f"PLAINTEXT://127.0.0.1:{port},CONTROLLER://127.0.0.1:{controller}"
-        settings = [
-            f"listeners={listeners}",
-            f"controller.quorum.voters=1@127.0.0.1:{controller}",
-            # Recorded requests have to last until they are read again.
-            "log.retention.check.interval.ms=3600000",
-            "log.initial.task.delay.ms=3600000",
-        ]
-        (folder / "extra.properties").write_text("\n".join(settings))
-        with process(folder / "kafka.log", ROOT / "scripts/kafka.sh", folder, port) as pid:
-            wait_for(folder / "kafka.log", "Kafka Server started")
-            yield Broker(folder, f"127.0.0.1:{port}", pid)
+        folder, port = Path(name), free_port()
+        # Recorded requests have to last until they are read again.
+        settings = ["log.retention.check.interval.ms=3600000", "log.initial.task.delay.ms=3600000"]
+        with Process(folder / "kafka.log", *kafka_command(folder, port, *settings)) as process:
+            process.wait_for(KAFKA_READY)
+            yield Broker(folder, f"127.0.0.1:{port}", process)
 
 
 @contextmanager
-def worker(broker: Broker, prefix: str) -> Iterator[int]:
+def worker(broker: Broker, prefix: str) -> Iterator[Process]:
     log, flags = broker.folder / f"{prefix}.log", broker.flags(prefix)
-    with process(log, TAPSWARM, "inference", f"--onnxruntime={LIBRARY}", *flags) as pid:
-        wait_for(log, r"reading \d+ partitions")
-        yield pid
+    with Process(log, TAPSWARM, "inference", f"--onnxruntime={ONNXRUNTIME}", *flags) as process:
+        process.wait_for(r"reading \d+ partitions")
+        yield process
 
 
 def on_one_core(*command: object) -> str:
@@ -103,7 +86,7 @@ def throughput(broker: Broker) -> None:
         flags = [*broker.flags(name), "--model-deadline=10s"]
         with worker(broker, name), fleet(app, 1, 50, *flags) as running:
             running.submit("--strategy=mubot", "--steps=900", "--throttle=10ms", "--seed=1")
-        figures = json.loads(on_one_core(program, broker.address, name, LIBRARY, maps))
+        figures = json.loads(on_one_core(program, broker.address, name, ONNXRUNTIME, maps))
         bundle = ROOT / "models/starter.zip"
         eager = float(on_one_core(TORCH_PYTHON, "-m", "bench.inference_eager", bundle, maps))
         row(name, "Eager PyTorch", "", 1, "", f"{1 / eager:,.0f}", "")
@@ -121,14 +104,14 @@ def round_trips(broker: Broker) -> None:
     )
     app, flags = ROOT / "apps/synthetic-1000.json.xz", broker.flags("load")
     with worker(broker, "load") as working, fleet(app, 1, PHONES, *flags) as running:
-        pids = [*running.hosts, broker.pid, working]
-        before = list(map(cpu_seconds, pids))
+        parts = [*running.hosts, broker.process, working]
+        before = [part.cpu_seconds() for part in parts]
         running.submit("--strategy=mubot", f"--duration={SECONDS}s", "--throttle=800ms")
-        cpu = (f"{cpu_seconds(pid) - at:.1f}" for pid, at in zip(pids, before, strict=True))
+        cpu = (f"{part.cpu_seconds() - at:.1f}" for part, at in zip(parts, before, strict=True))
         spent = " / ".join(cpu)
-        os.kill(running.hosts[0], signal.SIGTERM)
+        running.hosts[0].child.terminate()
         pattern = r"(\d+) answered, (\d+) missed, median (.+), 99th percentile (.+)"
-        answered, missed, *times = wait_for(running.folder / "host-0.log", pattern).groups()
+        answered, missed, *times = running.hosts[0].wait_for(pattern).groups()
     row(PHONES, f"{int(answered):,}", missed, *times, spent)
 
 

@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.common import ROOT, TAPSWARM, heading, row, spread
-from bench.fleet_rig import free_port, process
-from bench.inference import wait_for
+from rig.process import Process, free_port
 
 TAPS = 41
 # Taps the middle of the screen, and waits until the next picture has been painted.
@@ -75,8 +74,9 @@ def latencies(folder: Path, serial: str, driver: str) -> list[float]:
     log = folder / f"{driver}.log"
     flags = [f"--serial={serial}", f"--driver={driver}", f"--listen=127.0.0.1:{free_port()}"]
     flags += [f"--key-file={folder / 'key'}", f"--out={folder / driver}", "--links=1"]
-    with process(log, TAPSWARM, "portal", "open", *flags):
-        link = wait_for(log, re.escape("http://") + r"\S+").group()
+    jar = {"TAPSWARM_AGENT_JAR": str(ROOT / ".tools/u2.jar")}
+    with Process(log, TAPSWARM, "portal", "open", *flags, env=jar) as portal:
+        link = portal.wait_for(re.escape("http://") + r"\S+").group()
         with chromium(folder / "profile", link) as run:
             while run("document.body?.dataset.stage") != "live":
                 run("document.querySelector('#start')?.click()")
@@ -94,15 +94,16 @@ def run() -> None:
     adb_port, port = free_port(), free_port()
     os.environ["ANDROID_ADB_SERVER_PORT"] = str(adb_port)
     os.environ["ADB_LOCAL_TRANSPORT_MAX_PORT"] = os.environ["ADB_MDNS"] = "0"
-    os.environ["TAPSWARM_AGENT_JAR"] = str(ROOT / ".tools/u2.jar")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "app.json").write_text(two_screens())
         with (
-            process(folder / "adb.log", ROOT / ".tools/bin/adb", "nodaemon", "server"),
-            process(folder / "sim.log", TAPSWARM, "sim", folder / "app.json", f"--port={port}"),
+            Process(folder / "adb.log", ROOT / ".tools/bin/adb", "nodaemon", "server"),
+            Process(
+                folder / "sim.log", TAPSWARM, "sim", folder / "app.json", f"--port={port}"
+            ) as rack,
         ):
-            wait_for(folder / "sim.log", "serving")
+            rack.wait_for("serving")
             time.sleep(1)
             for driver in ("agent", "shell"):
                 row(driver, spread(latencies(folder, f"127.0.0.1:{port}", driver)))

@@ -1,0 +1,1 @@
+"""Starts real processes on loopback, for benchmarks and for tests of whole fleets."""
