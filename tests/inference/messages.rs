@@ -19,6 +19,7 @@ fn asking(id: u64, spoil: impl FnOnce(&mut Question)) -> InferenceRequest {
     let mut question = wire::question(&ModelName::default(), &request(3));
     spoil(&mut question);
     InferenceRequest {
+        traceparent: String::new(),
         sender: vec![1; wire::SENDER_BYTES].into(),
         id,
         reply_partition: 0,

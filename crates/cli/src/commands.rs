@@ -103,10 +103,10 @@ enum Import {
 pub fn execute() -> Result<Exit, Failure> {
     let matches = settings::apply(Cli::command())?.get_matches();
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
-    terminal::start_logging(matches!(
-        command,
-        Command::Coordinator(_) | Command::Host(_) | Command::Inference(_)
-    ));
+    // A service starts its own, as its flags say.
+    if !matches!(command, Command::Coordinator(_) | Command::Host(_) | Command::Inference(_)) {
+        terminal::start_log();
+    }
     // Either fails only where it makes no difference: a provider is set, or no more can be had.
     #[expect(deprecated, reason = "the alternative, aws-lc, takes minutes to build")]
     let _ = rustls::crypto::ring::default_provider().install_default();

@@ -36,7 +36,7 @@ impl Failure {
     }
 
     pub fn report(self) -> Exit {
-        terminal::tell(format_args!("error: {:#}", self.error));
+        terminal::tell_error(format_args!("{:#}", self.error));
         self.exit
     }
 }

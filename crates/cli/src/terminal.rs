@@ -3,13 +3,18 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::MultiProgress;
-use tracing_subscriber::EnvFilter;
+use tapswarm_telemetry::SPANS;
+use tracing_subscriber::prelude::*;
+use tracing_subscriber::{EnvFilter, Layer, Registry, fmt, registry};
 
 use crate::exit::{Blame, Failure};
 
 const LOG_VARIABLE: &str = "TAPSWARM_LOG";
+
+static IS_JSON: AtomicBool = AtomicBool::new(false);
 
 /// Whatever else is written steps around the bars drawn here.
 pub static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -45,17 +50,46 @@ fn harmless(text: impl Display) -> String {
     safe
 }
 
-/// Only a service's log has times, and the coordinator's bookkeeping.
-pub fn start_logging(is_service: bool) {
-    let quiet = if is_service { "" } else { ",tapswarm_coordinator=warn" };
-    let filter = EnvFilter::try_from_env(LOG_VARIABLE)
-        .unwrap_or_else(|_| EnvFilter::new(format!("warn,tapswarm=info{quiet}")));
-    let log = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(|| AroundBars)
-        .with_ansi(has_colours())
-        .with_target(false);
-    if is_service { log.init() } else { log.without_time().init() }
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    /// One object on each line
+    Json,
+}
+
+type SpanLayer = Box<dyn Layer<Registry> + Send + Sync>;
+
+/// For a command, whose log has no times, and none of the coordinator's bookkeeping.
+pub fn start_log() {
+    let filter = filter("warn,tapswarm=info,tapswarm_coordinator=warn");
+    let log = fmt::layer().with_writer(|| AroundBars).with_ansi(has_colours()).with_target(false);
+    registry().with(filter).with(log.without_time()).init();
+}
+
+pub fn start_service_log(format: LogFormat, spans: Option<SpanLayer>) {
+    let log = fmt::layer().with_writer(io::stderr);
+    let log = match format {
+        LogFormat::Text => log.with_ansi(has_colours()).with_target(false).boxed(),
+        LogFormat::Json => {
+            log.json().flatten_event(true).with_current_span(false).with_span_list(false).boxed()
+        }
+    };
+    IS_JSON.store(format == LogFormat::Json, Ordering::Relaxed);
+    registry().with(spans).with(log.with_filter(filter("warn,tapswarm=info"))).init();
+}
+
+/// A process's last words. In a JSON log they are an entry like any other.
+pub fn tell_error(text: impl Display) {
+    if IS_JSON.load(Ordering::Relaxed) {
+        tracing::error!("{text}");
+    } else {
+        tell(format_args!("error: {text}"));
+    }
+}
+
+fn filter(usual: &str) -> EnvFilter {
+    let wanted = EnvFilter::try_from_env(LOG_VARIABLE).unwrap_or_else(|_| EnvFilter::new(usual));
+    wanted.add_directive(format!("{SPANS}=off").parse().expect("the directive is well formed"))
 }
 
 fn has_colours() -> bool {

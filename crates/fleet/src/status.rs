@@ -70,3 +70,22 @@ pub struct DeviceStatus {
     pub state: DeviceState,
     pub campaign: Option<CampaignId>,
 }
+
+/// Lists an enum's values, with the names that JSON has for them.
+macro_rules! named {
+    ($kind:ident: $($value:ident = $name:literal),+) => {
+        impl $kind {
+            pub const ALL: [Self; [$($name),+].len()] = [$(Self::$value),+];
+
+            pub fn as_str(self) -> &'static str {
+                match self { $(Self::$value => $name),+ }
+            }
+        }
+    };
+}
+
+named!(Phase: Queued = "queued", Running = "running", Stopping = "stopping", Reporting = "reporting",
+    Finished = "finished");
+named!(Ending: Completed = "completed", Cancelled = "cancelled", Failed = "failed");
+named!(DeviceState: Idle = "idle", Leased = "leased", Drained = "drained", Quarantined = "quarantined",
+    Offline = "offline");

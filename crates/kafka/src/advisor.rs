@@ -18,9 +18,11 @@ use tapswarm_advisor::{AdviceError, Advisor};
 use tapswarm_api::v1::{InferenceReply, InferenceRequest, Question};
 use tapswarm_core::ModelName;
 use tapswarm_mubot::{Prediction, Request};
+use tapswarm_telemetry::{SPANS, continue_trace, traceparent};
 use tokio::sync::oneshot;
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep, timeout};
+use tracing::{Span, info_span};
 use uuid::Uuid;
 
 use crate::routes::Routes;
@@ -85,6 +87,17 @@ impl KafkaAdvisor {
         let waiting = Waiting(self, self.next_id.fetch_add(1, Ordering::Relaxed));
         let (answer, answered) = oneshot::channel();
         self.waiting.lock().insert(waiting.1, answer);
+        // A probe belongs to no step.
+        let sending = match Span::current() {
+            step if step.is_disabled() || question.is_none() => Span::none(),
+            _ => info_span!(
+                target: SPANS,
+                "send request",
+                otel.kind = "producer",
+                messaging.system = "kafka",
+                messaging.destination.partition.id = %partition,
+            ),
+        };
         let request = InferenceRequest {
             sender: self.sender.as_bytes().to_vec().into(),
             id: waiting.1,
@@ -92,9 +105,16 @@ impl KafkaAdvisor {
             sent_ms: self.started.elapsed().as_millis() as u64,
             patience_ms: self.deadline.as_millis().try_into().unwrap_or(u32::MAX),
             question,
+            traceparent: traceparent(&sending),
         };
         self.cluster.send_request(partition, &request.encode_to_vec()).then_some(())?;
-        timeout(self.deadline, answered).await.ok()?.ok()
+        drop(sending);
+        let reply = timeout(self.deadline, answered).await.ok()?.ok()?;
+        continue_trace(
+            &reply.traceparent,
+            || info_span!(target: SPANS, "receive reply", otel.kind = "consumer", messaging.system = "kafka"),
+        );
+        Some(reply)
     }
 
     async fn probe(&self) {

@@ -110,6 +110,7 @@ impl Cluster {
             .set("session.timeout.ms", "6000")
             .set("heartbeat.interval.ms", "500")
             .set("max.poll.interval.ms", "30000")
+            .set("statistics.interval.ms", "1000")
             .create_with_context(self.witness.clone())?;
         consumer.subscribe(&[&self.requests.name])?;
         Ok(Reader(consumer))
@@ -197,6 +198,11 @@ impl Reader {
     /// May return nothing before `patience` is over. The client recovers from errors by itself.
     pub fn next(&self, patience: Duration) -> Option<BorrowedMessage<'_>> {
         self.0.poll(patience)?.map_err(|error| self.0.context().warn(&error)).ok()
+    }
+
+    /// The requests that wait in a worker's partitions, as of the last second.
+    pub fn lag(&self) -> u64 {
+        self.0.context().lag()
     }
 
     pub fn partition_count(&self) -> usize {

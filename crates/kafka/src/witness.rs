@@ -1,14 +1,15 @@
-//! Hears librdkafka's complaints. It repeats them at every retry, so few are passed on.
+//! Hears librdkafka's statistics, and its complaints. It repeats those at every retry, so few are
+//! passed on.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use rdkafka::ClientContext;
 use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::consumer::ConsumerContext;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use rdkafka::producer::{DeliveryResult, ProducerContext};
+use rdkafka::{ClientContext, Statistics};
 
 const BETWEEN_WARNINGS: Duration = Duration::from_secs(10);
 
@@ -20,6 +21,7 @@ struct Heard {
     latest: Option<Complaint>,
     /// Absent while starting, when a complaint becomes the error instead.
     quiet_until: Option<Instant>,
+    lag: u64,
 }
 
 #[derive(Clone)]
@@ -32,6 +34,10 @@ pub(crate) struct Complaint {
 impl Witness {
     pub(crate) fn latest(&self) -> Option<Complaint> {
         self.0.lock().latest.clone()
+    }
+
+    pub(crate) fn lag(&self) -> u64 {
+        self.0.lock().lag
     }
 
     pub(crate) fn start_warning(&self) {
@@ -50,6 +56,13 @@ impl Witness {
 impl ClientContext for Witness {
     fn log(&self, _: RDKafkaLogLevel, facility: &str, message: &str) {
         tracing::debug!(facility, "{message}");
+    }
+
+    /// The client's own `consumer_lag` counts from committed offsets, and there are none.
+    fn stats(&self, statistics: Statistics) {
+        let partitions = statistics.topics.values().flat_map(|topic| topic.partitions.values());
+        let being_read = partitions.filter(|it| it.fetch_state == "active" && it.app_offset >= 0);
+        self.0.lock().lag = being_read.map(|it| (it.hi_offset - it.app_offset).max(0) as u64).sum();
     }
 
     fn error(&self, error: KafkaError, reason: &str) {

@@ -12,11 +12,12 @@ use tapswarm_fleet::{CampaignId, CampaignSpec, Fence, HostReport, Name, Orders};
 use tapswarm_graph::GraphStore;
 use tokio::sync::{Mutex, Notify};
 use tokio::task::JoinHandle;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use crate::fleet::{Campaign, Fleet, UnixMillis};
+use crate::metrics::METRICS;
 use crate::{
     ArtifactError, Artifacts, CampaignStatus, CampaignStore, CoordinatorError, DeviceStatus, Phase,
     Policy, StoreError,
@@ -128,8 +129,12 @@ impl Coordinator {
         .await
     }
 
-    pub(crate) async fn check(&self) -> Result<(), StoreError> {
-        self.store.load().await.map(drop)
+    /// Returns whether the store answers.
+    pub(crate) async fn take_census(&self) -> bool {
+        let loaded = self.store.load().await;
+        loaded.iter().for_each(|it| METRICS.take_census(&it.fleet, it.now));
+        METRICS.store_up.set(loaded.is_ok());
+        loaded.is_ok()
     }
 
     /// Newest first, as their ids sort.
@@ -154,9 +159,12 @@ impl Coordinator {
                 Ok(false) => tracing::info!("following"),
                 Err(why) => tracing::warn!("{why}"),
             }
+            METRICS.leader.set(is_leading == Ok(true));
+            tapswarm_telemetry::pulse(is_leading.is_ok());
             was_leading = is_leading;
             shutdown.run_until_cancelled(timeout(TICK, self.has_chores.notified())).await;
         }
+        tapswarm_telemetry::pulse(false);
         // If this fails, the lead lapses by itself.
         let _ = self.store.lead(self.id, Duration::ZERO).await;
     }
@@ -219,7 +227,11 @@ impl Coordinator {
     async fn report(&self, campaign: &Campaign) -> Result<(), CoordinatorError> {
         self.graphs.retire(campaign.id).await.map_err(unreachable)?;
         let built = if campaign.has_started() {
-            Some(self.artifacts.build_report(campaign.id).await)
+            let began = Instant::now();
+            let built = self.artifacts.build_report(campaign.id).await;
+            METRICS.reports.add_to(if built.is_ok() { "built" } else { "failed" }, 1);
+            METRICS.report_time.time(began.elapsed());
+            Some(built)
         } else {
             None
         };
@@ -265,8 +277,10 @@ impl Coordinator {
 
     fn announce(&self, before: &Fleet, after: &Fleet) {
         for (id, campaign) in &after.campaigns {
-            if before.campaigns.get(id).is_none_or(|earlier| earlier.phase != campaign.phase) {
-                tracing::info!(campaign = %id, phase = ?campaign.phase);
+            let earlier = before.campaigns.get(id).map(Arc::as_ref);
+            METRICS.note_change(earlier, campaign);
+            if earlier.is_none_or(|earlier| earlier.phase != campaign.phase) {
+                tracing::info!(campaign = %id, "campaign is {}", campaign.phase.as_str());
                 if campaign.phase == Phase::Reporting {
                     self.has_chores.notify_one();
                 }

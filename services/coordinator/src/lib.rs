@@ -5,6 +5,7 @@ mod coordinator;
 mod error;
 mod fleet;
 mod grpc;
+mod metrics;
 mod schedule;
 mod settings;
 mod store;

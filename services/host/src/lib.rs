@@ -4,6 +4,7 @@ mod engine;
 mod health;
 mod keeper;
 mod link;
+mod metrics;
 mod remote;
 mod worker;
 

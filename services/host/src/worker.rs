@@ -19,6 +19,7 @@ use uuid::Uuid;
 
 use crate::engine::{Campaign, Services, Shard, ShardHandle, Stop};
 use crate::keeper::{self, KeeperHandle};
+use crate::metrics::METRICS;
 use crate::{HealthLimits, Link, LinkError};
 
 const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -193,6 +194,8 @@ impl Host {
         let report = self.report(draining, leaving);
         let sent = Instant::now();
         let answer = self.services.link.sync(report).await;
+        METRICS.heartbeats.add_to(if answer.is_ok() { "answered" } else { "failed" }, 1);
+        tapswarm_telemetry::pulse(answer.is_ok() && !draining);
         log_change(
             &mut self.link_trouble,
             answer.as_ref().err().map(ToString::to_string),

@@ -8,6 +8,9 @@ use prost::Message;
 use tapswarm_advisor::Models;
 use tapswarm_kafka::wire::{self, InferenceReply, InferenceRequest, Outcome};
 use tapswarm_mubot::{Predictor, Request};
+use tapswarm_telemetry::{SPANS, continue_trace, traceparent};
+use tracing::field::Empty;
+use tracing::{Span, info_span};
 
 use crate::expiry::Expiry;
 
@@ -64,30 +67,44 @@ impl Responder {
                 self.counts.malformed += 1;
                 continue;
             };
+            let span = continue_trace(&asked.traceparent, || {
+                info_span!(
+                    target: SPANS,
+                    "answer",
+                    otel.kind = "consumer",
+                    messaging.system = "kafka",
+                    messaging.batch.message_count = Empty,
+                    expired = Empty,
+                )
+            });
             if self.expiry.has_expired(&asked, now) {
+                span.record("expired", true);
                 self.counts.expired += u64::from(asked.question.is_some());
                 continue;
             }
             match asked.question.as_ref().map(wire::read_question) {
-                None => replies.push(reply(asked, None)),
+                None => replies.push(reply(asked, &span, None)),
                 Some(Ok((model, request))) => {
                     let version = model.version().map(str::to_owned);
-                    by_version.entry(version).or_default().push((asked, request));
+                    by_version.entry(version).or_default().push((asked, span, request));
                 }
                 Some(Err(outcome)) => {
                     match outcome {
                         Outcome::Refusal(_) => self.counts.refused += 1,
                         _ => self.counts.malformed += 1,
                     }
-                    replies.push(reply(asked, Some(outcome)));
+                    replies.push(reply(asked, &span, Some(outcome)));
                 }
             }
         }
         for (version, batch) in by_version {
-            let requests: Vec<_> = batch.iter().map(|(_, request)| request).collect();
+            let requests: Vec<_> = batch.iter().map(|(.., request)| request).collect();
             let outcomes = self.answer(version.as_deref(), &requests);
-            let pairs = batch.into_iter().zip(outcomes);
-            replies.extend(pairs.map(|((asked, _), outcome)| reply(asked, Some(outcome))));
+            let size = outcomes.len() as i64;
+            for ((asked, span, _), outcome) in batch.into_iter().zip(outcomes) {
+                span.record("messaging.batch.message_count", size);
+                replies.push(reply(asked, &span, Some(outcome)));
+            }
         }
         replies
     }
@@ -113,7 +130,8 @@ impl Responder {
     }
 }
 
-fn reply(asked: InferenceRequest, outcome: Option<Outcome>) -> Reply {
-    let value = InferenceReply { id: asked.id, outcome }.encode_to_vec();
+fn reply(asked: InferenceRequest, span: &Span, outcome: Option<Outcome>) -> Reply {
+    let value =
+        InferenceReply { id: asked.id, outcome, traceparent: traceparent(span) }.encode_to_vec();
     Reply { partition: asked.reply_partition, sender: asked.sender, value }
 }

@@ -10,6 +10,7 @@ use tapswarm_kafka::wire::MAX_MESSAGE_BYTES;
 use tapswarm_kafka::{Cluster, ClusterError, Reader};
 use tokio_util::sync::CancellationToken;
 
+use crate::metrics::Metrics;
 use crate::{Counts, Responder};
 
 const COUNT_PARTITIONS_EVERY: Duration = Duration::from_secs(1);
@@ -44,9 +45,10 @@ pub fn serve(
             }
         });
         let _serving = serving;
-        let started = Instant::now();
+        let (started, mut metrics) = (Instant::now(), Metrics::new());
         let (mut partitions, mut counted, mut reported) = (0, started, (started, 0));
         while !shutdown.is_cancelled() {
+            tapswarm_telemetry::pulse(true);
             let batch = gather(&reader, batching);
             // A busy worker may never see an empty batch, and asking costs a call to the client.
             let is_due = batch.is_empty() || counted.elapsed() >= COUNT_PARTITIONS_EVERY;
@@ -55,10 +57,13 @@ pub fn serve(
             if std::mem::replace(&mut partitions, assigned) != assigned {
                 tracing::info!("reading {partitions} partitions");
             }
-            for reply in responder.respond(batch, started.elapsed()) {
+            let began = started.elapsed();
+            for reply in responder.respond(batch, began) {
                 cluster.send_reply(reply.partition, &reply.sender, &reply.value);
             }
             let counts = responder.counts();
+            metrics.note_batch(counts, started.elapsed() - began);
+            metrics.lag.set(reader.lag() as f64);
             let Counts { answered, expired, malformed, refused, failed, .. } = counts;
             let total = answered + expired + malformed + refused + failed;
             if reported.0.elapsed() >= REPORT_EVERY && reported.1 != total {
@@ -66,6 +71,7 @@ pub fn serve(
                 report(counts);
             }
         }
+        tapswarm_telemetry::pulse(false);
         report(responder.counts());
         cluster.flush();
     });

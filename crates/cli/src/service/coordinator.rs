@@ -17,10 +17,10 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use super::common::{RedisArgs, until_stopped};
+use super::common::RedisArgs;
+use super::telemetry::TelemetryArgs;
 use crate::client::DEFAULT_COORDINATOR;
 use crate::exit::{Blame, Exit, Failure};
-use crate::runtime::Clock;
 use crate::settings::SettingsFile;
 use crate::text_file;
 
@@ -78,6 +78,8 @@ pub struct Args {
 
     #[command(flatten)]
     redis: RedisArgs,
+    #[command(flatten)]
+    telemetry: TelemetryArgs,
 }
 
 fn words(duration: Duration) -> String {
@@ -95,8 +97,7 @@ pub fn socket_address(text: &str) -> anyhow::Result<SocketAddr> {
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
-    let settings = server_settings(&args)?;
-    Clock::Real.block_on(until_stopped(|shutdown| run(args, settings, shutdown)))
+    args.telemetry.run("coordinator", 0.0, |shutdown| run(&args, shutdown))
 }
 
 fn server_settings(args: &Args) -> Result<ServerSettings, Failure> {
@@ -126,11 +127,8 @@ fn server_settings(args: &Args) -> Result<ServerSettings, Failure> {
     Ok(ServerSettings { tokens, tls, max_apk_bytes: u64::from(args.max_apk_mib) << 20 })
 }
 
-async fn run(
-    args: Args,
-    settings: ServerSettings,
-    shutdown: CancellationToken,
-) -> Result<(), Failure> {
+async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
+    let settings = server_settings(args)?;
     let artifacts = Arc::new(ObjectArtifacts::open(&args.artifacts).or_bad_input()?);
     artifacts.check().await.or_trouble()?;
     let Some(redis) = shutdown.run_until_cancelled(args.redis.connect()).await.transpose()? else {

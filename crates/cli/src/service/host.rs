@@ -22,11 +22,11 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use super::common::{RedisArgs, until_stopped};
+use super::common::RedisArgs;
 use super::kafka::{KafkaArgs, blame};
+use super::telemetry::TelemetryArgs;
 use crate::client::CoordinatorArgs;
 use crate::exit::{Blame, Exit, Failure};
-use crate::runtime::Clock;
 use crate::settings::SettingsFile;
 
 const REDIAL_EVERY: Duration = Duration::from_secs(5);
@@ -93,15 +93,21 @@ pub struct Args {
     redis: RedisArgs,
     #[command(flatten)]
     kafka: KafkaArgs,
+    #[command(flatten)]
+    telemetry: TelemetryArgs,
+    /// With --otlp-endpoint, the share of steps that are traced
+    #[arg(long, value_name = "R", env = "TAPSWARM_TRACE_RATIO", default_value = "0.001")]
+    #[arg(value_parser = ratio, help_heading = "Telemetry")]
+    trace_ratio: f64,
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
-    Clock::Real.block_on(until_stopped(|shutdown| run(args, shutdown)))
+    args.telemetry.run("host", args.trace_ratio, |shutdown| run(&args, shutdown))
 }
 
-async fn run(args: Args, shutdown: CancellationToken) -> Result<(), Failure> {
-    let (rack, connection) = (rack(&args)?, args.coordinator.connect()?);
-    let Some(kafka) = shutdown.run_until_cancelled(kafka_advisor(&args)).await.transpose()? else {
+async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
+    let (rack, connection) = (rack(args)?, args.coordinator.connect()?);
+    let Some(kafka) = shutdown.run_until_cancelled(kafka_advisor(args)).await.transpose()? else {
         return Ok(());
     };
     let advisor: Arc<dyn Advisor> = match kafka.clone() {
@@ -111,11 +117,11 @@ async fn run(args: Args, shutdown: CancellationToken) -> Result<(), Failure> {
         )),
     };
     let usual = dirs::state_dir().unwrap_or_else(std::env::temp_dir).join("tapswarm");
-    let root = args.state_dir.unwrap_or(usual);
+    let root = args.state_dir.clone().unwrap_or(usual);
     let unusable = || format!("cannot keep the spool in {}; give --state-dir", root.display());
     let wanted = args.name.clone().unwrap_or_else(machine_name);
     let (slot, _lock) = claim_folder(&root, &wanted).with_context(unusable).or_bad_input()?;
-    let name = args.name.or(slot.parse().ok()).unwrap_or(wanted);
+    let name = args.name.clone().or(slot.parse().ok()).unwrap_or(wanted);
     let Some(redis) = shutdown.run_until_cancelled(args.redis.connect()).await.transpose()? else {
         return Ok(());
     };
@@ -125,8 +131,8 @@ async fn run(args: Args, shutdown: CancellationToken) -> Result<(), Failure> {
     tracing::info!("offering phones as {name}, with the spool in {}", root.join(slot).display());
     let settings = HostSettings {
         name,
-        labels: args.label.into_iter().collect(),
-        serials: args.serial.into_iter().collect(),
+        labels: args.label.iter().cloned().collect(),
+        serials: args.serial.iter().cloned().collect(),
         health: HealthLimits {
             min_battery_percent: args.min_battery,
             max_temperature_celsius: args.max_temperature,
@@ -156,6 +162,10 @@ fn model_deadline(text: &str) -> Result<Duration, String> {
     let deadline = humantime::parse_duration(text).map_err(|error| error.to_string())?;
     let is_sensible = (Duration::from_millis(1)..=Duration::from_secs(30)).contains(&deadline);
     is_sensible.then_some(deadline).ok_or_else(|| "expected 1ms to 30s".to_owned())
+}
+
+fn ratio(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|ratio| (0.0..=1.0).contains(ratio)).ok_or("expected 0 to 1")
 }
 
 fn rack(args: &Args) -> Result<Arc<dyn Rack>, Failure> {

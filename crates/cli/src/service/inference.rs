@@ -12,10 +12,9 @@ use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::common::until_stopped;
 use super::kafka::{KafkaArgs, blame};
+use super::telemetry::TelemetryArgs;
 use crate::exit::{Blame, Exit, Failure};
-use crate::runtime::Clock;
 use crate::settings::SettingsFile;
 
 /// Leaving the group takes a broker, which may be gone.
@@ -50,10 +49,12 @@ pub struct Args {
 
     #[command(flatten)]
     kafka: KafkaArgs,
+    #[command(flatten)]
+    telemetry: TelemetryArgs,
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
-    Clock::Real.block_on(until_stopped(async |shutdown| {
+    args.telemetry.clone().run("inference", 0.0, async |shutdown| {
         let token = shutdown.clone();
         let given_up = async {
             shutdown.cancelled().await;
@@ -63,7 +64,7 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
             served = spawn_blocking(move || run(args, &token)) => served.or_trouble()?,
             () = given_up => Ok(()),
         }
-    }))
+    })
 }
 
 fn run(args: Args, shutdown: &CancellationToken) -> Result<(), Failure> {

@@ -5,7 +5,7 @@ pub mod coordinator;
 pub mod host;
 pub mod inference;
 mod kafka;
+mod telemetry;
 
 pub use common::RedisArgs;
-
 pub use kafka::KafkaArgs;

@@ -25,10 +25,10 @@ pub(crate) struct Campaign {
     pub(super) key: String,
     pub(super) spec: CampaignSpec,
     pub(crate) phase: Phase,
-    pub(super) ending: Option<Ending>,
+    pub(crate) ending: Option<Ending>,
     pub(super) note: String,
-    pub(super) submitted_at: UnixMillis,
-    pub(super) started_at: Option<UnixMillis>,
+    pub(crate) submitted_at: UnixMillis,
+    pub(crate) started_at: Option<UnixMillis>,
     pub(super) ended_at: Option<UnixMillis>,
     /// Since when it has had fewer phones than its minimum.
     pub(super) short_since: Option<UnixMillis>,

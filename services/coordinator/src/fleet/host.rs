@@ -39,6 +39,14 @@ pub(super) struct Lease {
 }
 
 impl Host {
+    pub(super) fn state(&self, phone: &PhoneReport) -> DeviceState {
+        if self.leases.contains_key(&phone.serial) {
+            DeviceState::Leased
+        } else {
+            self.availability(phone)
+        }
+    }
+
     /// The phone's state, leases aside.
     pub(super) fn availability(&self, phone: &PhoneReport) -> DeviceState {
         if !self.is_online {

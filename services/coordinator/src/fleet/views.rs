@@ -1,9 +1,30 @@
 //! The fleet as clients see it.
 
-use super::{Campaign, Fleet, UnixMillis};
+use std::sync::Arc;
+
+use super::{Campaign, Fleet, Host, UnixMillis};
 use crate::{CampaignStatus, DeviceState, DeviceStatus, Ending};
 
+pub(crate) struct Rack {
+    pub(crate) is_online: bool,
+    states: Vec<DeviceState>,
+}
+
+impl Rack {
+    pub(crate) fn count(&self, state: DeviceState) -> usize {
+        self.states.iter().filter(|&&it| it == state).count()
+    }
+}
+
 impl Fleet {
+    pub(crate) fn racks(&self) -> Vec<Rack> {
+        let rack = |host: &Arc<Host>| Rack {
+            is_online: host.is_online,
+            states: host.phones.values().map(|phone| host.state(phone)).collect(),
+        };
+        self.hosts.values().map(rack).collect()
+    }
+
     pub(crate) fn status(&self, campaign: &Campaign, now: UnixMillis) -> CampaignStatus {
         let phones = campaign.seats.iter().filter(|seat| seat.is_taken).count();
         let leases = self.hosts.values().flat_map(|host| host.leases.values());
@@ -55,14 +76,12 @@ impl Fleet {
         for (name, host) in &self.hosts {
             for phone in host.phones.values() {
                 let campaign = host.leases.get(&phone.serial).map(|lease| lease.campaign);
-                let state =
-                    if campaign.is_some() { DeviceState::Leased } else { host.availability(phone) };
                 let labels = host.labels.iter().cloned().collect();
                 devices.push(DeviceStatus {
                     host: name.clone(),
                     labels,
                     phone: phone.clone(),
-                    state,
+                    state: host.state(phone),
                     campaign,
                 });
             }

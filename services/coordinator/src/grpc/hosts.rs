@@ -5,10 +5,12 @@ use futures::{StreamExt, TryStreamExt};
 use tapswarm_api::is_trace_path;
 use tapswarm_api::v1::{self, host_service_server::HostService};
 use tapswarm_fleet::{Fence, MAX_PHONES};
+use tokio::time::Instant;
 use tonic::{Request, Response, Status};
 
 use super::refusal::parse;
 use super::server::Api;
+use crate::metrics::METRICS;
 
 /// Far beyond a year's trace, and within what file systems can address.
 const MAX_OFFSET: u64 = 1 << 40;
@@ -26,7 +28,10 @@ impl HostService for Api {
                 "a host offers at most {MAX_PHONES} phones"
             )));
         }
-        Ok(Response::new(self.coordinator.sync(&request.into_inner().try_into()?).await?.into()))
+        let (began, report) = (Instant::now(), request.into_inner().try_into()?);
+        let orders = self.coordinator.sync(&report).await?;
+        METRICS.heartbeat_time.time(began.elapsed());
+        Ok(Response::new(orders.into()))
     }
 
     async fn download_apk(

@@ -116,7 +116,7 @@ async fn report_health(coordinator: &Coordinator, reporter: &HealthReporter) {
         host_service_server::SERVICE_NAME,
     ];
     loop {
-        let is_ready = coordinator.check().await.is_ok();
+        let is_ready = coordinator.take_census().await;
         let status = if is_ready { ServingStatus::Serving } else { ServingStatus::NotServing };
         for service in services {
             reporter.set_service_status(service, status).await;

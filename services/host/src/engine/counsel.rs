@@ -6,8 +6,10 @@ use tapswarm_advisor::{AdviceError, Advisor};
 use tapswarm_core::ModelName;
 use tapswarm_core::trace::{Incident, IncidentKind, ModelRecord, Record};
 use tapswarm_mubot::{Prediction, Request};
+use tokio::time::Instant;
 
 use super::halt::Halt;
+use crate::metrics::METRICS;
 
 /// While workers are being upgraded, some may lack a version. This many refusals and no answer
 /// mean that none has it.
@@ -29,10 +31,14 @@ impl Counsel {
         request: Request,
         at_ms: u64,
     ) -> Result<(Option<Prediction>, Option<Record>), Halt> {
+        let asked = Instant::now();
         let answer = advisor.predict(model, request).await;
+        METRICS.questions.add(1);
+        METRICS.missed_deadlines.add(answer.is_err().into());
         let was_missing = std::mem::replace(&mut self.is_missing, answer.is_err());
         match answer {
             Ok(prediction) => {
+                METRICS.round_trips.time(asked.elapsed());
                 let earlier = self.version.replace(prediction.version.clone());
                 let record = (earlier != self.version).then(|| {
                     let version = prediction.version.to_string();

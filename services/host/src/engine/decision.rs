@@ -5,9 +5,12 @@ use tapswarm_core::{Abstraction, Action, Author, Screen};
 use tapswarm_graph::GraphError;
 use tapswarm_mubot::{Prediction, Request};
 use tapswarm_strategies::{Choice, Proposal, View, permits};
+use tracing::Instrument;
 
 use super::explorer::Explorer;
 use super::halt::Halt;
+use super::stopwatch::Phase;
+use crate::metrics::METRICS;
 
 impl Explorer<'_> {
     pub(super) async fn decide(
@@ -49,7 +52,13 @@ impl Explorer<'_> {
             .propose(View { screen, abstraction, graph: &replica.read() }, prediction.as_ref());
         contested.retain(|choice| choice.slot.is_some() && permits(screen, &choice.action));
         let wanted: Vec<_> = contested.iter().filter_map(|choice| choice.slot).collect();
+        self.stopwatch.enter(Phase::Claim);
         let answer = self.graph.exchange(&wanted).await;
+        self.stopwatch.enter(Phase::Decide);
+        if let (Ok(won), [_, ..]) = (&answer, wanted.as_slice()) {
+            METRICS.claims.add(1);
+            METRICS.claim_conflicts.add((*won != Some(0)).into());
+        }
         let was_unreachable = std::mem::replace(&mut self.is_graph_unreachable, answer.is_err());
         let won = match answer {
             Ok(won) => won,
@@ -79,8 +88,10 @@ impl Explorer<'_> {
         };
         let (model, at_ms) =
             (&self.shard.campaign.spec.exploration.model, self.shard.campaign.elapsed_ms());
-        let (prediction, record) =
-            self.counsel.ask(advisor.as_ref(), model, request, at_ms).await?;
+        self.stopwatch.enter(Phase::Model);
+        let asking = self.counsel.ask(advisor.as_ref(), model, request, at_ms);
+        let (prediction, record) = asking.instrument(self.stopwatch.span()).await?;
+        self.stopwatch.enter(Phase::Decide);
         record.iter().try_for_each(|record| self.recorder.write(record))?;
         self.advice = Some(if prediction.is_some() { Advice::Given } else { Advice::Missed });
         Ok(prediction)

@@ -25,8 +25,10 @@ use super::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP, Recovery};
 use super::scribe::Scribe;
 use super::situation::Situation;
 use super::stand::Means;
+use super::stopwatch::{Phase, Stopwatch};
 use super::triager::Triager;
 use super::{Pilot, Services, Shard};
+use crate::metrics::METRICS;
 
 const MAX_FAILED_ACTIONS: u32 = 10;
 const USUAL_DISTURBANCE_PERCENT: u8 = 2;
@@ -81,6 +83,7 @@ pub(super) struct Explorer<'a> {
     pub(super) logbook: Logbook,
     triager: Triager,
     pub(super) scribe: Scribe,
+    pub(super) stopwatch: Stopwatch,
     /// Since a tester's session began.
     pub(super) progress: Progress,
     /// Who is in a session now.
@@ -139,6 +142,7 @@ impl<'a> Explorer<'a> {
             logbook: Logbook::default(),
             triager: Triager::default(),
             scribe: Scribe::of(shard.lease.strategy),
+            stopwatch: Stopwatch::default(),
             progress: Progress::default(),
             tester: None,
             explored: Duration::ZERO,
@@ -166,7 +170,10 @@ impl<'a> Explorer<'a> {
         self.is_replaying = false;
         let mut next = Move::launch("start the app");
         loop {
-            next = match self.step(next).await {
+            self.stopwatch.start(self.shard, self.next_index);
+            let stepped = self.step(next).await;
+            self.stopwatch.stop();
+            next = match stepped {
                 Ok(_) if std::mem::take(&mut self.is_triage_due) => {
                     self.triage().await?;
                     Move::launch("back to exploring, after triage")
@@ -183,6 +190,7 @@ impl<'a> Explorer<'a> {
     async fn step(&mut self, next: Move) -> Result<Move, Halt> {
         let (began, cost) = (Instant::now(), next.choice.action.cost());
         self.act(next).await?;
+        self.stopwatch.enter(Phase::Settle);
         sleep(self.shard.campaign.spec.exploration.throttle * cost as u32).await;
         let next = self.look().await?;
         self.check_up().await?;
@@ -239,6 +247,7 @@ impl<'a> Explorer<'a> {
         }
         self.check_budget(cost)?;
         self.shard.steps.fetch_add(cost, Ordering::Relaxed);
+        METRICS.steps.add_to(self.shard.lease.strategy.as_str(), cost);
         self.next_index += 1;
         let at_ms = made_at_ms.unwrap_or_else(|| self.shard.campaign.elapsed_ms());
         let step = Step {
@@ -296,14 +305,17 @@ impl<'a> Explorer<'a> {
     /// Reads the screen, ends the pending step with what it shows, and settles on the next move.
     async fn look(&mut self) -> Result<Move, Halt> {
         for looks_left in (0..LOOKS_PER_STEP).rev() {
+            self.stopwatch.enter(Phase::Observe);
             match self.phone.observe().await {
                 Ok(observation) => {
+                    self.stopwatch.enter(Phase::Abstract);
                     if let Some(next) = self.respond(&observation, looks_left > 0).await? {
                         return Ok(next);
                     }
                 }
                 Err(error) => self.get_over(error, IncidentKind::DumpFailed).await?,
             }
+            self.stopwatch.enter(Phase::Settle);
             sleep(LOOK_AGAIN_AFTER).await;
         }
         self.leave_outside(Situation::Unreadable, None).await
@@ -353,6 +365,7 @@ impl<'a> Explorer<'a> {
             }
             Situation::App | Situation::Locked | Situation::Unreadable => Outcome::Unknown,
         };
+        self.stopwatch.enter(Phase::Record);
         let has_crashed = self.conclude(outcome, None).await?;
         let mut choice = self.recovery.outside(situation, screen, has_crashed)?;
         if screen.is_some_and(|screen| !permits(screen, &choice.action)) {
@@ -378,6 +391,7 @@ impl<'a> Explorer<'a> {
         let (abstraction, lessons) =
             self.strategy.perceive(screen, &self.activity, &self.graph.replica().read());
         lessons.into_iter().for_each(|lesson| self.graph.record(lesson));
+        self.stopwatch.enter(Phase::Record);
         let Abstraction { state, activity, .. } = abstraction;
         let id = self.recorder.screen(screen, &self.activity, state)?;
         self.graph.record(Change::Visited(state, activity));
@@ -401,6 +415,7 @@ impl<'a> Explorer<'a> {
         resumed: Option<&Component>,
     ) -> Result<Move, Halt> {
         let (abstraction, place, has_hung) = self.arrive(screen, resumed).await?;
+        self.stopwatch.enter(Phase::Decide);
         self.is_triage_due =
             self.triager.is_due(self.shard, self.graph.replica().read().cases(), self.step_time());
         let choice = match self.recovery.in_app(place.state) {

@@ -19,6 +19,7 @@ mod shard;
 mod situation;
 mod stand;
 mod steering;
+mod stopwatch;
 #[cfg(test)]
 mod tests;
 mod triager;

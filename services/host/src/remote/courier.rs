@@ -18,6 +18,7 @@ use tokio::time::{sleep, timeout};
 use tonic::{Code, Status};
 
 use super::spool::{Backlog, Spool};
+use crate::metrics::METRICS;
 
 /// Each round costs an object for each campaign, and a lost disk loses what the last one missed.
 const ROUND_EVERY: Duration = Duration::from_secs(5);
@@ -114,16 +115,21 @@ impl Courier {
 
     async fn round(&self, connection: &Connection) -> Result<(), Status> {
         let backlogs = self.on_disk(Spool::survey).await?;
-        self.undelivered_bytes
-            .store(backlogs.values().map(Backlog::bytes).sum(), Ordering::Relaxed);
+        self.note_undelivered(backlogs.values().map(Backlog::bytes).sum());
         for (campaign, mut backlog) in backlogs {
             self.send(campaign, &mut backlog, connection).await?;
             backlog.fences.retain(|fence| !self.open.lock().contains(fence));
             let remove = move |spool: &Spool| spool.remove_delivered(campaign, &backlog.fences);
             self.on_disk(remove).await?;
         }
-        self.undelivered_bytes.store(0, Ordering::Relaxed);
+        self.note_undelivered(0);
         Ok(())
+    }
+
+    fn note_undelivered(&self, bytes: u64) {
+        self.undelivered_bytes.store(bytes, Ordering::Relaxed);
+        METRICS.spool.set(bytes as f64);
+        METRICS.spool_limit.set(self.max_bytes as f64);
     }
 
     async fn send(

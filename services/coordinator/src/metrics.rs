@@ -1,0 +1,101 @@
+//! What a coordinator exports. docs/telemetry.md lists it.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use tapswarm_telemetry::{Counter, Gauge, Histogram, Scale};
+
+use crate::fleet::{Campaign, Fleet, UnixMillis};
+use crate::{DeviceState, Ending, Phase};
+
+pub(crate) struct Metrics {
+    phones: Gauge,
+    hosts: Gauge,
+    campaigns: Gauge,
+    longest_wait: Gauge,
+    queue_wait: Histogram,
+    ended: Counter,
+    lapsed: Counter,
+    pub(crate) leader: Gauge,
+    pub(crate) store_up: Gauge,
+    pub(crate) reports: Counter,
+    pub(crate) report_time: Histogram,
+    pub(crate) heartbeat_time: Histogram,
+}
+
+pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
+    phones: Gauge::by("state", "tapswarm_phones", "The fleet's phones"),
+    hosts: Gauge::by("state", "tapswarm_hosts", "The fleet's hosts"),
+    campaigns: Gauge::by("phase", "tapswarm_campaigns", "The fleet's campaigns"),
+    longest_wait: Gauge::new(
+        "tapswarm_queue_longest_wait_seconds",
+        "The age of the oldest queued campaign",
+    ),
+    queue_wait: Histogram::new(
+        Scale::Long,
+        "tapswarm_queue_wait_seconds",
+        "From submission to the first lease",
+    ),
+    ended: Counter::by(
+        "ending",
+        &Ending::ALL.map(Ending::as_str),
+        "tapswarm_campaigns_ended",
+        "Campaigns whose exploring has ended",
+    ),
+    lapsed: Counter::new(
+        "tapswarm_leases_lapsed",
+        "Leases that ended without word from their host",
+    ),
+    leader: Gauge::new("tapswarm_leader", "1 while this coordinator does the periodic work"),
+    store_up: Gauge::new("tapswarm_store_up", "1 while Redis answers"),
+    reports: Counter::by(
+        "outcome",
+        &["built", "failed"],
+        "tapswarm_reports",
+        "Attempts at a report",
+    ),
+    report_time: Histogram::new(
+        Scale::Long,
+        "tapswarm_report_build_seconds",
+        "The time that an attempt took",
+    ),
+    heartbeat_time: Histogram::new(
+        Scale::Brief,
+        "tapswarm_heartbeat_seconds",
+        "The time to serve a heartbeat",
+    ),
+});
+
+impl Metrics {
+    pub(crate) fn take_census(&self, fleet: &Fleet, now: UnixMillis) {
+        let racks = fleet.racks();
+        for state in DeviceState::ALL {
+            self.phones.set_for(state.as_str(), racks.iter().map(|rack| rack.count(state)).sum());
+        }
+        let online = racks.iter().filter(|rack| rack.is_online).count();
+        self.hosts.set_for("online", online);
+        self.hosts.set_for("offline", racks.len() - online);
+        let in_phase = |phase| fleet.campaigns.values().filter(move |it| it.phase == phase);
+        for phase in Phase::ALL {
+            self.campaigns.set_for(phase.as_str(), in_phase(phase).count());
+        }
+        let longest = in_phase(Phase::Queued).map(|it| now.since(it.submitted_at)).max();
+        self.longest_wait.set(longest.as_ref().map_or(0.0, Duration::as_secs_f64));
+    }
+
+    /// For a change that this coordinator has stored, so that the fleet counts each event once.
+    pub(crate) fn note_change(&self, before: Option<&Campaign>, after: &Campaign) {
+        if let Some(started) =
+            after.started_at.filter(|_| !before.is_some_and(Campaign::has_started))
+        {
+            self.queue_wait.time(started.since(after.submitted_at));
+        }
+        if let Some(ending) = after.ending.filter(|_| before.is_none_or(|it| it.ending.is_none())) {
+            self.ended.add_to(ending.as_str(), 1);
+        }
+        let known = before.map_or(0, |it| it.unrevoked.len());
+        if after.unrevoked.len() > known {
+            self.lapsed.add((after.unrevoked.len() - known) as u64);
+        }
+    }
+}
