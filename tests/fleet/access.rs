@@ -16,14 +16,14 @@ use tonic_reflection::pb::v1::server_reflection_response::MessageResponse;
 
 use super::harness::{Fleet, list, look_until, submission, wait_for_words};
 
-const SUBMITTER: &str = "token-of-a-submitter";
-const PAYMENTS: &str = "token-of-team-payments";
-const OPERATOR: &str = "token-of-an-operator";
-const HOST: &str = "token-of-a-host-worker";
+pub const SUBMITTER: &str = "token-of-a-submitter";
+pub const PAYMENTS: &str = "token-of-team-payments";
+pub const OPERATOR: &str = "token-of-an-operator";
+pub const HOST: &str = "token-of-a-host-worker";
 
-const PEOPLE: &[&str] = &[SUBMITTER, PAYMENTS, OPERATOR];
+pub const PEOPLE: &[&str] = &[SUBMITTER, PAYMENTS, OPERATOR];
 /// Every call, and the tokens that may make it.
-const RIGHTS: [(&str, &[&str]); 14] = [
+const RIGHTS: [(&str, &[&str]); 15] = [
     ("FindMissingApks", PEOPLE),
     ("UploadApk", PEOPLE),
     ("SubmitCampaign", PEOPLE),
@@ -37,11 +37,12 @@ const RIGHTS: [(&str, &[&str]); 14] = [
     ("Sync", &[HOST]),
     ("DownloadApk", &[HOST]),
     ("Deliver", &[HOST]),
+    ("ShareScreens", &[HOST]),
     ("ServerReflectionInfo", PEOPLE),
 ];
 
 /// The desk's commands carry the operator's token.
-fn guarded(flags: &str) -> (Fleet, Process) {
+pub fn guarded(flags: &str) -> (Fleet, Process) {
     let mut fleet = Fleet::new();
     let entry = |token, role| format!("[[tokens]]\ntoken = '{token}'\nrole = '{role}'\n");
     let others =
@@ -85,6 +86,7 @@ async fn attempt(name: &str, transport: Transport) -> Result<(), Status> {
         "Sync" => hosts.sync(v1::SyncRequest::default()).await.map(drop),
         "DownloadApk" => hosts.download_apk(v1::DownloadApkRequest::default()).await.map(drop),
         "Deliver" => hosts.deliver(v1::DeliverRequest::default()).await.map(drop),
+        "ShareScreens" => hosts.share_screens(v1::ShareScreensRequest::default()).await.map(drop),
         _ => reflect(transport, MessageRequest::ListServices(String::new())).await.map(drop),
     }
 }

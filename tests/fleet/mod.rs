@@ -3,10 +3,14 @@
 mod access;
 mod audit;
 mod campaigns;
+mod dashboard;
 mod faults;
 pub mod harness;
 mod hotspots;
+pub mod http;
 mod limits;
 mod network;
 mod phones;
+mod routes;
 mod settings;
+mod telemetry;

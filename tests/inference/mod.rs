@@ -5,6 +5,7 @@ mod messages;
 mod rig;
 mod start;
 mod suite;
+mod telemetry;
 
 use tapswarm_testkit::KafkaBroker;
 
@@ -14,6 +15,8 @@ fn workers_serve_through_a_real_broker() {
     let mut broker = KafkaBroker::start();
     suite::through_kafka(&broker);
     messages::bad_and_late_requests_harm_no_others(&broker);
+    telemetry::one_trace_follows_a_step_to_a_worker_and_back(&broker);
+    telemetry::lag_counts_what_waits_unread(&broker);
     start::sasl_over_tls_lets_in_only_the_right_login(&broker);
     suite::answers_resume_on_a_broker_that_lost_its_disk(&mut broker);
 }

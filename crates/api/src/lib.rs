@@ -2,6 +2,7 @@
 
 mod connection;
 mod convert;
+pub mod json;
 mod trace_path;
 
 pub use connection::{Access, ConnectError, Connection, Transport, is_passing};
@@ -20,3 +21,6 @@ pub mod v1 {
 pub const PART_BYTES: usize = 1 << 20;
 /// Holds a list of the largest fleet's phones several times over.
 pub const MAX_MESSAGE_BYTES: usize = 16 << 20;
+/// The limits on one call of `ShareScreens`.
+pub const MAX_SCREENS: usize = 64;
+pub const MAX_SCREEN_BYTES: usize = 64 << 10;

@@ -2,7 +2,7 @@
 //!
 //! Both halves are complete statements, never changes, so a lost or repeated one does no harm.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,10 @@ use tapswarm_core::{ActivityId, PhoneInfo, Serial, Signature, StrategyName};
 use uuid::Uuid;
 
 use crate::{CampaignId, CampaignSpec, Fence, Name, Secrets};
+
+/// Titles travel in every heartbeat, so they are few and short.
+const MAX_TITLES: usize = 30;
+const MAX_TITLE_CHARS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct HostReport {
@@ -81,14 +85,35 @@ pub struct Discoveries {
     pub activities: BTreeSet<ActivityId>,
     pub activities_total: u64,
     pub crashes: BTreeSet<Signature>,
+    /// A line about each of the first crashes.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub titles: BTreeMap<Signature, String>,
 }
 
 impl Discoveries {
+    /// Returns whether the crash is new.
+    pub fn add_crash(&mut self, signature: Signature, title: &str) -> bool {
+        self.name(signature, title);
+        self.crashes.insert(signature)
+    }
+
+    fn name(&mut self, signature: Signature, title: &str) {
+        if self.titles.len() < MAX_TITLES {
+            self.titles
+                .entry(signature)
+                .or_insert_with(|| title.chars().take(MAX_TITLE_CHARS).collect());
+        }
+    }
+
     pub fn absorb(&mut self, other: &Self) {
         self.states = self.states.max(other.states);
         self.activities.extend(&other.activities);
         self.activities_total = self.activities_total.max(other.activities_total);
         self.crashes.extend(&other.crashes);
+        for (&signature, title) in other.titles.iter().filter(|(it, _)| other.crashes.contains(it))
+        {
+            self.name(signature, title);
+        }
     }
 }
 

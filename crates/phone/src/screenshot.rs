@@ -1,6 +1,7 @@
 //! A picture of the screen.
 
 use std::fmt;
+use std::sync::{Arc, LazyLock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ImageFormat {
@@ -17,10 +18,14 @@ impl ImageFormat {
     }
 }
 
-/// Nearly every screenshot is dropped unseen, so one can put off its drawing or decoding.
+type Encode = Box<dyn FnOnce() -> Vec<u8> + Send + Sync>;
+
+/// Nearly every screenshot is dropped unseen, so one can put off its drawing or decoding. Clones
+/// share that work.
+#[derive(Clone)]
 pub struct Screenshot {
     format: ImageFormat,
-    encode: Box<dyn FnOnce() -> Vec<u8> + Send + Sync>,
+    bytes: Arc<LazyLock<Vec<u8>, Encode>>,
 }
 
 impl Screenshot {
@@ -32,7 +37,7 @@ impl Screenshot {
         format: ImageFormat,
         encode: impl FnOnce() -> Vec<u8> + Send + Sync + 'static,
     ) -> Self {
-        Self { format, encode: Box::new(encode) }
+        Self { format, bytes: Arc::new(LazyLock::new(Box::new(encode))) }
     }
 
     pub fn format(&self) -> ImageFormat {
@@ -40,7 +45,7 @@ impl Screenshot {
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
-        (self.encode)()
+        self.bytes.to_vec()
     }
 }
 

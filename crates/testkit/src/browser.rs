@@ -99,6 +99,21 @@ impl Browser {
         self.call("Page.navigate", json!({"url": url}));
     }
 
+    /// Goes on inside the page's one sandboxed frame, which Chromium runs in a process of its own.
+    pub fn enter_frame(&mut self) {
+        let mut frame = Value::Null;
+        wait_until("the frame loads", || {
+            let targets = self.call("Target.getTargets", json!({}))["targetInfos"].take();
+            let found = targets.as_array().into_iter().flatten().find(|it| it["type"] == "iframe");
+            frame = found.map_or(Value::Null, |it| it["targetId"].clone());
+            found.is_some()
+        });
+        let attach = json!({"targetId": frame, "flatten": true});
+        self.session = Some(self.call("Target.attachToTarget", attach)["sessionId"].take());
+        self.call("Runtime.enable", json!({}));
+        self.call("Log.enable", json!({}));
+    }
+
     pub fn resize(&mut self, width: u32, height: u32) {
         let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600});
         self.call("Emulation.setDeviceMetricsOverride", metrics);

@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use crate::fleet::{Campaign, Fleet, UnixMillis};
+use crate::fleet::{Campaign, Fleet, Live, Rack, UnixMillis};
 use crate::metrics::METRICS;
 use crate::{
     ArtifactError, Artifacts, CampaignStatus, CampaignStore, CoordinatorError, DeviceStatus, Phase,
@@ -146,6 +146,14 @@ impl Coordinator {
 
     pub async fn devices(&self) -> Result<Vec<DeviceStatus>, CoordinatorError> {
         Ok(self.store.load().await?.fleet.devices())
+    }
+
+    pub(crate) async fn racks(&self) -> Result<Vec<Rack>, CoordinatorError> {
+        Ok(self.store.load().await?.fleet.racks())
+    }
+
+    pub(crate) async fn live(&self, id: CampaignId) -> Result<Live, CoordinatorError> {
+        Ok(self.store.load().await?.fleet.campaign(id)?.live())
     }
 
     /// Competes for the lead, and does the periodic work while it has it.

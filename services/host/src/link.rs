@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 use tapswarm_fleet::{Digest, HostReport, LeaseOrder, Orders};
+use tapswarm_phone::Screenshot;
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum LinkError {
@@ -29,6 +30,9 @@ pub trait Link: Send + Sync {
 
     /// Where the lease's trace and its folder of pictures are written.
     fn trace_folder(&self, lease: &LeaseOrder) -> PathBuf;
+
+    /// The phone's latest screen, in case someone wants to see it.
+    fn show(&self, _lease: &LeaseOrder, _screenshot: &Screenshot) {}
 
     /// Why no more results can be taken for now, if that is so.
     fn congestion(&self) -> Option<String>;

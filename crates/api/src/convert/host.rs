@@ -28,6 +28,7 @@ impl From<HostReport> for v1::SyncRequest {
             activities: found.activities.iter().map(|activity| activity.0).collect(),
             activities_total: found.activities_total,
             crashes: found.crashes.iter().map(|signature| signature.0).collect(),
+            crash_titles: found.titles.into_iter().map(|(it, title)| (it.0, title)).collect(),
         };
         Self {
             host: report.host.to_string(),
@@ -58,6 +59,11 @@ impl TryFrom<v1::SyncRequest> for HostReport {
                 activities: found.activities.into_iter().map(ActivityId).collect(),
                 activities_total: found.activities_total,
                 crashes: found.crashes.into_iter().map(Signature).collect(),
+                titles: found
+                    .crash_titles
+                    .into_iter()
+                    .map(|(it, title)| (Signature(it), title))
+                    .collect(),
             };
             Ok((parse(found.campaign)?, discoveries))
         };

@@ -139,6 +139,7 @@ fn campaigns_and_devices_survive() {
 fn heartbeats_survive() {
     let end = ShardEnd { outcome: ShardOutcome::Unfit, detail: "old".to_owned() };
     let found = Discoveries {
+        titles: [(Signature(7), "Oops at Cart.pay".to_owned())].into(),
         states: 1,
         activities: [ActivityId(u64::MAX)].into(),
         activities_total: 2,

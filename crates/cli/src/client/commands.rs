@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::json;
+use tapswarm_api::json::{campaign_json, device_json};
 use tapswarm_api::v1::device_service_client::DeviceServiceClient;
 use tapswarm_api::{MAX_MESSAGE_BYTES, v1};
 use tapswarm_core::Serial;
@@ -140,7 +141,7 @@ impl<T: clap::Args> Client<T> {
 
 fn show(status: &CampaignStatus, as_json: bool) -> Outcome {
     if as_json {
-        terminal::print_json(&display::campaign_json(status))?;
+        terminal::print_json(&campaign_json(status))?;
     } else {
         terminal::print(display::campaign_details(status))?;
     }
@@ -163,7 +164,7 @@ async fn status(args: StatusArgs, session: Session, as_json: bool) -> Outcome {
         page_token = Some(page.next_page_token).filter(|token| !token.is_empty());
     }
     if as_json {
-        let campaigns: Vec<_> = listed.iter().map(display::campaign_json).collect();
+        let campaigns: Vec<_> = listed.iter().map(campaign_json).collect();
         terminal::print_json(&json!({ "campaigns": campaigns }))?;
     } else {
         terminal::print(display::campaign_table(&listed))?;
@@ -209,7 +210,7 @@ async fn devices(args: DevicesArgs, session: Session, as_json: bool) -> Outcome 
     }
     listed.retain(|device| args.host.as_ref().is_none_or(|host| *host == device.host));
     if as_json {
-        let devices: Vec<_> = listed.iter().map(display::device_json).collect();
+        let devices: Vec<_> = listed.iter().map(device_json).collect();
         terminal::print_json(&json!({ "devices": devices }))?;
     } else {
         terminal::print(display::device_table(&listed))?;

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::time::Duration;
 
 use futures::stream;
+use tapswarm_api::json::campaign_json;
 use tapswarm_api::v1;
 use tapswarm_core::Hasher;
 use tapswarm_fleet::{CampaignId, CampaignSpec, CampaignStatus};
@@ -11,7 +12,7 @@ use uuid::Uuid;
 
 use super::commands::Waiting;
 use super::session::{CALL_DEADLINE, STREAM_DEADLINE, Session, campaigns};
-use super::{display, download, watch};
+use super::{download, watch};
 use crate::campaign::{CampaignArgs, CampaignOptions, FleetOptions, Parcel, parts};
 use crate::context::Context;
 use crate::exit::{Blame, Exit, Failure};
@@ -52,7 +53,7 @@ pub async fn execute(args: Args, mut session: Session, as_json: bool) -> Result<
     let status = submission.queue(&session).await?;
     match (as_json, args.wait) {
         (false, _) => terminal::print(status.id)?,
-        (true, false) => terminal::print_json(&display::campaign_json(&status))?,
+        (true, false) => terminal::print_json(&campaign_json(&status))?,
         (true, true) => terminal::tell(status.id),
     }
     let Some(signals) = signals else { return Ok(Exit::Clean) };
@@ -130,7 +131,7 @@ impl Submission {
             }
         }?;
         if as_json {
-            terminal::print_json(&display::campaign_json(&status))?;
+            terminal::print_json(&campaign_json(&status))?;
         } else if let Some(summary) = &status.summary {
             outcome::present(summary, Some(options.out()))?;
         }

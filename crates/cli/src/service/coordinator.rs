@@ -9,8 +9,8 @@ use anyhow::Context;
 use clap::ValueHint;
 use humantime::parse_duration;
 use tapswarm_coordinator::{
-    CampaignStore, Coordinator, ObjectArtifacts, Policy, RedisStore, ServeError, ServerSettings,
-    StoreError, TlsIdentity, serve,
+    CampaignStore, Coordinator, ObjectArtifacts, Policy, RedisStore, Screens, ServeError,
+    ServerSettings, StoreError, TlsIdentity, serve,
 };
 use tapswarm_graph::RedisGraphs;
 use tokio::net::TcpListener;
@@ -145,14 +145,18 @@ async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
         max_open_campaigns: args.max_campaigns,
         retention: args.retention,
     };
-    let graphs = Arc::new(RedisGraphs::new(redis));
+    let graphs = Arc::new(RedisGraphs::new(redis.clone()));
     let coordinator = Coordinator::new(Uuid::now_v7(), policy, store, graphs, artifacts.clone());
     let listener = TcpListener::bind(args.listen).await;
     let listener =
         listener.with_context(|| format!("cannot listen on {}", args.listen)).or_trouble()?;
-    tracing::info!("listening on {}", listener.local_addr().or_trouble()?);
+    let (address, scheme) = (
+        listener.local_addr().or_trouble()?,
+        if settings.tls.is_some() { "https" } else { "http" },
+    );
+    tracing::info!("listening on {address}, with the dashboard at {scheme}://{address}/");
     let working = tokio::spawn(coordinator.clone().run(shutdown.clone()));
-    match serve(listener, settings, coordinator, artifacts, shutdown).await {
+    match serve(listener, settings, coordinator, artifacts, Screens::new(redis), shutdown).await {
         Err(error @ ServeError::Tls(_)) => Err(error).or_bad_input(),
         served => served.or_trouble(),
     }?;

@@ -125,8 +125,12 @@ async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
     let Some(redis) = shutdown.run_until_cancelled(args.redis.connect()).await.transpose()? else {
         return Ok(());
     };
-    let link =
-        RemoteLink::start(connection, &root.join(&slot), u64::from(args.max_spool_mib) << 20);
+    let link = RemoteLink::start(
+        connection,
+        name.clone(),
+        &root.join(&slot),
+        u64::from(args.max_spool_mib) << 20,
+    );
     let link = Arc::new(link.with_context(unusable).or_bad_input()?);
     tracing::info!("offering phones as {name}, with the spool in {}", root.join(slot).display());
     let settings = HostSettings {

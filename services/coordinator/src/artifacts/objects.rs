@@ -96,8 +96,12 @@ impl ObjectArtifacts {
         Ok(())
     }
 
-    /// The latest build of the results, `report.json` last.
-    pub(crate) async fn results(&self, campaign: CampaignId) -> Result<Parts, ArtifactError> {
+    /// The wanted files of the results' latest build, `report.json` last.
+    pub(crate) async fn results(
+        &self,
+        campaign: CampaignId,
+        is_wanted: fn(&str) -> bool,
+    ) -> Result<Parts, ArtifactError> {
         let manifests = keys(&*self.store, &campaign_key(campaign, "manifests")).await?;
         let latest = manifests.last().ok_or_else(|| {
             let advice = "check that all coordinators share one store";
@@ -105,6 +109,7 @@ impl ObjectArtifacts {
         })?;
         let mut files: Manifest = serde_json::from_slice(&self.read(latest).await?)
             .map_err(|error| ArtifactError::Unusable(format!("{latest} is damaged: {error}")))?;
+        files.retain(|(path, _)| is_wanted(path));
         files.sort_by_key(|(path, _)| path == "report.json");
         let (store, build) = (self.store.clone(), latest.filename().unwrap_or_default().to_owned());
         let file = move |(path, size): (String, u64)| {

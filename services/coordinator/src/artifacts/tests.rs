@@ -34,7 +34,7 @@ async fn deliver(artifacts: &ObjectArtifacts, fence: u64, offset: usize, data: &
 }
 
 async fn fetch(artifacts: &ObjectArtifacts) -> BTreeMap<String, Vec<u8>> {
-    let parts: Vec<_> = artifacts.results(ID).await.unwrap().try_collect().await.unwrap();
+    let parts: Vec<_> = artifacts.results(ID, |_| true).await.unwrap().try_collect().await.unwrap();
     assert_eq!(parts.last().unwrap().path, "report.json");
     let mut files = BTreeMap::<_, Vec<u8>>::new();
     parts.into_iter().for_each(|part| files.entry(part.path).or_default().extend(part.data));

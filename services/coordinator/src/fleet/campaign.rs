@@ -7,8 +7,8 @@ use tapswarm_core::{LAUNCH_COST, Serial, StrategyName};
 use tapswarm_fleet::{CampaignId, CampaignSpec, Discoveries, Fence, Name, ShardEnd, ShardOutcome};
 use tapswarm_report::Summary;
 
-use super::UnixMillis;
 use super::host::Lease;
+use super::{Growth, UnixMillis};
 use crate::{Ending, Phase};
 
 /// Breakdowns in a row after which a phone is not used for this campaign again.
@@ -42,6 +42,9 @@ pub(crate) struct Campaign {
     pub(super) standings: BTreeMap<Name, BTreeMap<Serial, Standing>>,
     pub(super) last_failure: String,
     pub(super) discoveries: Discoveries,
+    /// Dropped once the report has a better curve.
+    #[serde(default, skip_serializing_if = "Growth::is_empty")]
+    pub(super) growth: Growth,
     pub(super) summary: Option<Summary>,
     /// Why there is no summary. A late delivery can still mend that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -90,6 +93,7 @@ impl Campaign {
             standings: BTreeMap::new(),
             last_failure: String::new(),
             discoveries: Discoveries::default(),
+            growth: Growth::default(),
             summary: None,
             report_failure: None,
             late_deliveries: 0,
@@ -241,6 +245,7 @@ impl Campaign {
         self.phase = Phase::Finished;
         self.reported_deliveries = covered;
         self.standings.clear();
+        (self.growth, self.discoveries.titles) = Default::default();
         self.spec = self.spec.without_secrets();
     }
 }

@@ -31,7 +31,7 @@ impl Fleet {
         if host.instance == report.instance && report.sequence <= host.sequence {
             return Err(CoordinatorError::StaleReport);
         }
-        let has_ended_leases = self.take_progress(&mut host, report);
+        let has_ended_leases = self.take_progress(&mut host, report, now);
         if !is_live || report.leaving {
             self.lapse(name, &mut host);
         }
@@ -59,11 +59,13 @@ impl Fleet {
     }
 
     /// Only what is reported under a current fence counts. Returns whether any lease ended.
-    fn take_progress(&mut self, host: &mut Host, report: &HostReport) -> bool {
+    fn take_progress(&mut self, host: &mut Host, report: &HostReport, now: UnixMillis) -> bool {
         let leased: BTreeSet<_> = host.leases.values().map(|lease| lease.campaign).collect();
         for (id, discoveries) in report.discoveries.iter().filter(|(id, _)| leased.contains(id)) {
             if let Ok(campaign) = self.campaign_mut(*id) {
                 campaign.discoveries.absorb(discoveries);
+                let age = now.since(campaign.started_at.unwrap_or(now));
+                campaign.growth.note(age, &campaign.discoveries);
             }
         }
         let shards: BTreeMap<_, _> =

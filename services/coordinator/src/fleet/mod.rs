@@ -2,6 +2,7 @@
 
 mod advance;
 mod campaign;
+mod growth;
 mod heartbeat;
 mod host;
 mod requests;
@@ -11,5 +12,7 @@ pub(crate) mod tests;
 mod views;
 
 pub(crate) use campaign::Campaign;
+pub(crate) use growth::Growth;
 pub(crate) use host::Host;
 pub use state::{Fleet, UnixMillis};
+pub(crate) use views::{Live, Rack};

@@ -1,13 +1,34 @@
 //! The fleet as clients see it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Campaign, Fleet, Host, UnixMillis};
+use tapswarm_core::Serial;
+use tapswarm_fleet::Name;
+
+use super::{Campaign, Fleet, Growth, Host, UnixMillis};
 use crate::{CampaignStatus, DeviceState, DeviceStatus, Ending};
 
+/// What is known of a campaign before its report.
+pub(crate) struct Live {
+    pub(crate) growth: Growth,
+    pub(crate) crash_titles: Vec<String>,
+}
+
 pub(crate) struct Rack {
+    pub(crate) host: Name,
+    pub(crate) labels: BTreeSet<Name>,
     pub(crate) is_online: bool,
+    pub(crate) is_drained: bool,
+    pub(crate) drained_phones: BTreeSet<Serial>,
     states: Vec<DeviceState>,
+}
+
+impl Campaign {
+    pub(crate) fn live(&self) -> Live {
+        let crash_titles = self.discoveries.titles.values().cloned().collect();
+        Live { growth: self.growth.clone(), crash_titles }
+    }
 }
 
 impl Rack {
@@ -18,11 +39,15 @@ impl Rack {
 
 impl Fleet {
     pub(crate) fn racks(&self) -> Vec<Rack> {
-        let rack = |host: &Arc<Host>| Rack {
+        let rack = |(name, host): (&Name, &Arc<Host>)| Rack {
+            host: name.clone(),
+            labels: host.labels.clone(),
+            is_drained: host.is_drained,
+            drained_phones: host.drained_phones.clone(),
             is_online: host.is_online,
             states: host.phones.values().map(|phone| host.state(phone)).collect(),
         };
-        self.hosts.values().map(rack).collect()
+        self.hosts.iter().map(rack).collect()
     }
 
     pub(crate) fn status(&self, campaign: &Campaign, now: UnixMillis) -> CampaignStatus {

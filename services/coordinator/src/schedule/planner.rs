@@ -39,7 +39,7 @@ pub(crate) fn schedule(demands: &[Demand], previous: &Plan) -> Plan {
 
 impl Demand {
     fn urgency(&self) -> u64 {
-        u64::from(self.priority) + self.waited.as_secs() / AGEING.as_secs()
+        urgency(self.priority, self.waited)
     }
 }
 
@@ -196,4 +196,9 @@ impl<'a> Planner<'a> {
                 .map(|(phone, _)| phone)
         })
     }
+}
+
+/// Campaigns get their minimums in the order of this, highest first.
+pub(crate) fn urgency(priority: u32, waited: Duration) -> u64 {
+    u64::from(priority) + waited.as_secs() / AGEING.as_secs()
 }

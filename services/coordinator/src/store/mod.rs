@@ -9,4 +9,4 @@ mod suite;
 pub use memory::MemoryStore;
 pub use seam::{CampaignStore, Snapshot, StoreError};
 
-pub use self::redis::RedisStore;
+pub use self::redis::{RedisStore, Screens};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapswarm_core::trace::{Incident, IncidentKind, Outcome, Record, ScriptRecord, Step};
-use tapswarm_core::{Author, CrashKind, TimedStep};
+use tapswarm_core::{Author, Crash, CrashKind, TimedStep};
 use tapswarm_graph::{Change, Destination};
 use tapswarm_phone::{LoggedCrash, PhoneError};
 use tokio::time::Instant;
@@ -60,8 +60,7 @@ impl Explorer<'_> {
         self.graph.record(Change::Crashed(signature));
         self.strategy.notice_crash(signature);
         let case = (!is_filed).then(|| self.logbook.case(&logged.crash));
-        let place = logged.crash.location.as_deref().unwrap_or("an unknown place");
-        let words = format!("{} at {}", logged.crash.error.escape_debug(), place.escape_debug());
+        let title = title(&logged.crash);
         self.recorder.crash(logged, at_ms, self.next_index.checked_sub(1), earlier)?;
         if let Some(case) = case {
             let steps = self.logbook.steps().cloned().collect();
@@ -69,8 +68,8 @@ impl Explorer<'_> {
             self.graph.record(Change::Filed(Arc::new(case)));
         }
         // After the trace has it, since a crash is announced only with its evidence.
-        if self.shard.campaign.discoveries.lock().crashes.insert(signature) {
-            tracing::info!(phone = %self.shard.lease.serial, "new crash: {words}");
+        if self.shard.campaign.discoveries.lock().add_crash(signature, &title) {
+            tracing::info!(phone = %self.shard.lease.serial, "new crash: {}", title.escape_debug());
         }
         Ok(())
     }
@@ -134,4 +133,8 @@ impl Explorer<'_> {
         let at_ms = self.shard.campaign.elapsed_ms();
         Ok(self.recorder.write(&Record::Script(ScriptRecord { at_ms, author, steps }))?)
     }
+}
+
+pub(super) fn title(crash: &Crash) -> String {
+    format!("{} at {}", crash.error, crash.location.as_deref().unwrap_or("an unknown place"))
 }

@@ -242,6 +242,7 @@ impl<'a> Explorer<'a> {
         if from.is_some() && made_at_ms.is_none() && self.recorder.wants_screenshots() {
             // A phone that is gone fails the action too, which is where that is handled.
             if let Ok(Some(screenshot)) = self.phone.screenshot().await {
+                self.services.link.show(&self.shard.lease, &screenshot);
                 self.recorder.hold(index, screenshot);
             }
         }

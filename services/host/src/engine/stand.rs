@@ -11,6 +11,7 @@ use tapswarm_phone::{Phone, PhoneError};
 use tapswarm_triage::{Finding, Stand, Steps, Trial};
 
 use super::Shard;
+use super::chronicle::title;
 use super::halt::Halt;
 use super::player::{Player, ReplayOutcome, Run};
 use super::recorder::Recorder;
@@ -113,9 +114,10 @@ impl<'a, 'm> PhoneStand<'a, 'm> {
             if graph.replica().read().occurrences(signature) == 0 {
                 graph.record(Change::Crashed(signature));
                 let (at_ms, taken) = (shard.campaign.elapsed_ms(), &steps[..run.seen.len()]);
+                let title = title(&logged.crash);
                 recorder.crash(logged, at_ms, None, 0)?;
                 recorder.as_found(signature, at_ms, owned(taken), taken.len() as u32)?;
-                shard.campaign.discoveries.lock().crashes.insert(signature);
+                shard.campaign.discoveries.lock().add_crash(signature, &title);
             }
         }
         Ok(())

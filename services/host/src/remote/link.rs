@@ -8,11 +8,13 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tapswarm_api::v1::host_service_client::HostServiceClient;
 use tapswarm_api::{Connection, MAX_MESSAGE_BYTES, v1};
-use tapswarm_fleet::{Digest, HostReport, LeaseOrder, Orders};
+use tapswarm_fleet::{Digest, HostReport, LeaseOrder, Name, Orders};
+use tapswarm_phone::Screenshot;
 use tonic::{Code, Status};
 
 use super::apks::ApkCache;
 use super::courier::Courier;
+use super::gallery::Gallery;
 use super::spool::Spool;
 use crate::{Link, LinkError};
 
@@ -23,17 +25,25 @@ pub struct RemoteLink {
     connection: Arc<Connection>,
     apks: ApkCache,
     courier: Arc<Courier>,
+    gallery: Arc<Gallery>,
 }
 
 impl RemoteLink {
     /// `folder` is this process's alone. Whatever an earlier one left in its spool is delivered.
-    pub fn start(connection: Connection, folder: &Path, max_spool_bytes: u64) -> io::Result<Self> {
+    pub fn start(
+        connection: Connection,
+        host: Name,
+        folder: &Path,
+        max_spool_bytes: u64,
+    ) -> io::Result<Self> {
         let connection = Arc::new(connection);
         let apks = ApkCache::open(folder.join("apks"))?;
         let spool = Spool::open(folder.join("spool"))?;
         let courier = Arc::new(Courier::new(spool, max_spool_bytes));
         tokio::spawn(courier.clone().run(connection.clone()));
-        Ok(Self { connection, apks, courier })
+        let gallery = Arc::<Gallery>::default();
+        tokio::spawn(gallery.clone().run(host, connection.clone()));
+        Ok(Self { connection, apks, courier, gallery })
     }
 }
 
@@ -60,6 +70,10 @@ impl Link for RemoteLink {
 
     fn trace_folder(&self, lease: &LeaseOrder) -> PathBuf {
         self.courier.open(lease)
+    }
+
+    fn show(&self, lease: &LeaseOrder, screenshot: &Screenshot) {
+        self.gallery.hang(lease, screenshot.clone());
     }
 
     fn congestion(&self) -> Option<String> {

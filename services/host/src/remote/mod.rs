@@ -2,6 +2,7 @@
 
 mod apks;
 mod courier;
+mod gallery;
 mod link;
 mod spool;
 

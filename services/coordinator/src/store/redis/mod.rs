@@ -2,8 +2,10 @@
 
 mod mirror;
 mod records;
+mod screens;
 mod store;
 #[cfg(test)]
 mod tests;
 
+pub use screens::Screens;
 pub use store::RedisStore;

@@ -59,7 +59,7 @@ impl RedisStore {
     }
 }
 
-fn key(name: &str) -> String {
+pub(super) fn key(name: &str) -> String {
     format!("{KEY_PREFIX}{{fleet}}:{name}")
 }
 

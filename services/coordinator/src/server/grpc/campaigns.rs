@@ -13,10 +13,10 @@ use tokio::time::{sleep, timeout};
 use tonic::{Request, Response, Status, Streaming};
 use uuid::Uuid;
 
-use super::access::Caller;
-use super::refusal::parse;
-use super::server::Api;
-use crate::{ArtifactError, CoordinatorError};
+use crate::ArtifactError;
+use crate::server::access::Caller;
+use crate::server::api::Api;
+use crate::server::refusal::parse;
 
 const MAX_KEY_BYTES: usize = 200;
 const DEFAULT_PAGE: usize = 100;
@@ -29,17 +29,11 @@ const UPLOAD_SILENCE: Duration = Duration::from_secs(60);
 type Answer<T> = Result<Response<T>, Status>;
 
 impl Api {
-    /// Another team's campaign does not exist, as far as the caller can tell.
-    async fn campaign(
+    async fn named(
         &self,
         request: &Request<v1::GetCampaignRequest>,
     ) -> Result<CampaignStatus, Status> {
-        let status = self.coordinator.campaign(parse(&request.get_ref().id)?).await?;
-        if Caller::of(request)?.sees(&status.spec.team) {
-            Ok(status)
-        } else {
-            Err(CoordinatorError::UnknownCampaign(status.id).into())
-        }
+        self.campaign(&Caller::of(request)?, &request.get_ref().id).await
     }
 
     async fn missing(&self, digests: &[Digest]) -> Result<Vec<String>, Status> {
@@ -126,7 +120,7 @@ impl CampaignService for Api {
     }
 
     async fn get_campaign(&self, request: Request<v1::GetCampaignRequest>) -> Answer<v1::Campaign> {
-        Ok(Response::new(self.campaign(&request).await?.into()))
+        Ok(Response::new(self.named(&request).await?.into()))
     }
 
     async fn list_campaigns(
@@ -162,7 +156,7 @@ impl CampaignService for Api {
         &self,
         request: Request<v1::GetCampaignRequest>,
     ) -> Answer<Self::WatchCampaignStream> {
-        let (first, api) = (self.campaign(&request).await?, self.clone());
+        let (first, api) = (self.named(&request).await?, self.clone());
         let following = stream::try_unfold((api, first.clone()), |(api, sent)| async move {
             if sent.phase == Phase::Finished {
                 return Ok(None);
@@ -185,7 +179,7 @@ impl CampaignService for Api {
         &self,
         request: Request<v1::GetCampaignRequest>,
     ) -> Answer<v1::Campaign> {
-        let id = self.campaign(&request).await?.id;
+        let id = self.named(&request).await?.id;
         Ok(Response::new(self.coordinator.cancel(id).await?.into()))
     }
 
@@ -193,13 +187,7 @@ impl CampaignService for Api {
         &self,
         request: Request<v1::GetCampaignRequest>,
     ) -> Answer<Self::FetchResultsStream> {
-        let status = self.campaign(&request).await?;
-        if status.summary.is_none() {
-            return Err(Status::failed_precondition(match status.phase {
-                Phase::Finished => format!("the campaign left no results: {}", status.note),
-                _ => "the campaign has not finished; `tapswarm watch` waits for it".to_owned(),
-            }));
-        }
-        Ok(Response::new(self.artifacts.results(status.id).await?.err_into().boxed()))
+        let id = self.reported(&Caller::of(&request)?, &request.get_ref().id).await?;
+        Ok(Response::new(self.artifacts.results(id, |_| true).await?.err_into().boxed()))
     }
 }

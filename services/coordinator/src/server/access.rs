@@ -100,9 +100,9 @@ pub(super) struct Gate {
     pub(super) roles: &'static [Role],
 }
 
-impl Interceptor for Gate {
-    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
-        let header = request.metadata().get("authorization").and_then(|it| it.to_str().ok());
+impl Gate {
+    /// `header` is the request's `authorization`.
+    pub(super) fn admit(&self, header: Option<&str>) -> Result<Caller, Status> {
         let caller = match (&self.tokens, header.and_then(|header| header.split_once(' '))) {
             (None, _) => Caller { role: None, team: None },
             (Some(tokens), Some((scheme, token))) if scheme.eq_ignore_ascii_case("bearer") => {
@@ -117,6 +117,19 @@ impl Interceptor for Gate {
             }
         };
         caller.require(self.roles)?;
+        Ok(caller)
+    }
+}
+
+impl Interceptor for Gate {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        // Browsers name an origin in every POST. Any site could otherwise have its visitors' browsers
+        // call a coordinator that has no tokens.
+        if request.metadata().contains_key("origin") {
+            return Err(Status::permission_denied("web pages may not call the gRPC API"));
+        }
+        let caller =
+            self.admit(request.metadata().get("authorization").and_then(|it| it.to_str().ok()))?;
         request.extensions_mut().insert(caller);
         Ok(request)
     }

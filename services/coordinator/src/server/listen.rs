@@ -11,6 +11,7 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
+use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Identity, Server, ServerTlsConfig};
@@ -18,7 +19,9 @@ use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
 use super::access::{Gate, Role, Tokens};
-use crate::{Coordinator, ObjectArtifacts};
+use super::api::Api;
+use super::dashboard;
+use crate::{Coordinator, ObjectArtifacts, Screens};
 
 const PING_EVERY: Duration = Duration::from_secs(20);
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -51,30 +54,24 @@ pub enum ServeError {
     Transport(#[source] tonic::transport::Error),
 }
 
-#[derive(Clone)]
-pub(super) struct Api {
-    pub(super) coordinator: Arc<Coordinator>,
-    pub(super) artifacts: Arc<ObjectArtifacts>,
-    pub(super) max_apk_bytes: u64,
-    pub(super) uploads: Arc<Semaphore>,
-    pub(super) shutdown: CancellationToken,
-}
-
 pub async fn serve(
     listener: TcpListener,
     settings: ServerSettings,
     coordinator: Arc<Coordinator>,
     artifacts: Arc<ObjectArtifacts>,
+    screens: Screens,
     shutdown: CancellationToken,
 ) -> Result<(), ServeError> {
     let ServerSettings { tokens, tls, max_apk_bytes } = settings;
-    let mut server = Server::builder().http2_keepalive_interval(Some(PING_EVERY));
+    let mut server =
+        Server::builder().accept_http1(true).http2_keepalive_interval(Some(PING_EVERY));
     if let Some(TlsIdentity { certificate, key }) = tls {
         let tls = ServerTlsConfig::new().identity(Identity::from_pem(certificate, key));
         server = server.tls_config(tls.timeout(HANDSHAKE_TIMEOUT)).map_err(ServeError::Tls)?;
     }
     let uploads = Arc::new(Semaphore::new(UPLOADS_AT_ONCE));
-    let api = Api { coordinator, artifacts, max_apk_bytes, uploads, shutdown: shutdown.clone() };
+    let api =
+        Api { coordinator, artifacts, screens, max_apk_bytes, uploads, shutdown: shutdown.clone() };
     let tokens = tokens.map(Arc::new);
     let gate = |roles| Gate { tokens: tokens.clone(), roles };
     let people = gate(&[Role::Submitter, Role::Operator]);
@@ -86,7 +83,10 @@ pub async fn serve(
     };
     // Probes carry no token.
     let (reporter, health) = tonic_health::server::health_reporter();
+    let is_local = listener.local_addr().is_ok_and(|it| it.ip().to_canonical().is_loopback());
+    let pages = dashboard::routes(api.clone(), people.clone(), is_local);
     let serving = server
+        .add_routes(Routes::from(Routes::default().into_axum_router().merge(pages)))
         .add_service(health)
         .add_service(CampaignServiceServer::with_interceptor(api.clone(), people.clone()))
         .add_service(DeviceServiceServer::with_interceptor(api.clone(), people.clone()))

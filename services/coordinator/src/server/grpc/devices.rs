@@ -1,13 +1,11 @@
 //! `DeviceService`.
 
-use std::collections::BTreeSet;
-
 use tapswarm_api::v1::{self, device_service_server::DeviceService};
 use tonic::{Request, Response, Status};
 
-use super::access::{Caller, Role};
-use super::refusal::parse;
-use super::server::Api;
+use crate::server::access::{Caller, Role};
+use crate::server::api::Api;
+use crate::server::refusal::parse;
 
 #[tonic::async_trait]
 impl DeviceService for Api {
@@ -15,15 +13,7 @@ impl DeviceService for Api {
         &self,
         request: Request<v1::ListDevicesRequest>,
     ) -> Result<Response<v1::ListDevicesResponse>, Status> {
-        let (caller, mut devices) = (Caller::of(&request)?, self.coordinator.devices().await?);
-        if caller.team.is_some() {
-            let campaigns = self.coordinator.campaigns().await?.into_iter();
-            let own: BTreeSet<_> =
-                campaigns.filter(|it| caller.sees(&it.spec.team)).map(|it| it.id).collect();
-            for device in &mut devices {
-                device.campaign.take_if(|id| !own.contains(id));
-            }
-        }
+        let devices = self.devices(&Caller::of(&request)?).await?;
         let devices = devices.into_iter().map(Into::into).collect();
         Ok(Response::new(v1::ListDevicesResponse { devices }))
     }

@@ -2,15 +2,16 @@
 
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
-use tapswarm_api::is_trace_path;
 use tapswarm_api::v1::{self, host_service_server::HostService};
-use tapswarm_fleet::{Fence, MAX_PHONES};
+use tapswarm_api::{MAX_SCREEN_BYTES, MAX_SCREENS, is_trace_path};
+use tapswarm_core::Serial;
+use tapswarm_fleet::{CampaignId, Fence, MAX_PHONES};
 use tokio::time::Instant;
 use tonic::{Request, Response, Status};
 
-use super::refusal::parse;
-use super::server::Api;
 use crate::metrics::METRICS;
+use crate::server::api::Api;
+use crate::server::refusal::parse;
 
 /// Far beyond a year's trace, and within what file systems can address.
 const MAX_OFFSET: u64 = 1 << 40;
@@ -61,5 +62,24 @@ impl HostService for Api {
             self.coordinator.note_delivery(campaign).await?;
         }
         Ok(Response::new(v1::DeliverResponse {}))
+    }
+
+    async fn share_screens(
+        &self,
+        request: Request<v1::ShareScreensRequest>,
+    ) -> Result<Response<v1::ShareScreensResponse>, Status> {
+        let v1::ShareScreensRequest { host, screens } = request.into_inner();
+        if screens.len() > MAX_SCREENS || screens.iter().any(|it| it.jpeg.len() > MAX_SCREEN_BYTES)
+        {
+            return Err(Status::invalid_argument(format!(
+                "a call takes up to {MAX_SCREENS} pictures of {MAX_SCREEN_BYTES} bytes"
+            )));
+        }
+        for screen in &screens {
+            parse::<Serial>(&screen.serial)?;
+            parse::<CampaignId>(&screen.campaign)?;
+        }
+        let watched = self.screens.share(&parse(&host)?, &screens).await?;
+        Ok(Response::new(v1::ShareScreensResponse { watched }))
     }
 }

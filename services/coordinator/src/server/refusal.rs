@@ -1,5 +1,7 @@
-//! The one place where errors become gRPC codes.
+//! The one place where errors become gRPC codes, and those become HTTP's.
 
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
 use tonic::{Code, Status};
 
 use crate::{ArtifactError, CoordinatorError, StoreError};
@@ -27,6 +29,36 @@ impl From<CoordinatorError> for Status {
 impl From<ArtifactError> for Status {
     fn from(error: ArtifactError) -> Self {
         CoordinatorError::from(error).into()
+    }
+}
+
+impl From<StoreError> for Status {
+    fn from(error: StoreError) -> Self {
+        CoordinatorError::from(error).into()
+    }
+}
+
+/// A refusal to the dashboard.
+pub(super) struct Refusal(Status);
+
+impl<E: Into<Status>> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let code = match self.0.code() {
+            Code::Unauthenticated => StatusCode::UNAUTHORIZED,
+            Code::PermissionDenied => StatusCode::FORBIDDEN,
+            Code::InvalidArgument => StatusCode::BAD_REQUEST,
+            Code::NotFound => StatusCode::NOT_FOUND,
+            Code::FailedPrecondition => StatusCode::CONFLICT,
+            Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            _ => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        (code, self.0.message().to_owned()).into_response()
     }
 }
 

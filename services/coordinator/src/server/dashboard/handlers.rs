@@ -1,0 +1,182 @@
+//! What the dashboard's routes answer.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, UNIX_EPOCH};
+
+use axum::body::Body;
+use axum::extract::{Path, Query, State};
+use axum::http::header;
+use axum::response::IntoResponse;
+use axum::{Extension, Json};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use futures::TryStreamExt;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tapswarm_api::json::{campaign_json, device_json};
+use tapswarm_api::v1::PhoneScreen;
+use tapswarm_core::Serial;
+use tapswarm_fleet::{CampaignId, CampaignStatus, DeviceState, DeviceStatus, Name, Phase};
+
+use crate::CoordinatorError;
+use crate::fleet::Rack;
+use crate::schedule::urgency;
+use crate::server::access::{Caller, Role};
+use crate::server::api::Api;
+use crate::server::refusal::{Refusal, parse};
+
+const FINISHED_SHOWN: usize = 30;
+const PHONES_PER_PAGE: usize = 48;
+
+type Answer = Result<Json<Value>, Refusal>;
+
+#[derive(Deserialize)]
+pub(super) struct Page {
+    /// From 0.
+    #[serde(default)]
+    page: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Cancel {
+    id: CampaignId,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Drain {
+    host: Name,
+    serial: Option<Serial>,
+    drained: bool,
+}
+
+pub(super) async fn fleet(State(api): State<Api>, Extension(caller): Extension<Caller>) -> Answer {
+    let mut campaigns = api.coordinator.campaigns().await?;
+    campaigns.retain(|it| caller.sees(&it.spec.team));
+    let those =
+        |is_wanted: fn(Phase) -> bool| campaigns.iter().filter(move |it| is_wanted(it.phase));
+    let mut queue: Vec<_> = those(|it| it == Phase::Queued).rev().collect();
+    queue.sort_by_cached_key(|it| {
+        std::cmp::Reverse(urgency(it.spec.priority, age(it.submitted_unix_ms)))
+    });
+    let running = those(|it| it != Phase::Queued && it != Phase::Finished);
+    let finished = those(|it| it == Phase::Finished).take(FINISHED_SHOWN);
+    Ok(Json(json!({
+        "caller": caller_json(&caller),
+        "queue": queue.into_iter().map(brief).collect::<Value>(),
+        "running": running.map(brief).collect::<Value>(),
+        "finished": finished.map(brief).collect::<Value>(),
+        "racks": api.coordinator.racks().await?.iter().map(rack_json).collect::<Value>(),
+    })))
+}
+
+pub(super) async fn campaign(
+    State(api): State<Api>,
+    Extension(caller): Extension<Caller>,
+    Path(id): Path<String>,
+) -> Answer {
+    let status = api.campaign(&caller, &id).await?;
+    let (live, mut racks) = (api.coordinator.live(status.id).await?, BTreeMap::<_, usize>::new());
+    for device in
+        api.coordinator.devices().await?.into_iter().filter(|it| it.campaign == Some(status.id))
+    {
+        *racks.entry(device.host).or_default() += 1;
+    }
+    Ok(Json(json!({
+        "caller": caller_json(&caller),
+        "campaign": brief(&status),
+        "growth": live.growth,
+        "crash_titles": live.crash_titles,
+        "racks": racks,
+        "summary": status.summary,
+    })))
+}
+
+/// As a download, so that no browser runs it with the dashboard's origin.
+pub(super) async fn report(
+    State(api): State<Api>,
+    Extension(caller): Extension<Caller>,
+    Path(id): Path<String>,
+) -> Result<impl IntoResponse, Refusal> {
+    let id = api.reported(&caller, &id).await?;
+    let parts = api.artifacts.results(id, |path| path == "report.html").await?;
+    let headers = [
+        (header::CONTENT_TYPE, "text/html; charset=utf-8"),
+        (header::CONTENT_DISPOSITION, "attachment; filename=report.html"),
+    ];
+    Ok((headers, Body::from_stream(parts.map_ok(|part| part.data))))
+}
+
+pub(super) async fn rack(
+    State(api): State<Api>,
+    Extension(caller): Extension<Caller>,
+    Path(host): Path<String>,
+    Query(Page { page }): Query<Page>,
+) -> Answer {
+    let host: Name = parse(&host)?;
+    let rack = api.coordinator.racks().await?.into_iter().find(|it| it.host == host);
+    let rack = rack.ok_or_else(|| CoordinatorError::UnknownHost(host.clone()))?;
+    let mut devices = api.devices(&caller).await?;
+    devices.retain(|it| it.host == host);
+    let shown = devices.chunks(PHONES_PER_PAGE).nth(page).unwrap_or_default();
+    let serials: Vec<_> = shown.iter().map(|it| &it.phone.serial).collect();
+    let (screens, sees) = (api.screens.watch(&host, &serials).await?, api.sight(&caller).await?);
+    let phone = |(device, screen): (&DeviceStatus, Option<PhoneScreen>)| {
+        let screen = screen.filter(|it| it.campaign.parse().is_ok_and(|id| sees(&id)));
+        let mut phone = device_json(device);
+        phone["is_drained"] = rack.drained_phones.contains(&device.phone.serial).into();
+        phone["screen"] = screen.map_or(Value::Null, |it| {
+            json!({
+                "url": format!("data:image/jpeg;base64,{}", STANDARD.encode(it.jpeg)),
+                "age_ms": age(it.taken_unix_ms).as_millis() as u64,
+            })
+        });
+        phone
+    };
+    Ok(Json(json!({
+        "caller": caller_json(&caller),
+        "rack": rack_json(&rack),
+        "pages": devices.len().div_ceil(PHONES_PER_PAGE),
+        "phones": shown.iter().zip(screens).map(phone).collect::<Value>(),
+    })))
+}
+
+/// The body must be declared as JSON, which no other site's page can do without our leave.
+pub(super) async fn cancel(State(api): State<Api>, Json(Cancel { id }): Json<Cancel>) -> Answer {
+    Ok(Json(brief(&api.coordinator.cancel(id).await?)))
+}
+
+pub(super) async fn drain(State(api): State<Api>, Json(drain): Json<Drain>) -> Answer {
+    api.coordinator.set_drained(&drain.host, drain.serial.as_ref(), drain.drained).await?;
+    Ok(Json(json!({})))
+}
+
+fn caller_json(caller: &Caller) -> Value {
+    json!({"may_operate": caller.require(&[Role::Operator]).is_ok(), "team": caller.team})
+}
+
+fn brief(status: &CampaignStatus) -> Value {
+    let mut campaign = campaign_json(status);
+    let duration = status.spec.exploration.budget.duration;
+    let by_time = duration.map(|whole| status.elapsed.div_duration_f64(whole));
+    let by_steps = status.steps_planned.map(|whole| status.steps as f64 / whole.max(1) as f64);
+    campaign["progress"] = by_time.into_iter().chain(by_steps).reduce(f64::max).into();
+    campaign["age_ms"] = (age(status.submitted_unix_ms).as_millis() as u64).into();
+    campaign
+}
+
+fn rack_json(rack: &Rack) -> Value {
+    let phones = BTreeMap::from(DeviceState::ALL.map(|state| (state.as_str(), rack.count(state))));
+    json!({
+        "host": rack.host,
+        "labels": rack.labels,
+        "is_online": rack.is_online,
+        "is_drained": rack.is_drained,
+        "phones": phones,
+    })
+}
+
+fn age(unix_ms: u64) -> Duration {
+    UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(Duration::from_millis(unix_ms))
+}

@@ -1,0 +1,103 @@
+//! What is served where, and to whom.
+
+use std::net::IpAddr;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderValue, header};
+use axum::middleware::{Next, from_fn_with_state, map_response};
+use axum::response::Response;
+use axum::routing::{get, post};
+use tonic::Status;
+
+use super::handlers;
+use crate::server::access::{Gate, Role};
+use crate::server::api::Api;
+use crate::server::refusal::Refusal;
+
+const MAX_BODY_BYTES: usize = 4096;
+const POLICY: &str = "default-src 'none'; img-src data:; style-src 'self'; script-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'";
+/// A report's frame inherits this, and narrows it to the hashes of its own script and style.
+const VIEWER_POLICY: &str = "default-src 'none'; img-src data:; style-src 'self' 'unsafe-inline'; \
+    script-src 'self' 'unsafe-inline'; connect-src 'self'; frame-src blob:; base-uri 'none'; \
+    form-action 'none'; frame-ancestors 'self'";
+const HTML: &str = "text/html; charset=utf-8";
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
+macro_rules! asset {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/", $name))
+    };
+}
+
+const ASSETS: [(&str, &str, &str); 10] = [
+    ("/", HTML, asset!("index.html")),
+    ("/report", HTML, asset!("report.html")),
+    ("/assets/dashboard.css", "text/css; charset=utf-8", asset!("dashboard.css")),
+    ("/assets/campaign.js", SCRIPT, asset!("campaign.js")),
+    ("/assets/fleet.js", SCRIPT, asset!("fleet.js")),
+    ("/assets/main.js", SCRIPT, asset!("main.js")),
+    ("/assets/parts.js", SCRIPT, asset!("parts.js")),
+    ("/assets/rack.js", SCRIPT, asset!("rack.js")),
+    ("/assets/report.js", SCRIPT, asset!("report.js")),
+    ("/assets/server.js", SCRIPT, asset!("server.js")),
+];
+
+/// `is_local` says that the coordinator listens on loopback.
+pub(in crate::server) fn routes(api: Api, people: Gate, is_local: bool) -> Router {
+    let operators = Gate { roles: &[Role::Operator], ..people.clone() };
+    let looking = Router::new()
+        .route("/api/fleet", get(handlers::fleet))
+        .route("/api/campaigns/{id}", get(handlers::campaign))
+        .route("/api/campaigns/{id}/report", get(handlers::report))
+        .route("/api/racks/{host}", get(handlers::rack))
+        .route_layer(from_fn_with_state((people, is_local), admit));
+    let operating = Router::new()
+        .route("/api/cancel", post(handlers::cancel))
+        .route("/api/drain", post(handlers::drain))
+        .route_layer(from_fn_with_state((operators, is_local), admit));
+    let mut routes = looking.merge(operating);
+    for (path, kind, text) in ASSETS {
+        let policy = if path == "/report" { VIEWER_POLICY } else { POLICY };
+        let headers = [(header::CONTENT_TYPE, kind), (header::CONTENT_SECURITY_POLICY, policy)];
+        routes = routes.route(path, get(async move || (headers, text)));
+    }
+    routes
+        .route_layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .route_layer(map_response(keep_private))
+        .with_state(api)
+}
+
+/// Refuses a request before its body is read.
+async fn admit(
+    State((gate, is_local)): State<(Gate, bool)>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    // Any site can point a name of its own at loopback, and its visitors' browsers would trust it.
+    if is_local && gate.tokens.is_none() && !names_this_machine(&request) {
+        let why = "without tokens, open the dashboard at localhost or its IP address";
+        return Err(Status::permission_denied(why).into());
+    }
+    let token = request.headers().get(header::AUTHORIZATION).and_then(|it| it.to_str().ok());
+    let caller = gate.admit(token)?;
+    request.extensions_mut().insert(caller);
+    Ok(next.run(request).await)
+}
+
+fn names_this_machine(request: &Request) -> bool {
+    let header = || Authority::try_from(request.headers().get(header::HOST)?.as_bytes()).ok();
+    request.uri().authority().cloned().or_else(header).is_some_and(|it| {
+        it.host() == "localhost" || it.host().trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+    })
+}
+
+async fn keep_private(mut response: Response) -> Response {
+    let headers = response.headers_mut();
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}

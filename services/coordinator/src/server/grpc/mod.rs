@@ -1,0 +1,5 @@
+//! The coordinator's gRPC services.
+
+mod campaigns;
+mod devices;
+mod hosts;

@@ -1,0 +1,11 @@
+//! What a coordinator serves on its port: gRPC for programs, and the dashboard for people.
+
+mod access;
+mod api;
+mod dashboard;
+mod grpc;
+mod listen;
+mod refusal;
+
+pub use access::Tokens;
+pub use listen::{ServeError, ServerSettings, TlsIdentity, serve};

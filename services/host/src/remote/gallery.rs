@@ -1,0 +1,99 @@
+//! Keeps each phone's latest screenshot, and shares it while the dashboard shows this rack.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use image::codecs::jpeg::JpegEncoder;
+use parking_lot::Mutex;
+use tapswarm_api::v1::host_service_client::HostServiceClient;
+use tapswarm_api::{Connection, MAX_SCREEN_BYTES, MAX_SCREENS, v1};
+use tapswarm_core::Serial;
+use tapswarm_fleet::{CampaignId, LeaseOrder, Name};
+use tapswarm_phone::Screenshot;
+use tokio::task::spawn_blocking;
+use tokio::time::{Instant, sleep};
+
+const ROUND_EVERY: Duration = Duration::from_secs(2);
+/// Scaling takes no more than this from each round, so that a watched rack keeps its pace.
+const SCALING_PER_ROUND: Duration = Duration::from_millis(400);
+const DEADLINE: Duration = Duration::from_secs(10);
+const KEPT_FOR: Duration = Duration::from_secs(3600);
+const LONG_SIDE: u32 = 400;
+const JPEG_QUALITY: u8 = 65;
+
+#[derive(Default)]
+pub(super) struct Gallery(Mutex<BTreeMap<Serial, Exhibit>>);
+
+#[derive(Clone)]
+struct Exhibit {
+    campaign: CampaignId,
+    taken: SystemTime,
+    screenshot: Screenshot,
+}
+
+/// For each phone, the last round that shared a picture, and when that was taken.
+type Shared = BTreeMap<Serial, (u64, SystemTime)>;
+
+impl Gallery {
+    pub(super) fn hang(&self, lease: &LeaseOrder, screenshot: Screenshot) {
+        let exhibit = Exhibit { campaign: lease.campaign, taken: SystemTime::now(), screenshot };
+        self.0.lock().insert(lease.serial.clone(), exhibit);
+    }
+
+    pub(super) async fn run(self: Arc<Self>, host: Name, connection: Arc<Connection>) {
+        let (mut shared, mut is_watched) = (Shared::new(), false);
+        for round in 0.. {
+            sleep(ROUND_EVERY).await;
+            self.0.lock().retain(|_, it| it.taken.elapsed().unwrap_or_default() < KEPT_FOR);
+            let due = if is_watched { self.due(&shared) } else { Vec::new() };
+            let scaled = spawn_blocking(|| scale_some(due)).await.unwrap_or_default();
+            let mut request =
+                v1::ShareScreensRequest { host: host.to_string(), screens: Vec::new() };
+            for (serial, taken, screen) in scaled {
+                shared.insert(serial, (round, taken));
+                request.screens.extend(screen);
+            }
+            let call = |it| async { HostServiceClient::new(it).share_screens(request).await };
+            // The heartbeat reports any trouble with the coordinator.
+            is_watched = connection.call(DEADLINE, call).await.is_ok_and(|it| it.get_ref().watched);
+            if !is_watched {
+                shared.clear();
+            }
+        }
+    }
+
+    /// The changed screens, those that have waited longest first.
+    fn due(&self, shared: &Shared) -> Vec<(Serial, Exhibit)> {
+        let exhibits = self.0.lock().clone().into_iter();
+        let is_new = |(serial, it): &(Serial, Exhibit)| {
+            shared.get(serial).is_none_or(|&(_, taken)| taken != it.taken)
+        };
+        let mut due: Vec<_> = exhibits.filter(is_new).collect();
+        due.sort_by_key(|(serial, _)| shared.get(serial).map(|&(round, _)| round));
+        due
+    }
+}
+
+fn scale_some(due: Vec<(Serial, Exhibit)>) -> Vec<(Serial, SystemTime, Option<v1::PhoneScreen>)> {
+    let start = Instant::now();
+    let in_time =
+        due.into_iter().take(MAX_SCREENS).take_while(|_| start.elapsed() < SCALING_PER_ROUND);
+    let scale = |(serial, Exhibit { campaign, taken, screenshot }): (Serial, Exhibit)| {
+        let screen = thumbnail(screenshot).map(|jpeg| v1::PhoneScreen {
+            serial: serial.to_string(),
+            campaign: campaign.to_string(),
+            taken_unix_ms: taken.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64,
+            jpeg: jpeg.into(),
+        });
+        (serial, taken, screen)
+    };
+    in_time.map(scale).collect()
+}
+
+fn thumbnail(screenshot: Screenshot) -> Option<Vec<u8>> {
+    let whole = image::load_from_memory(&screenshot.into_bytes()).ok()?;
+    let (small, mut jpeg) = (whole.thumbnail(LONG_SIDE, LONG_SIDE).into_rgb8(), Vec::new());
+    JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&small).ok()?;
+    (jpeg.len() <= MAX_SCREEN_BYTES).then_some(jpeg)
+}

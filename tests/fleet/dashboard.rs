@@ -1,0 +1,108 @@
+//! The dashboard in Chromium, on a fleet whose Redis has the documented users.
+
+use serde_json::json;
+use tapswarm_testkit::{Browser, RedisServer, wait_until};
+
+use super::access::{HOST, OPERATOR, SUBMITTER, guarded};
+use super::harness::text;
+use crate::support::small_shop;
+
+const MARKUP: &str = "<img src=x onerror=document.title=1>";
+
+fn sign_in(browser: &mut Browser, token: &str) {
+    browser.read("operator’s token");
+    browser.click("#token");
+    browser.type_text(token);
+    browser.click("#sign-in button");
+}
+
+fn wait_for(browser: &mut Browser, script: &str) {
+    wait_until(script, || browser.evaluate(script) == true);
+}
+
+fn order(browser: &mut Browser, path: &str, question: &str) {
+    browser.click(&format!("main button[data-path={path}]"));
+    browser.read(question);
+    browser.click("#yes");
+}
+
+#[test]
+fn an_operator_watches_drains_cancels_and_reads_the_report() {
+    let (mut fleet, first) = guarded("");
+    drop(first);
+    fleet.redis = RedisServer::with_documented_users();
+    fleet.desk.write("mines.json", small_shop().replace("Cart.java", MARKUP));
+    let start = || {
+        fleet.coordinator(&format!(
+            "--tokens tokens.toml --redis {}",
+            fleet.redis.url_of("coordinator")
+        ))
+    };
+    let coordinator = start();
+    let _a = fleet.host("a", 3, &format!("--token {HOST} --redis {}", fleet.redis.url_of("host")));
+    let submit = |flags: &str| {
+        let usual = "submit --sim mines.json --duration 1h --throttle 100ms --json";
+        text(&fleet.desk.json(&format!("{usual} {flags}"))["id"]).to_owned()
+    };
+    let id = submit("--team payments --phones 2");
+    let waiting =
+        ["--priority 10", "--priority 90"].map(|it| submit(&format!("{it} --label absent")));
+
+    let (mut browser, home) = (Browser::start(), format!("http://127.0.0.1:{}/", fleet.port));
+    browser.open(&home);
+    sign_in(&mut browser, "a-token-that-nobody-was-given");
+    browser.read("does not know the token");
+    browser.photograph("dashboard-sign-in");
+    sign_in(&mut browser, SUBMITTER);
+    browser.read("waiting for phones");
+    assert_eq!(browser.evaluate("document.querySelectorAll('main button').length"), 0);
+    let linked = "[...document.querySelectorAll('main a[title]')].map(it => it.title)";
+    assert_eq!(browser.evaluate(linked), json!([id, waiting[1], waiting[0]]));
+    browser.click("#sign-out");
+    sign_in(&mut browser, OPERATOR);
+    browser.read("Drain rack");
+    browser.photograph("dashboard-fleet");
+
+    browser.click("a[href='#/racks/a']");
+    wait_for(
+        &mut browser,
+        "[...document.querySelectorAll('.phone img')].filter(it => it.naturalWidth).length == 2",
+    );
+    browser.read("Leased to");
+    browser.photograph("dashboard-rack");
+    order(&mut browser, "drain", "Drain a?");
+    fleet.wait_for_states("a", &["drained"; 3]);
+    browser.read("Undrain rack");
+    browser.click("main button[data-path=drain]");
+    fleet.wait_for_leases(&id, 2);
+
+    browser.open(&format!("{home}#/campaigns/{id}"));
+    browser.read(MARKUP);
+    browser.read("2 of 3");
+    wait_for(
+        &mut browser,
+        "document.querySelectorAll('.curve').length == 2 && !document.querySelector('main img')",
+    );
+    browser.photograph("dashboard-campaign");
+    drop(coordinator);
+    browser.read("This may be out of date");
+    browser.read(MARKUP);
+    let _coordinator = start();
+    wait_for(&mut browser, "document.querySelector('#trouble').hidden");
+
+    order(&mut browser, "cancel", "Cancel payments’s campaign");
+    browser.read("Open the report");
+    assert_eq!(fleet.status(&id)["ending"], "cancelled");
+    browser.click("a.primary");
+    browser.read("Download");
+    browser.enter_frame();
+    browser.read("IllegalStateException");
+    assert_eq!(browser.evaluate("document.querySelector('#chart').children.length > 0"), true);
+    assert_eq!(
+        browser.evaluate("try { parent.sessionStorage.length } catch { 'walled off' }"),
+        "walled off"
+    );
+    browser.evaluate("document.querySelector('nav a[href=\"#phones\"]').click()");
+    wait_for(&mut browser, "scrollY > 0");
+    assert_eq!(browser.errors, [""; 0]);
+}
