@@ -145,7 +145,7 @@ pub fn lag_counts_what_waits_unread(broker: &KafkaBroker) {
     // Statistics queue up behind the messages, so the reader must be slow for one to tell of them.
     let mut most = 0;
     wait_until("the backlog shows", || {
-        (0..20).for_each(|_| drop(read()));
+        (0..20).for_each(|_| _ = read());
         most = reader.lag().max(most);
         most >= 100
     });

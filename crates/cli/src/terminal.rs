@@ -61,7 +61,7 @@ type SpanLayer = Box<dyn Layer<Registry> + Send + Sync>;
 
 /// For a command, whose log has no times, and none of the coordinator's bookkeeping.
 pub fn start_log() {
-    let filter = filter("warn,tapswarm=info,tapswarm_coordinator=warn");
+    let filter = filter("warn,tapswarm=info,tapswarm_coordinator=warn", false);
     let log = fmt::layer().with_writer(|| AroundBars).with_ansi(has_colours()).with_target(false);
     registry().with(filter).with(log.without_time()).init();
 }
@@ -75,7 +75,9 @@ pub fn start_service_log(format: LogFormat, spans: Option<SpanLayer>) {
         }
     };
     IS_JSON.store(format == LogFormat::Json, Ordering::Relaxed);
-    registry().with(spans).with(log.with_filter(filter("warn,tapswarm=info"))).init();
+    // One filter for both layers. With one each, an entry is lost whenever rdkafka asks for the level.
+    let filter = filter("warn,tapswarm=info", spans.is_some());
+    registry().with(spans).with(log).with(filter).init();
 }
 
 /// A process's last words. In a JSON log they are an entry like any other.
@@ -87,9 +89,10 @@ pub fn tell_error(text: impl Display) {
     }
 }
 
-fn filter(usual: &str) -> EnvFilter {
+fn filter(usual: &str, exports_spans: bool) -> EnvFilter {
     let wanted = EnvFilter::try_from_env(LOG_VARIABLE).unwrap_or_else(|_| EnvFilter::new(usual));
-    wanted.add_directive(format!("{SPANS}=off").parse().expect("the directive is well formed"))
+    let level = if exports_spans { "info" } else { "off" };
+    wanted.add_directive(format!("{SPANS}={level}").parse().expect("the directive is well formed"))
 }
 
 fn has_colours() -> bool {

@@ -12,12 +12,10 @@ use opentelemetry_sdk::metrics::SdkMeterProvider;
 use opentelemetry_sdk::trace::{Sampler, SdkTracerProvider};
 use prometheus::Registry;
 use tokio::net::TcpListener;
-use tracing::Level;
 use tracing_subscriber::Layer;
-use tracing_subscriber::filter::Targets;
 use uuid::Uuid;
 
-use crate::{MetricsToken, SPANS, endpoint};
+use crate::{MetricsToken, endpoint};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Also bounds how long a collector that is away can hold up a service's exit, for each signal.
@@ -84,7 +82,7 @@ impl Telemetry {
         Ok(Self { registry, meters, tracers })
     }
 
-    /// Exports the `tracing` spans whose target is [`SPANS`]. Absent without a receiver.
+    /// Exports `tracing` spans. Absent without a receiver.
     pub fn span_layer(&self) -> Option<Box<dyn Layer<tracing_subscriber::Registry> + Send + Sync>> {
         let layer = tracing_opentelemetry::layer()
             .with_tracer(self.tracers.as_ref()?.tracer("tapswarm"))
@@ -92,7 +90,7 @@ impl Telemetry {
             .with_target(false)
             .with_threads(false)
             .with_tracked_inactivity(false);
-        Some(layer.with_filter(Targets::new().with_target(SPANS, Level::INFO)).boxed())
+        Some(layer.boxed())
     }
 
     /// Serves `/metrics`, `/healthz` and `/readyz` until it is dropped.

@@ -8,7 +8,7 @@ use opentelemetry_sdk::propagation::TraceContextPropagator;
 use tracing::Span;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-/// The `tracing` target of the spans that are exported. The log leaves them out.
+/// The `tracing` target of a step's spans, which is enabled only where they are exported.
 pub const SPANS: &str = "otel";
 const HEADER: &str = "traceparent";
 

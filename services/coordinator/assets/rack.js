@@ -13,7 +13,7 @@ function phoneCard(caller, rack, it) {
     "li.card.phone",
     h("figure", screen),
     h("div.heading", h("code", it.serial), badge(it.state)),
-    h("small", it.model === null ? "Has not answered yet" : `${it.model} · API ${it.api_level}`),
+    h("small", it.model === null ? "Has not answered yet" : `${it.model} · API\u00a0${it.api_level}`),
     h("small", health.filter(Boolean).join(" · ")),
     it.state === "leased" && h("small", "Leased to ", it.campaign ? campaignLink(it.campaign) : "another team"),
     it.quarantine && h("small.bad", it.quarantine),

@@ -7,7 +7,10 @@ const [back, state, save] = ["back", "state", "save"].map((name) => document.get
 back.href = `./#/campaigns/${id}`;
 try {
   const report = await (await call(`campaigns/${id}/report`, { patience: 300_000 })).blob();
-  save.href = document.querySelector("iframe").src = URL.createObjectURL(report);
+  const [frame, html] = [document.querySelector("iframe"), await report.text()];
+  frame.addEventListener("load", () => frame.contentWindow.postMessage(html, "*"), { once: true });
+  frame.src = "frame";
+  save.href = URL.createObjectURL(report);
   save.hidden = false;
   state.textContent = "";
 } catch (refusal) {

@@ -211,6 +211,15 @@ impl Host {
         let shards = self.shards.values().map(ShardHandle::report).collect();
         let mut phones: Vec<_> =
             self.keepers.values().filter_map(|keeper| keeper.report.borrow().clone()).collect();
+        // A keeper does not probe while its phone explores.
+        let readings = self.shards.values().filter_map(|it| Some((it.serial(), it.health()?)));
+        let readings: BTreeMap<_, _> = readings.collect();
+        for phone in &mut phones {
+            if let Some(health) = readings.get(&phone.serial) {
+                phone.battery_percent = health.battery_percent;
+                phone.temperature_celsius = health.temperature_celsius;
+            }
+        }
         if let Some(why) = self.services.link.congestion() {
             phones
                 .iter_mut()

@@ -101,6 +101,7 @@ impl Explorer<'_> {
         self.record_score().await?;
         // A phone that does not answer fails the next action, which is where that is handled.
         let health = self.phone.health().await.unwrap_or_default();
+        *self.shard.health.lock() = Some(health);
         self.services.health.complaint(health, false).map_or(Ok(()), |why| Err(Halt::Released(why)))
     }
 

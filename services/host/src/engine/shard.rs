@@ -14,7 +14,7 @@ use tapswarm_fleet::{
     ShardReport,
 };
 use tapswarm_graph::{GraphError, GraphSession, GraphStore, Membership};
-use tapswarm_phone::{App, Phone, Preparation, Prepared};
+use tapswarm_phone::{App, Health, Phone, Preparation, Prepared};
 use tapswarm_relay::Relay;
 use tokio::sync::{OnceCell, watch};
 use tokio::time::{Instant, sleep};
@@ -81,6 +81,8 @@ pub(crate) struct Shard {
     pub(super) campaign: Arc<Campaign>,
     pub(super) permit: Permit,
     pub(super) steps: Arc<AtomicU64>,
+    /// As the phone last gave it while exploring.
+    pub(super) health: Arc<Mutex<Option<Health>>>,
     pub(super) helm: Helm,
     end: watch::Sender<Option<ShardEnd>>,
 }
@@ -90,6 +92,7 @@ pub(crate) struct ShardHandle {
     lease: LeaseOrder,
     terms: watch::Sender<Terms>,
     steps: Arc<AtomicU64>,
+    health: Arc<Mutex<Option<Health>>>,
     end: watch::Receiver<Option<ShardEnd>>,
 }
 
@@ -101,15 +104,19 @@ impl Shard {
     ) -> (Self, ShardHandle) {
         let (terms_sender, terms) = watch::channel(Terms { expiry, stop: None });
         let (end, end_receiver) = watch::channel(None);
-        let steps = Arc::<AtomicU64>::default();
+        let (steps, health) = (Arc::<AtomicU64>::default(), Arc::<Mutex<_>>::default());
         let handle = ShardHandle {
             lease: lease.clone(),
             terms: terms_sender,
             steps: steps.clone(),
+            health: health.clone(),
             end: end_receiver,
         };
         let permit = Permit { terms, campaign_end: campaign.end() };
-        (Self { helm: Helm::new(&lease.secrets), lease, campaign, permit, steps, end }, handle)
+        (
+            Self { helm: Helm::new(&lease.secrets), lease, campaign, permit, steps, health, end },
+            handle,
+        )
     }
 
     pub(crate) async fn run(&self, phone: &mut dyn Phone, services: &Services) -> ShardEnd {
@@ -119,6 +126,7 @@ impl Shard {
                 Err(halt) => return halt.into_parts().1,
             };
         let Err(halt) = self.steer(phone, services, &mut recorder).await;
+        *self.health.lock() = None;
         let (reason, end) = halt.into_parts();
         let at_ms = self.campaign.elapsed_ms();
         let written =
@@ -280,6 +288,10 @@ pub(super) async fn patiently<T, F: Future<Output = Result<T, LinkError>>>(
 impl ShardHandle {
     pub(crate) fn serial(&self) -> &Serial {
         &self.lease.serial
+    }
+
+    pub(crate) fn health(&self) -> Option<Health> {
+        *self.health.lock()
     }
 
     pub(crate) fn renew(&self, expiry: Instant) {

@@ -18,12 +18,11 @@ use crate::server::refusal::Refusal;
 
 const MAX_BODY_BYTES: usize = 4096;
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'self'; script-src 'self'; \
-    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-    require-trusted-types-for 'script'";
-/// A report's frame inherits this, and narrows it to the hashes of its own script and style.
-const VIEWER_POLICY: &str = "default-src 'none'; img-src data:; style-src 'self' 'unsafe-inline'; \
-    script-src 'self' 'unsafe-inline'; connect-src 'self'; frame-src blob:; base-uri 'none'; \
-    form-action 'none'; frame-ancestors 'self'";
+    connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; \
+    frame-ancestors 'none'; require-trusted-types-for 'script'";
+/// The report narrows this to the hashes of its own script and style.
+const FRAME_POLICY: &str = "sandbox allow-scripts; default-src 'none'; img-src data:; \
+    style-src 'unsafe-inline'; script-src 'unsafe-inline'; frame-ancestors 'self'";
 const HTML: &str = "text/html; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
@@ -33,8 +32,9 @@ macro_rules! asset {
     };
 }
 
-const ASSETS: [(&str, &str, &str); 10] = [
+const ASSETS: [(&str, &str, &str); 11] = [
     ("/", HTML, asset!("index.html")),
+    ("/frame", HTML, asset!("frame.html")),
     ("/report", HTML, asset!("report.html")),
     ("/assets/dashboard.css", "text/css; charset=utf-8", asset!("dashboard.css")),
     ("/assets/campaign.js", SCRIPT, asset!("campaign.js")),
@@ -61,7 +61,7 @@ pub(in crate::server) fn routes(api: Api, people: Gate, is_local: bool) -> Route
         .route_layer(from_fn_with_state((operators, is_local), admit));
     let mut routes = looking.merge(operating);
     for (path, kind, text) in ASSETS {
-        let policy = if path == "/report" { VIEWER_POLICY } else { POLICY };
+        let policy = if path == "/frame" { FRAME_POLICY } else { POLICY };
         let headers = [(header::CONTENT_TYPE, kind), (header::CONTENT_SECURITY_POLICY, policy)];
         routes = routes.route(path, get(async move || (headers, text)));
     }
