@@ -32,6 +32,7 @@ tools: ## what the tests need, in .tools/
 test: tools ## every test
 	$(TRAINING_PYTHON) -m pytest --quiet
 	cargo test --workspace --locked --no-fail-fast -- $(WITH_CORPUS)
+	$(TOOLS)/python -m pytest --quiet tests/deploy
 
 lint: tools ## rustfmt, clippy, ruff and mypy
 	cargo fmt --all --check

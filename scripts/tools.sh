@@ -6,6 +6,12 @@ cd "$(dirname "$0")/.."
 tools=$PWD/.tools
 mkdir -p "$tools/bin"
 
+apt_get() {
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    "${apt[@]}" "$@"
+}
+
 # Programs with many shared libraries come from the system: program=Debian package.
 system_programs() {
     local pair missing=()
@@ -17,10 +23,8 @@ system_programs() {
             echo "install these and run make again: ${missing[*]}" >&2
             exit 1
         fi
-        local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
-        ((EUID == 0)) || apt=(sudo "${apt[@]}")
-        "${apt[@]}" update
-        "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+        apt_get update
+        apt_get install -y --no-install-recommends "${missing[@]}" >/dev/null
     fi
     for pair in "$@"; do
         ln -sf "$(command -v "${pair%=*}")" "$tools/bin/${pair%=*}"
@@ -60,24 +64,47 @@ jacoco() {
     done
 }
 
-# From conda-forge, since PyPI's PyTorch brings gigabytes of CUDA with it.
-training_environment() {
-    local prefix=$tools/training conda
-    cmp -s training/conda.txt "$prefix/installed.txt" && return
+# The packages that the file $2 lists, from conda-forge, in .tools/$1.
+conda_environment() {
+    local prefix=$tools/$1 conda
+    cmp -s "$2" "$prefix/installed.txt" && return
     if ! conda=$(command -v micromamba || command -v conda); then
-        echo "the tests of training need PyTorch: install micromamba or conda, and run make again" >&2
+        echo "the tests need the packages in $2: install micromamba or conda, and run make again" >&2
         exit 1
     fi
     rm -rf "$prefix"
     "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-        --file training/conda.txt >/dev/null
-    cp training/conda.txt "$prefix/installed.txt"
+        --file "$2" >/dev/null
+    cp "$2" "$prefix/installed.txt"
+}
+
+# conda-forge's package lacks promtool. Debian's is only unpacked, since installing it starts a server.
+prometheus_programs() {
+    [[ -x $tools/bin/promtool && -x $tools/bin/prometheus ]] && return
+    if command -v promtool >/dev/null || ! command -v apt-get >/dev/null; then
+        system_programs prometheus=prometheus promtool=promtool
+        return
+    fi
+    local folder=$tools/prometheus package=prometheus
+    rm -rf "$folder" && mkdir "$folder"
+    apt_get update
+    # Later releases of Debian split it in two.
+    ! apt-cache show promtool 2>/dev/null | grep -q . || package+=" promtool"
+    (cd "$folder" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download $package)
+    for package in "$folder"/*.deb; do
+        dpkg-deb --extract "$package" "$folder" && rm "$package"
+    done
+    ln -sf ../prometheus/usr/bin/prometheus ../prometheus/usr/bin/promtool "$tools/bin/"
 }
 
 system_programs redis-server=redis-server
 [[ ${1-} == redis ]] && exit
 system_programs adb=adb aapt=aapt chromium=chromium java=default-jre-headless mvn=maven
+system_programs curl=curl openssl=openssl redis-cli=redis-tools tini=tini
 python_packages
 kafka_broker
 jacoco
-training_environment
+# PyPI's PyTorch would bring gigabytes of CUDA with it.
+conda_environment training training/conda.txt
+conda_environment deploy tests/deploy/conda.txt
+prometheus_programs

@@ -1,0 +1,47 @@
+{{- $it := .Values.networkPolicy }}
+{{- if $it.enabled }}
+{{- $isTrial := .Values.trial.enabled }}
+{{- $kafka := ternary (list "kafka") list (eq .Values.inference.enabled true) }}
+{{- /* Whom each component calls: pods of the release, or else the user's rules of that name. */}}
+{{- $calls := dict "coordinator" (list "redis" "artifacts" "otlp") "host" (concat (list "coordinator" "redis" "phones" "otlp") $kafka) "job" (list "coordinator" "apk") }}
+{{- $ports := dict "coordinator" 7420 }}
+{{- if $isTrial }}{{ $_ := set $calls "redis" list }}{{ $_ = set $ports "redis" 6379 }}{{ end }}
+{{- if $kafka }}{{ $_ := set $calls "inference" (list "kafka" "otlp") }}{{ end }}
+{{- /* A broker calls itself at the address that it advertises. */}}
+{{- if and $isTrial $kafka }}{{ $_ := set $calls "kafka" $kafka }}{{ $_ = set $ports "kafka" 9092 }}{{ end }}
+{{- $peers := dict }}
+{{- range $component, $_ := $calls }}
+  {{- $_ := set $peers $component (dict "podSelector" (dict "matchLabels" (include "tapswarm.selector" (list $ $component) | fromYaml))) }}
+{{- end }}
+
+{{- range $component, $callees := $calls }}
+{{- $ingress := list }}
+{{- with get $ports $component }}
+  {{- $callers := ternary ($it.clients | default list) list (eq $component "coordinator") }}
+  {{- range $caller, $its := $calls }}{{ if has $component $its }}{{ $callers = append $callers (get $peers $caller) }}{{ end }}{{ end }}
+  {{- $ingress = append $ingress (dict "from" $callers "ports" (list (dict "port" .))) }}
+{{- end }}
+{{- /* A rule with no peers would let everyone in. */}}
+{{- if and $it.scrapers (has $component (list "coordinator" "host" "inference")) }}
+  {{- $ingress = append $ingress (dict "from" $it.scrapers "ports" (list (dict "port" 9464))) }}
+{{- end }}
+{{- $egress := list (dict "ports" (list (dict "port" 53 "protocol" "UDP") (dict "port" 53 "protocol" "TCP"))) }}
+{{- range $callee := $callees }}
+  {{- with get $ports $callee }}{{ $egress = append $egress (dict "to" (list (get $peers $callee)) "ports" (list (dict "port" .))) }}{{ end }}
+  {{- $egress = concat $egress (get $it.egress $callee | default list) }}
+{{- end }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{- include "tapswarm.metadata" (list $ $component $component) | nindent 2 }}
+spec:
+  {{- get $peers $component | toYaml | nindent 2 }}
+  policyTypes: [Ingress{{ if $it.egress.enabled }}, Egress{{ end }}]
+  {{- with $ingress }}
+  ingress: {{- toYaml . | nindent 4 }}
+  {{- end }}
+  {{- if $it.egress.enabled }}
+  egress: {{- toYaml $egress | nindent 4 }}
+  {{- end }}
+{{- end }}
+{{- end }}

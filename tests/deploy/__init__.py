@@ -1,0 +1,1 @@
+"""Tests of the Helm chart, the images and the Compose file, on real servers."""

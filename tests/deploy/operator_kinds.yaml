@@ -1,0 +1,95 @@
+# Stand-ins for the kinds of the Prometheus Operator and KEDA, with just the fields that the chart uses.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: servicemonitors.monitoring.coreos.com}
+spec:
+  group: monitoring.coreos.com
+  scope: Namespaced
+  names: {kind: ServiceMonitor, plural: servicemonitors}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                selector: {type: object, properties: {matchLabels: {type: object, additionalProperties: {type: string}}}}
+                endpoints:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      port: {type: string}
+                      path: {type: string}
+                      interval: {type: string}
+                      authorization: {type: object, properties: {credentials: {type: object, additionalProperties: {type: string}}}}
+                      relabelings:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            action: {type: string}
+                            sourceLabels: {type: array, items: {type: string}}
+                            targetLabel: {type: string}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: prometheusrules.monitoring.coreos.com}
+spec:
+  group: monitoring.coreos.com
+  scope: Namespaced
+  names: {kind: PrometheusRule, plural: prometheusrules}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                groups: {type: array, items: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: scaledobjects.keda.sh}
+spec:
+  group: keda.sh
+  scope: Namespaced
+  names: {kind: ScaledObject, plural: scaledobjects}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                scaleTargetRef: {type: object, properties: {name: {type: string}}}
+                minReplicaCount: {type: integer}
+                maxReplicaCount: {type: integer}
+                advanced:
+                  type: object
+                  properties:
+                    horizontalPodAutoscalerConfig:
+                      type: object
+                      properties:
+                        behavior: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                triggers:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type: {type: string}
+                      metricType: {type: string}
+                      metadata: {type: object, additionalProperties: {type: string}}
+                      authenticationRef: {type: object, properties: {name: {type: string}}}

@@ -1,0 +1,71 @@
+"""Whom the network policies let talk, by Kubernetes' rules. No plugin enforces them here."""
+
+from itertools import product
+
+from .chart import of_kind, render, selects, templates
+
+PORTS = (5037, 6379, 7420, 9092, 9093, 9464)
+
+
+def component(template):
+    return template["metadata"]["labels"]["app.kubernetes.io/component"]
+
+
+def rules(objects, template, direction):
+    policies = (it["spec"] for it in of_kind(objects, "NetworkPolicy"))
+    (policy,) = (it for it in policies if selects(it["podSelector"]["matchLabels"], template))
+    return policy.get(direction.lower(), []) if direction in policy["policyTypes"] else [{}]
+
+
+def lets_through(rule, other, port):
+    def names(peer):
+        if "podSelector" in peer:
+            return selects(peer["podSelector"]["matchLabels"], other)
+        return peer.get("namespaceSelector") == {}
+
+    peers, ports = rule.get("from") or rule.get("to"), rule.get("ports")
+    is_open = not ports or port in (it["port"] for it in ports)
+    return is_open and (not peers or any(map(names, peers)))
+
+
+def connections(objects):
+    pods = templates(objects).values()
+    return {
+        (component(caller), component(callee), port)
+        for caller, callee, port in product(pods, pods, PORTS)
+        if any(lets_through(it, callee, port) for it in rules(objects, caller, "Egress"))
+        and any(lets_through(it, caller, port) for it in rules(objects, callee, "Ingress"))
+    }
+
+
+NEEDED = {
+    ("coordinator", "redis", 6379),
+    ("host", "coordinator", 7420),
+    ("host", "redis", 6379),
+    ("host", "kafka", 9092),
+    ("inference", "kafka", 9092),
+    ("job", "coordinator", 7420),
+    ("kafka", "kafka", 9092),
+}
+
+
+def test_a_trials_pods_reach_what_they_need_and_no_more(trial):
+    assert connections(trial) == NEEDED
+
+
+def test_empty_lists_of_peers_let_nobody_else_in():
+    values = {"networkPolicy": {"clients": [], "scrapers": [], "egress": {"enabled": False}}}
+    assert connections(render("trial", values)) == NEEDED
+
+
+def test_each_role_gets_the_ways_out_that_it_needs(production):
+    def ports(template):
+        return {
+            it["port"] for rule in rules(production, template, "Egress") for it in rule["ports"]
+        }
+
+    assert {component(it): ports(it) for it in templates(production).values()} == {
+        "coordinator": {53, 443, 4318, 6380},
+        "host": {53, 4318, 6380, 7420, 9093},
+        "inference": {53, 4318, 9093},
+    }

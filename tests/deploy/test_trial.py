@@ -1,0 +1,76 @@
+"""The trial's pods, Redis and Kafka among them, run as the chart renders them."""
+
+import json
+
+import pytest
+
+from rig.process import wait_until
+
+from .chart import render
+from .kubelet import Release
+from .tools import TAPSWARM, run
+
+# The example's campaign, with a budget of steps in place of its minutes.
+SHORT = "steps = 20\nthrottle = '100ms'\nscreenshots = 0\ntriage = 0\n[fleet]\nmin_phones = 20\n"
+
+
+@pytest.fixture(scope="module")
+def release(folder, stack, trial):
+    (job,) = (it for it in trial if it["kind"] == "Job")
+    example = job["spec"]["template"]["metadata"]["annotations"]["campaign.toml"]
+    values = {
+        "job": {"campaign": example + SHORT},
+        # Every setting that the schema offers and the production example leaves out.
+        "coordinator": {"settings": {"max_duration": "2h", "max_campaigns": 9, "lease_ttl": "1m"}},
+        "host": {"settings": {"max_spool_mib": 64, "model_deadline": "20s", "trace_ratio": 0.5}},
+        "inference": {"settings": {"batch_size": 8, "batch_wait": "1ms", "bundle": []}},
+    }
+    it = Release(folder, stack, render("trial", values))
+    it.start("redis", "kafka")
+    it.start("coordinator", "inference", "simulated-0", "simulated-1")
+    return it
+
+
+def ask(release, *command):
+    address = release.pod("coordinator").address("api")
+    token = {"TAPSWARM_TOKEN": release.secrets["tapswarm-tokens"]["operator-token"]}
+    return json.loads(run(TAPSWARM, *command, "--json", f"--coordinator={address}", env=token))
+
+
+def test_the_job_runs_one_campaign_on_both_hosts_however_often_it_is_tried(release):
+    job = release.pod("campaign")
+    status = job.start().container.wait()
+    assert status in (0, 1), job.container.process.output()
+    (file,) = job.folder.glob("volumes/results/*/report.json")
+    report = json.loads(file.read_text())
+    assert 20 * 15 < report["steps"] <= 20 * 20 and status == bool(report["crashes"])
+    assert report["model"]["without_model"] < report["model"]["decisions"]
+    hosts = {it["host"] for it in ask(release, "devices")["devices"]}
+    assert hosts == {"tapswarm-simulated-0", "tapswarm-simulated-1"}
+
+    assert job.start().container.wait() == status
+    assert len(ask(release, "status")["campaigns"]) == 1
+
+
+def test_the_coordinator_needs_a_token(release):
+    address = release.pod("coordinator").address("api")
+    assert "token" in run(TAPSWARM, "devices", f"--coordinator={address}", status=2)
+
+
+def test_without_redis_services_are_alive_but_not_ready_and_then_recover(release):
+    pods, redis = [release.pod("coordinator"), release.pod("simulated")], release.pod("redis")
+    before = ask(release, "status")
+    assert redis.container.stop() == 0
+    wait_until("none is ready", lambda: not any(it.passes("readinessProbe") for it in pods))
+    assert all(it.passes("livenessProbe") for it in pods)
+    release.start("redis")
+    wait_until("all are ready", lambda: all(it.passes("readinessProbe") for it in pods))
+    assert ask(release, "status") == before
+
+
+def test_services_stop_cleanly_and_have_written_only_to_their_volumes(release):
+    for part in ("simulated-0", "simulated-1", "inference", "coordinator"):
+        pod = release.pod(part)
+        assert pod.stop() == 0, pod.container.process.output()
+        assert all("level" in json.loads(it) for it in pod.container.process.output().splitlines())
+    assert list(release.folder.glob("*/*/root/*")) == []

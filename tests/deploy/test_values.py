@@ -1,0 +1,214 @@
+"""What the chart makes of values, good and bad."""
+
+import json
+import tomllib
+
+import pytest
+import yaml
+
+from rig.paths import ROOT
+
+from .chart import CHART, containers, find, helm, of_kind, render, render_text, selects, templates
+from .kubelet import expand
+
+
+def nested(*settings):
+    """Values from `a.b=YAML`."""
+    values = {}
+    for setting in settings:
+        path, value = setting.split("=", 1)
+        *parents, key = path.split(".")
+        place = values
+        for parent in parents:
+            place = place.setdefault(parent, {})
+        place[key] = yaml.safe_load(value)
+    return values
+
+
+@pytest.mark.parametrize("examples", ["", "trial", "production", "production gpu"])
+def test_helm_lint_accepts_the_examples(examples):
+    assert "0 chart(s) failed" in helm("lint", "--strict", CHART, examples=examples)
+
+
+def test_the_chart_has_the_binarys_version():
+    version = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
+    assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == version
+    services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
+    assert {services[it]["image"] for it in ("adb", "host", "coordinator")} == {
+        f"tapswarm:{version}"
+    }
+
+
+def test_every_table_of_the_schema_refuses_unknown_keys():
+    def tables(schema):
+        if isinstance(schema, dict):
+            yield from [schema] if "type" in schema and "properties" in schema else []
+            for inner in schema.values():
+                yield from tables(inner)
+
+    found = list(tables(json.loads((CHART / "values.schema.json").read_text())))
+    assert len(found) > 20 and all(it["additionalProperties"] is False for it in found)
+
+
+def test_values_of_the_wrong_shape_are_named():
+    mistakes = {
+        "coordinator.replica=2": "replica",
+        "coordinator.settings.retention=soon": "retention",
+        "coordinator.maxUnavailable=0": "maxUnavailable",
+        "redis.url=redis.example": "url",
+        "kafka.brokers=[kafka.example]": "brokers",
+        "host.statePath=/": "statePath",
+        "host.settings.min_battery=101": "min_battery",
+        "host.pools.a.labels=['a,b']": "labels",
+        "inference.provider=gpu": "provider",
+        "job.apkUrl=--config=x": "apkUrl",
+        "networkPolicy.scrapers=[{}]": "scrapers",
+    }
+    errors = render_text("production", nested(*mistakes), status=1)
+    assert [key for key in mistakes.values() if key not in errors] == []
+
+
+CONTRADICTIONS = [
+    ("", [], ["set redis.url", "set kafka.brokers", "set artifacts.url or"]),
+    (
+        "production",
+        [
+            f"fullnameOverride={'a' * 41}",
+            "redis.url=redis://me:password@redis.example",
+            "redis.host.password.secret=''",
+            "kafka.tls=false",
+            "kafka.mechanism=plain",
+            "kafka.password.secret=''",
+            "artifacts.existingClaim=shared",
+            "coordinator.url=http://tapswarm.example",
+            "host.settings.bundle=[/models/a.zip]",
+            "host.pools.lab-c.serials=['phone.example:5555']",
+        ],
+        [
+            "name is too long",
+            "redis.url takes no login",
+            "redis.ca needs",
+            "redis.host.user needs",
+            "kafka.ca needs",
+            "password in the clear",
+            "go together",
+            "not both",
+            "coordinator.url must start with https://",
+            "coordinator.tls.ca needs",
+            "networkPolicy.egress.coordinator needs",
+            "not host.settings.bundle",
+            "set host.pools.lab-c.nodeSelector",
+            "networkPolicy.egress.phones needs",
+        ],
+    ),
+    (
+        "production",
+        [
+            "inference.autoscaling.minReplicas=14",
+            "inference.autoscaling.maxReplicas=13",
+            "inference.autoscaling.prometheusUrl=''",
+            "monitoring.serviceMonitor.enabled=false",
+            "monitoring.alerts.runbookUrl=''",
+            "monitoring.alerts.without=[TapswarmTypo]",
+            "job.apkUrl=https://ci.example/a.apk",
+            "networkPolicy.enabled=false",
+        ],
+        [
+            "13 inference workers exceed the 12",
+            "minReplicas exceeds",
+            "needs inference.autoscaling.prometheusUrl",
+            "monitoring.serviceMonitor adds",
+            "set monitoring.alerts.runbookUrl",
+            "TapswarmTypo, which is no alert",
+            "need job.campaign",
+            "networkPolicy.egress.apk needs",
+            "needs networkPolicy.enabled",
+        ],
+    ),
+    (
+        "trial",
+        [
+            "redis.url=redis://redis.example",
+            "coordinator.replicas=2",
+            "artifacts.region=eu-west-1",
+            "inference.enabled=false",
+            "inference.autoscaling.by=cpu",
+            "inference.resources.requests.cpu=null",
+            "monitoring.serviceMonitor.enabled=true",
+            "networkPolicy.scrapers=[]",
+        ],
+        [
+            "brings its own Redis",
+            "takes one coordinator",
+            "need artifacts.url",
+            "needs inference.enabled",
+            "needs inference.resources.requests.cpu",
+            "needs a peer in networkPolicy.scrapers",
+        ],
+    ),
+]
+
+
+@pytest.mark.parametrize(("examples", "settings", "expected"), CONTRADICTIONS)
+def test_missing_and_contradictory_values_are_all_told_at_once(examples, settings, expected):
+    errors = render_text(examples, nested(*settings), status=1)
+    assert [it for it in expected if it not in errors] == []
+    assert errors.count("\n- ") == len(expected), errors
+
+
+def test_text_from_values_stays_text():
+    text = 'a"b\\c$(POD_NAME)$$d{{e}}#é<'
+    campaign = f"  # {text}\n\nsim = 'x'  "
+    values = nested("networkPolicy.egress.enabled=false", "host.settings.max_spool_mib=2000000") | {
+        "kafka": {"user": text},
+        "redis": {"host": {"user": "a@b/c"}},
+        "artifacts": {"region": text},
+        "job": {"campaign": campaign, "apkUrl": f"https://ci.example/{text}"},
+    }
+    objects = render("production", values)
+    settings = tomllib.loads(find(objects, "ConfigMap", "tapswarm-host")["data"]["settings.toml"])
+    assert settings["host"]["kafka_user"] == text
+    assert settings["host"]["redis"] == "rediss://a%40b%2Fc@redis.example:6380"
+    assert repr(settings["host"]["max_spool_mib"]) == "2000000"
+    (coordinator,) = containers(templates(objects)["tapswarm-coordinator"])
+    (region,) = (it["value"] for it in coordinator["env"] if it["name"] == "AWS_REGION")
+    (job,) = templates(of_kind(objects, "Job")).values()
+    assert expand(region, {"POD_NAME": "pod"}) == text
+    assert expand(containers(job)[0]["args"][-1], {"POD_NAME": "pod"}).endswith(text)
+    assert job["metadata"]["annotations"]["campaign.toml"] == campaign
+
+
+def test_only_the_adb_server_is_privileged_and_no_root_is_writable(production, trial):
+    def those(objects, key, value):
+        every = (it for template in templates(objects).values() for it in containers(template))
+        return {it["name"] for it in every if it["securityContext"].get(key) == value}
+
+    assert those(production + trial, "readOnlyRootFilesystem", None) == set()
+    assert those(production + trial, "readOnlyRootFilesystem", False) == set()
+    assert those(production, "privileged", True) == {"adb"}
+    assert those(production, "runAsUser", 0) == {"adb", "own-folders"}
+    in_group = render("production", nested("host.adb.usbGroup=46"))
+    assert those(in_group, "runAsUser", 0) == {"own-folders"}
+    assert those(in_group, "runAsGroup", 46) == {"adb"}
+    for template in templates(production + trial).values():
+        assert template["spec"]["enableServiceLinks"] is False
+        assert template["spec"]["automountServiceAccountToken"] is False
+
+
+def test_gpu_workers_get_the_cuda_image_and_a_gpu_and_leave_their_number_to_the_scaler():
+    objects = render("production gpu")
+    workers = find(objects, "Deployment", "tapswarm-inference")["spec"]
+    (worker,) = containers(workers["template"])
+    assert worker["image"].endswith("-cuda")
+    assert worker["resources"]["limits"] == {"nvidia.com/gpu": 1, "memory": "4Gi"}
+    settings = find(objects, "ConfigMap", "tapswarm-inference")["data"]["settings.toml"]
+    assert tomllib.loads(settings)["inference"]["provider"] == "cuda"
+    assert "replicas" not in workers
+
+
+def test_each_budget_covers_its_own_workload_alone(production):
+    for budget in (budgets := of_kind(production, "PodDisruptionBudget")):
+        labels = budget["spec"]["selector"]["matchLabels"]
+        covered = [name for name, it in templates(production).items() if selects(labels, it)]
+        assert covered == [budget["metadata"]["name"]]
+    assert len(budgets) == 2
