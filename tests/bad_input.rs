@@ -50,3 +50,22 @@ fn mistakes_in_flags_and_files_exit_2_and_write_nothing() {
 fn a_missing_adb_exits_3() {
     Desk::new().run("run --package a.b").expect(3, &["adb"]);
 }
+
+#[test]
+fn a_secret_that_is_written_into_the_campaign_file_is_not_quoted() {
+    let desk = Desk::new();
+    for mistake in [
+        "secrets.pin = '271828'",
+        "secrets.pin = 271828x",
+        "secrets = { pin = { value = '271828' } }",
+        "secrets = '271828'",
+        "secrets = 271828",
+        "accounts = 'ann,271828'",
+        "password = '271828'",
+    ] {
+        desk.write("inline.toml", format!("sim = 'shop.json'\n{mistake}\n"));
+        let refused = desk.run("check inline.toml");
+        refused.expect(2, &["inline.toml, line 2"]);
+        assert!(!refused.output.contains("271828"), "{}", refused.output);
+    }
+}

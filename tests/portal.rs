@@ -1,6 +1,9 @@
 //! Testers in a real browser.
 
 use std::fs;
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::time::Duration;
 
 use serde_json::json;
 use tapswarm_core::trace::Record;
@@ -86,12 +89,6 @@ fn a_tester_crashes_an_app_behind_adb_and_cannot_leave_it() {
     browser.read("This link has expired");
     browser.open(&links[0].replacen("#T", "#U", 1));
     browser.read("This link is not valid");
-    for (route, method) in
-        [("view", "GET"), ("join", "POST"), ("input", "POST"), ("finish", "POST")]
-    {
-        let status = format!("fetch('api/{route}', {{method: '{method}'}}).then(it => it.status)");
-        assert_eq!(browser.evaluate(&status), 401, "{route}");
-    }
 
     start(&mut browser, &links[0]);
     browser.read("Door");
@@ -166,4 +163,67 @@ fn on_a_fleet_a_second_tester_queues_and_no_server_keeps_the_password() {
     assert_password_is_nowhere(
         files(&fleet.desk.path("")).into_iter().chain(files(fleet.redis.folder())),
     );
+}
+
+/// The response's head, in lowercase. `token` is left out if it is empty.
+fn ask(port: u16, route: &str, token: &str, body: &str) -> String {
+    let bearer =
+        if token.is_empty() { String::new() } else { format!("Authorization: Bearer {token}\r\n") };
+    let request = format!(
+        "{route} HTTP/1.1\r\nHost: portal\r\nConnection: close\r\n{bearer}\
+         Content-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}",
+        body.len()
+    );
+    let mut stream = TcpStream::connect(("127.0.0.1", port)).expect("the portal listens");
+    stream.set_read_timeout(Some(Duration::from_secs(60))).expect("the socket is open");
+    // The portal may answer and hang up before it has read an oversized request.
+    let (_, mut response) = (stream.write_all(request.as_bytes()), Vec::new());
+    let _ = stream.read_to_end(&mut response);
+    let response = String::from_utf8_lossy(&response).to_lowercase();
+    response.split("\r\n\r\n").next().unwrap_or_default().to_owned()
+}
+
+#[test]
+fn every_route_refuses_a_missing_or_wrong_link_and_oversized_messages() {
+    let (desk, port) = (Desk::new(), free_port());
+    let mut portal =
+        desk.spawn(&format!("portal open --sim shop.json --listen 127.0.0.1:{port} {EASY}"));
+    let token_of = |link: &str| link.trim().split_once('#').unwrap().1.to_owned();
+    let genuine = token_of(&links(&mut portal)[0]);
+    desk.write("other.key", format!("1.{}", "A".repeat(43)));
+    let foreign = token_of(&desk.run("portal links --links 1 --key-file other.key").output);
+    let expired = token_of(&desk.run("portal links --links 1 --link-lifetime 0s").output);
+    let expect = |status: u16, route: &str, token: &str, body: &str| {
+        let head = ask(port, route, token, body);
+        assert!(head.starts_with(&format!("http/1.1 {status}")), "{route} {token:.80}: {head}");
+        assert!(status == 431 || head.contains("cache-control: no-store"), "{route}: {head}");
+    };
+    let routes = [
+        ("GET /api/view", 200),
+        ("POST /api/input", 409),
+        ("POST /api/finish", 200),
+        ("POST /api/join", 200),
+    ];
+    for (route, when_admitted) in routes {
+        for wrong in ["", "nonsense", &genuine[..genuine.len() - 2], &foreign] {
+            expect(401, route, wrong, r#""back""#);
+        }
+        expect(410, route, &expired, r#""back""#);
+        expect(431, route, &"A".repeat(1 << 20), "");
+        expect(when_admitted, route, &genuine, r#""back""#);
+    }
+    expect(413, "POST /api/input", &genuine, &json!({"type": "x".repeat(5000)}).to_string());
+    expect(400, "POST /api/input", &genuine, &"[".repeat(4000));
+}
+
+#[test]
+fn no_link_is_printed_for_a_campaign_that_cannot_start() {
+    let desk = Desk::new();
+    desk.write("wrong.txt", "not what it should be");
+    for flag in ["--mapping", "--knowledge", "--bundle", "--out"] {
+        let refused =
+            desk.run(&format!("portal open --sim shop.json --listen 127.0.0.1:0 {flag} wrong.txt"));
+        refused.expect(2, &["wrong.txt"]);
+        assert!(!refused.output.contains("http://"), "{}", refused.output);
+    }
 }

@@ -70,7 +70,12 @@ class Dataset:
             return torch.from_numpy(values).view(-1, *shape)
 
         about = json.loads((folder / "dataset.json").read_text())
-        if about["format"] != FORMAT or about["map"] != [MAP_HEIGHT, MAP_WIDTH]:
+        if about["format"] > FORMAT:
+            raise TrainingError(
+                f"{folder} has dataset format {about['format']}, and this training code reads "
+                f"format {FORMAT}; upgrade it"
+            )
+        if about["map"] != [MAP_HEIGHT, MAP_WIDTH]:
             raise TrainingError(f"{folder} is from another version of tapswarm; use this one's")
         return cls(
             feature_version=about["feature_version"],

@@ -6,3 +6,4 @@ mod coverage;
 mod doctor;
 mod fastbot;
 mod gate;
+mod pipes;

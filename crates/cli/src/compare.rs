@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use tapswarm_report::{Baseline, KnownCrash};
 
 use crate::context::read_baseline;
 use crate::exit::{Exit, Failure};
@@ -20,14 +19,6 @@ pub struct Args {
     json: bool,
 }
 
-/// The activities and the crashes that `other` lacks.
-fn only_in<'b>(one: &'b Baseline, other: &'b Baseline) -> (Vec<&'b String>, Vec<&'b KnownCrash>) {
-    let is_absent =
-        |crash: &&KnownCrash| other.crashes().iter().all(|it| it.signature != crash.signature);
-    let activities = one.activities.visited_names.difference(&other.activities.visited_names);
-    (activities.collect(), one.crashes().iter().filter(is_absent).collect())
-}
-
 pub fn execute(args: &Args) -> Result<Exit, Failure> {
     let (before, after) = (read_baseline(&args.before)?, read_baseline(&args.after)?);
     if before.package != after.package {
@@ -36,27 +27,22 @@ pub fn execute(args: &Args) -> Result<Exit, Failure> {
             before.package, after.package
         )));
     }
-    let ((gained, new), (lost, not_seen)) = (only_in(&after, &before), only_in(&before, &after));
+    let (earlier, later) = (before.seen(), after.seen());
+    let (gained, lost) = (later.beyond(&earlier), earlier.beyond(&later));
     if args.json {
-        let states = json!({"before": before.states, "after": after.states});
-        let (activities, crashes) =
-            (json!({"gained": gained, "lost": lost}), json!({"new": new, "not_seen": not_seen}));
-        terminal::print_json(
-            &json!({"states": states, "activities": activities, "crashes": crashes}),
-        )?;
+        terminal::print_json(&json!({
+            "states": {"before": before.states, "after": after.states},
+            "activities": {"gained": gained.activities, "lost": lost.activities},
+            "crashes": {"new": gained.crashes, "not_seen": lost.crashes},
+        }))?;
         return Ok(Exit::Clean);
     }
-    let counts = |count: fn(&Baseline) -> usize| format!("{} → {}", count(&before), count(&after));
     let mut lines = vec![format!("states: {} → {}", before.states, after.states)];
-    lines.push(format!("activities: {}", counts(|it| it.activities.visited_names.len())));
-    lines.extend(
-        gained
-            .iter()
-            .map(|name| format!("  + {name}"))
-            .chain(lost.iter().map(|name| format!("  - {name}"))),
-    );
-    lines.push(format!("crashes: {}", counts(|it| it.crashes().len())));
-    lines.extend(new.iter().map(|it| format!("  + {}", it.title())));
-    lines.extend(not_seen.iter().map(|it| format!("  - {}", it.title())));
+    lines.push(format!("activities: {} → {}", earlier.activities.len(), later.activities.len()));
+    lines.extend(gained.activities.iter().map(|name| format!("  + {name}")));
+    lines.extend(lost.activities.iter().map(|name| format!("  - {name}")));
+    lines.push(format!("crashes: {} → {}", earlier.crashes.len(), later.crashes.len()));
+    lines.extend(gained.crashes.iter().map(|it| format!("  + {}", it.title())));
+    lines.extend(lost.crashes.iter().map(|it| format!("  - {}", it.title())));
     terminal::print(lines.join("\n")).map(|()| Exit::Clean)
 }

@@ -73,8 +73,9 @@ impl Context {
             )));
         }
         let paths = baseline
-            .crashes()
-            .iter()
+            .seen()
+            .crashes
+            .into_iter()
             .map(|it| self.baseline_folder.join(it.folder()).join(REPLAY_FILE));
         paths
             .filter(|path| path.exists())

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use schemars::generate::SchemaSettings;
-use tapswarm_core::{Component, MAX_DUMP_BYTES, Package, Screen};
+use tapswarm_core::{Component, Package};
 use tapswarm_steering::{Rule, Scene, Steering};
 
 use crate::campaign::{CampaignArgs, CampaignOptions};
@@ -91,8 +91,7 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
     let mut spec = options.spec(package.clone(), options.fleet.min_phones.unwrap_or(1))?;
     options.fleet.apply(&mut spec);
     spec.validate().or_bad_input()?;
-    options.pack(&mut spec, &options.read_context()?)?;
-    let steering = options.read_steering(Some(&package), &spec.keyring)?;
+    let steering = options.pack(&mut spec, &options.read_context()?)?.steering;
     let mut lines = vec![format!(
         "the campaign is sound: {package}, {}, {}, {}",
         counted(steering.rules().count() as u64, "rule", "rules"),
@@ -100,12 +99,10 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
         counted(spec.keyring.accounts.len() as u64, "account", "accounts"),
     )];
     if let Some(path) = &args.screen {
-        let xml = text_file::read(path, (2 * MAX_DUMP_BYTES) >> 20)?;
-        let screen = Screen::parse(&xml)
-            .with_context(|| format!("cannot use {}", path.display()))
-            .or_bad_input()?;
         let activity = args.activity.map(|class| Component { package: package.to_string(), class });
-        lines.extend(try_on(&steering, &Scene::new(&screen, activity.as_ref()), &package));
+        lines.extend(text_file::with_screen(path, |screen| {
+            Ok(try_on(&steering, &Scene::new(screen, activity.as_ref()), &package))
+        })?);
     }
     terminal::print(lines.join("\n")).map(|()| Exit::Clean)
 }

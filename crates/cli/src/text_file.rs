@@ -6,8 +6,12 @@ use std::path::Path;
 
 use anyhow::Context;
 use serde::de::DeserializeOwned;
+use tapswarm_core::{MAX_DUMP_BYTES, Screen};
 
 use crate::exit::{Blame, Failure};
+
+/// Above the largest bug reports.
+pub const MAX_LOG_MIB: usize = 1024;
 
 /// UTF-8, or the UTF-16 that a byte-order mark announces, as PowerShell's `>` writes it.
 pub fn read(path: &Path, max_mib: usize) -> Result<String, Failure> {
@@ -34,15 +38,24 @@ pub fn read_bytes(path: &Path, max_mib: usize) -> Result<Vec<u8>, Failure> {
     Ok(bytes)
 }
 
-/// A file that sets options. Its errors name the line.
+/// A screen borrows from its dump, so it is lent to `work`.
+pub fn with_screen<T>(
+    path: &Path,
+    work: impl FnOnce(&Screen<'_>) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    // UTF-16 takes twice the room; the parser holds the text to its own limit.
+    let xml = read(path, (2 * MAX_DUMP_BYTES) >> 20)?;
+    let screen = Screen::parse(&xml).with_context(|| format!("cannot use {}", path.display()));
+    work(&screen.or_bad_input()?)
+}
+
+/// A file that sets options. Someone may have written a secret into it by mistake.
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Failure> {
     let text = read(path, 1)?;
     if text.contains('\u{fffd}') {
         return Err(not_utf8(path, &text));
     }
-    toml::from_str(&text).map_err(|error| {
-        Failure::bad_input(format!("{}: {}", path.display(), error.to_string().trim_end()))
-    })
+    parse_secret_toml(path, &text)
 }
 
 /// A rule with garbled text would never match.

@@ -58,6 +58,10 @@ impl ScreenId {
 }
 
 impl Widget {
+    pub fn is_list(&self) -> bool {
+        self.flags.is_list(&self.class)
+    }
+
     fn of(node: &Node<'_>) -> Self {
         Self {
             class: node.class.to_owned(),

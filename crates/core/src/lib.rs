@@ -6,6 +6,7 @@ mod abstraction;
 mod action;
 mod campaign;
 mod crash;
+mod fitness;
 mod geometry;
 mod hash;
 mod layout;
@@ -18,6 +19,7 @@ mod replay;
 mod ruling;
 mod screen;
 mod script;
+mod text;
 pub mod trace;
 
 pub use abstraction::{Abstraction, Candidate, Target};
@@ -26,6 +28,7 @@ pub use campaign::{
     Budget, DriverChoice, Exploration, Mode, StrategyName, SwarmPart, UnknownNameError,
 };
 pub use crash::{Crash, CrashKind};
+pub use fitness::{Fitness, ParetoFront};
 pub use geometry::{Point, Rect, Size};
 pub use hash::{ActionId, ActivityId, HASH_VERSION, Hasher, ScreenId, Signature, StateId};
 pub use layout::{Layout, Widget};
@@ -40,7 +43,8 @@ pub use screen::{
     DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, Node, Screen, Window,
     WindowKind,
 };
-pub use script::{Author, Fitness, MAX_SCRIPT_STEPS, SCRIPT_FORMAT, Script, TimedStep};
+pub use script::{Author, MAX_SCRIPT_STEPS, SCRIPT_FORMAT, Script, TimedStep};
+pub use text::spaced_lowercase;
 
 #[cfg(test)]
 mod tests;

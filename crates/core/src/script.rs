@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Package, ReplayStep};
+use crate::{Fitness, Package, ReplayStep};
 
 pub const SCRIPT_FORMAT: u32 = 1;
 /// Over two hours of a person's steps.
@@ -37,23 +37,4 @@ pub enum Author {
         accepted: Option<bool>,
     },
     Sapienz(Fitness),
-}
-
-/// A suite's three objectives: more states, more distinct crashes, fewer events.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fitness {
-    pub states: u32,
-    pub crashes: u32,
-    pub events: u32,
-}
-
-impl Fitness {
-    /// More is better in each.
-    pub fn objectives(&self) -> [i64; 3] {
-        [self.states.into(), self.crashes.into(), -i64::from(self.events)]
-    }
-
-    pub fn dominates(&self, other: &Self) -> bool {
-        self != other && self.objectives().iter().zip(other.objectives()).all(|(a, b)| *a >= b)
-    }
 }

@@ -8,7 +8,7 @@ mod summary;
 mod sync;
 
 pub use ids::{CampaignId, Digest, Fence, IdError, Name};
-pub use secrets::{Keyring, Secrets};
+pub use secrets::{Keyring, LEAST_HIDDEN_CHARS, Secrets};
 pub use spec::{CampaignSpec, MAX_APKS, MAX_PHONES, Selector, SpecError, StrategyShare};
 pub use status::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};
 pub use summary::{

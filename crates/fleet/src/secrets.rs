@@ -5,6 +5,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// A shorter secret is not hidden where an app shows it: it occurs by chance, and hiding it would
+/// only give it away.
+pub const LEAST_HIDDEN_CHARS: usize = 4;
+
 /// Values by their names. `Debug` shows the names alone.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Secrets(pub BTreeMap<String, String>);

@@ -99,7 +99,18 @@ impl CampaignSpec {
     }
 
     pub fn without_secrets(&self) -> Self {
-        Self { keyring: Keyring::default(), ..self.clone() }
+        Self {
+            package: self.package.clone(),
+            apks: self.apks.clone(),
+            exploration: self.exploration.clone(),
+            strategies: self.strategies.clone(),
+            selector: self.selector.clone(),
+            team: self.team.clone(),
+            kit: self.kit.clone(),
+            mapping: self.mapping.clone(),
+            keyring: Keyring::default(),
+            ..*self
+        }
     }
 
     pub fn validate(&self) -> Result<(), SpecError> {

@@ -1,6 +1,6 @@
 //! Guesses what a widget is for, from its flags, its words and the widgets around it.
 
-use tapswarm_core::{Flags, Layout, Point, Rect, Role, Widget};
+use tapswarm_core::{Flags, Layout, Point, Rect, Role, Widget, spaced_lowercase};
 
 const MENU_WORDS: &str = "menu more options overflow drawer 菜单 更多";
 const TAB_WORDS: &str = "tab tabs navigation nav";
@@ -14,8 +14,8 @@ pub(crate) fn role_at(layout: &Layout, at: Point) -> Option<Role> {
     let widgets = &layout.widgets;
     let takes_taps = Flags::CLICKABLE | Flags::CHECKABLE | Flags::EDITABLE;
     let under = || widgets.iter().enumerate().filter(|(_, it)| it.bounds.contains(at));
-    let able = under().filter(|(_, it)| it.flags.intersects(takes_taps) && !is_list(it));
-    let is_in_list = under().any(|(_, it)| is_list(it));
+    let able = under().filter(|(_, it)| it.flags.intersects(takes_taps) && !it.is_list());
+    let is_in_list = under().any(|(_, it)| it.is_list());
     // The rows of a `ListView` are not marked clickable.
     let Some((index, widget)) = able.min_by_key(|(_, it)| it.bounds.area()) else {
         return is_in_list.then_some(Role::Row);
@@ -41,11 +41,6 @@ pub(crate) fn role_at(layout: &Layout, at: Point) -> Option<Role> {
     })
 }
 
-fn is_list(widget: &Widget) -> bool {
-    widget.flags.contains(Flags::SCROLLABLE)
-        || ["ListView", "GridView", "RecyclerView"].iter().any(|it| widget.class.ends_with(it))
-}
-
 /// Equal buttons side by side, across the screen, near its top or bottom.
 fn is_in_bar(layout: &Layout, widget: &Widget) -> bool {
     let (Rect { top, bottom, .. }, size) = (widget.bounds, layout.size);
@@ -62,11 +57,7 @@ fn is_in_bar(layout: &Layout, widget: &Widget) -> bool {
 
 /// Lowercase, split at punctuation and at camel case's humps.
 fn words(text: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (c, previous) in text.chars().zip(" ".chars().chain(text.chars())) {
-        spaced.extend((c.is_uppercase() && previous.is_lowercase()).then_some(' '));
-        spaced.extend(c.to_lowercase());
-    }
+    let spaced = spaced_lowercase(text);
     let parts = spaced.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
     parts.map(str::to_owned).collect()
 }

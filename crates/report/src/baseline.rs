@@ -5,10 +5,10 @@ use std::path::Path;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{CrashKind, Package, Signature, StrategyName};
+use tapswarm_core::{Package, StrategyName};
 
 use crate::output::REPORT_FORMAT;
-use crate::words;
+use crate::{Findings, KnownCrash};
 
 /// In a results folder.
 pub const BASELINE_FILE: &str = "baseline.json";
@@ -37,14 +37,6 @@ struct Earlier {
     not_seen: Vec<Unseen>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct KnownCrash {
-    pub kind: CrashKind,
-    pub signature: Signature,
-    pub error: String,
-    pub location: Option<String>,
-}
-
 /// A baseline's crash that did not come again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Unseen {
@@ -59,18 +51,6 @@ pub(crate) enum Recheck {
     Fixed,
     Lost,
     Untried,
-}
-
-impl KnownCrash {
-    /// Inside its results folder.
-    pub fn folder(&self) -> String {
-        format!("crashes/{}-{}", self.kind, self.signature)
-    }
-
-    pub fn title(&self) -> String {
-        let place = self.location.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
-        words::line(&format!("{}{place}", self.error))
-    }
 }
 
 impl Recheck {
@@ -118,15 +98,18 @@ impl Baseline {
         fs::write(dir.join(BASELINE_FILE), serde_json::to_string_pretty(self)? + "\n")
     }
 
-    /// Those that its own campaign saw.
-    pub fn crashes(&self) -> &[KnownCrash] {
-        &self.crashes
+    /// What its own campaign saw.
+    pub fn seen(&self) -> Findings {
+        let activities = self.activities.visited_names.clone();
+        Findings { activities, crashes: self.crashes.clone() }
     }
 
     /// A crash that one campaign missed stays known, until a replay shows it to be fixed.
-    pub(crate) fn known(&self) -> impl Iterator<Item = &KnownCrash> {
+    pub(crate) fn known(&self) -> Findings {
         let inherited = self.baseline.not_seen.iter().filter(|it| it.replay != Recheck::Fixed);
-        self.crashes.iter().chain(inherited.map(|it| &it.crash))
+        let mut known = self.seen();
+        known.crashes.extend(inherited.map(|it| it.crash.clone()));
+        known
     }
 
     pub(crate) fn is_automated(&self) -> bool {

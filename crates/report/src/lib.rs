@@ -6,12 +6,14 @@
 mod baseline;
 mod digest;
 mod error;
+mod findings;
 mod output;
 mod visits;
 mod words;
 
-pub use baseline::{BASELINE_FILE, Baseline, BaselineError, KnownCrash};
+pub use baseline::{BASELINE_FILE, Baseline, BaselineError};
 pub use error::ReportError;
+pub use findings::{Findings, KnownCrash};
 pub use output::write;
 pub use tapswarm_fleet::{CrashSummary, ReplaySummary, SimulatorSummary, Summary, Verdict};
 pub use visits::{HOTSPOTS_FILE, Visits, VisitsError};

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use tapswarm_core::Replay;
 
-use crate::Steering;
+use crate::{Steering, SteeringError};
 
-pub const KIT_FORMAT: u32 = 1;
+const KIT_FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kit {
@@ -21,6 +21,36 @@ pub struct Regression {
     pub replay: Replay,
     /// The runs without the crash that show it to be gone.
     pub attempts: u32,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum KitError {
+    #[error(
+        "it has kit format {0}, and this tapswarm reads format {KIT_FORMAT}; upgrade this host"
+    )]
+    NewerFormat(u32),
+    /// Exploring without a rule that this host cannot read could do harm.
+    #[error("{0}; upgrade this host")]
+    Unknown(#[from] serde_json::Error),
+    #[error(transparent)]
+    Unsound(#[from] SteeringError),
+}
+
+impl Kit {
+    pub fn parse(json: &[u8]) -> Result<Self, KitError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+
+        let Versioned { format } = serde_json::from_slice(json)?;
+        if format > KIT_FORMAT {
+            return Err(KitError::NewerFormat(format));
+        }
+        let kit: Self = serde_json::from_slice(json)?;
+        kit.steering.validate(None, &|_| true)?;
+        Ok(kit)
+    }
 }
 
 impl Default for Kit {

@@ -11,13 +11,15 @@ mod script;
 mod selector;
 #[cfg(test)]
 mod tests;
+mod validation;
 mod xpath;
 
 pub use activity::ActivityName;
 pub use judge::{Breach, Exclusion, Judgement};
-pub use kit::{KIT_FORMAT, Kit, Regression};
-pub use rules::{Avoid, Disturbance, Input, Invariant, Region, Rule, Steering, SteeringError};
+pub use kit::{Kit, KitError, Regression};
+pub use rules::{Avoid, Disturbance, Input, Invariant, Region, Rule, Steering};
 pub use scene::Scene;
 pub use script::{Deed, Direction, Key, Script, Step};
 pub use selector::Selector;
+pub use validation::SteeringError;
 pub use xpath::XPath;

@@ -30,12 +30,7 @@ impl<'s> Scene<'s> {
     /// Where a touch would trigger the widget. A label is often a small part of its button or row.
     pub(crate) fn trigger_area(&self, index: usize) -> Rect {
         let (nodes, display) = (self.screen.nodes(), self.screen.size().rect());
-        let is_row = |at: usize| {
-            nodes[at].parent.is_some_and(|list| {
-                nodes[list].flags.contains(Flags::SCROLLABLE)
-                    || nodes[list].class.ends_with("ListView")
-            })
-        };
+        let is_row = |at: usize| nodes[at].parent.is_some_and(|parent| nodes[parent].is_list());
         let takes_taps = Flags::CLICKABLE | Flags::LONG_CLICKABLE | Flags::CHECKABLE;
         let owner = std::iter::successors(Some(index), |&at| nodes[at].parent)
             .take_while(|&at| 2 * nodes[at].bounds.area() <= display.area())

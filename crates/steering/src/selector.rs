@@ -75,9 +75,10 @@ impl Selector {
             Some(xpath) => xpath.select(scene),
             None => (0..nodes.len()).collect(),
         };
+        let fits = self.test();
         found.retain(|&index| {
             let is_content = scene.screen.content_windows().any(|it| it.nodes.contains(&index));
-            is_content && nodes[index].is_visible() && self.fits(&nodes[index])
+            is_content && nodes[index].is_visible() && fits(&nodes[index])
         });
         match self.index {
             Some(index) => found.get(index).copied().into_iter().collect(),
@@ -85,20 +86,22 @@ impl Selector {
         }
     }
 
-    fn fits(&self, node: &Node<'_>) -> bool {
-        self.texts().all(|(key, wanted)| {
-            let wanted = wanted.trim();
-            let is = |label: &str| !label.is_empty() && folded(label) == folded(wanted);
-            let has = |label: &str| !label.is_empty() && folded(label).contains(&folded(wanted));
-            match key {
-                "id" => node.id() == wanted || node.id().rsplit('/').next() == Some(wanted),
-                "text" => is(&node.text()) || is(&node.hint()),
-                "text_contains" => has(&node.text()) || has(&node.description()),
-                "description" => is(&node.description()),
-                "class" => node.class == wanted || node.short_class() == wanted,
-                _ => true,
-            }
-        })
+    /// Folds the wanted texts once, for all the nodes that it is put to.
+    fn test(&self) -> impl Fn(&Node<'_>) -> bool {
+        let [id, class] = [&self.id, &self.class].map(|it| it.as_deref().map(str::trim));
+        let [text, part, description] = [&self.text, &self.text_contains, &self.description]
+            .map(|it| it.as_deref().map(folded));
+        let is = |label: &str, wanted: &str| !label.is_empty() && folded(label) == wanted;
+        let has = |label: &str, wanted: &str| !label.is_empty() && folded(label).contains(wanted);
+        move |node| {
+            id.is_none_or(|id| node.id() == id || node.id().rsplit('/').next() == Some(id))
+                && class.is_none_or(|class| node.class == class || node.short_class() == class)
+                && text.as_ref().is_none_or(|it| is(&node.text(), it) || is(&node.hint(), it))
+                && part
+                    .as_ref()
+                    .is_none_or(|it| has(&node.text(), it) || has(&node.description(), it))
+                && description.as_ref().is_none_or(|it| is(&node.description(), it))
+        }
     }
 }
 

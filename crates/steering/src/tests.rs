@@ -135,3 +135,14 @@ fn a_flawed_rule_is_named() {
         assert!(error.to_string().contains(flaw), "{error}");
     }
 }
+
+#[test]
+fn an_avoided_label_bars_its_whole_row_in_a_list_too_short_to_scroll() {
+    let steering: Steering = toml::from_str("avoid = [{ widget = { text = 'log out' } }]").unwrap();
+    for list in ["a.ListView", "a.GridView", "a.RecyclerView"] {
+        let dump = DUMP.replace("a.Frame", list).replacen(r#"clickable="true""#, "", 1);
+        let screen = Screen::parse(&dump).unwrap();
+        let found = steering.judge(&Scene::new(&screen, None), &"a.b".parse().unwrap(), &[].into());
+        assert!(found.ruling.bars(Point::new(90, 90)), "{list}");
+    }
+}

@@ -1,6 +1,6 @@
 //! Text that a field is likely to accept, going by its id, its hint and the label before it.
 
-use tapswarm_core::{Flags, Screen};
+use tapswarm_core::{Flags, Screen, spaced_lowercase};
 
 /// The first entry with a word that the field mentions. Addresses and numbers are reserved ones
 /// that reach nobody.
@@ -34,11 +34,7 @@ pub(crate) fn fitting_text(screen: &Screen<'_>, field: usize) -> &'static str {
 }
 
 fn fit(description: &str) -> Option<&'static str> {
-    let mut spaced = String::new();
-    for (c, previous) in description.chars().zip(" ".chars().chain(description.chars())) {
-        spaced.extend((c.is_uppercase() && previous.is_lowercase()).then_some(' '));
-        spaced.extend(c.to_lowercase());
-    }
+    let spaced = spaced_lowercase(description);
     // Chinese has no spaces between its words.
     let mentions = |word: &&str| match word.is_ascii() {
         true => spaced.split(|c: char| !c.is_ascii_alphabetic()).any(|it| it == *word),

@@ -1,6 +1,8 @@
 //! A real Redis server of a test's own.
 
 use std::fs;
+use std::io::{Read, Write};
+use std::net::TcpStream;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -62,6 +64,16 @@ impl RedisServer {
 
     pub fn port(&self) -> u16 {
         self.port
+    }
+
+    /// Runs one command that must succeed, and leaves its reply unread.
+    pub fn command(&self, words: &[&str]) {
+        let bulks: String = words.iter().map(|it| format!("${}\r\n{it}\r\n", it.len())).collect();
+        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).expect("Redis listens");
+        write!(stream, "*{}\r\n{bulks}", words.len()).expect("Redis reads");
+        let mut kind = [0];
+        stream.read_exact(&mut kind).expect("Redis replies");
+        assert_ne!(&kind, b"-", "Redis refused {words:?}");
     }
 
     /// The append-only files as they are now.

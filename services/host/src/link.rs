@@ -1,9 +1,11 @@
 //! A host's way to its coordinator: a call in the same process, or gRPC.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use tapswarm_fleet::{Digest, HostReport, LeaseOrder, Orders};
+use tapswarm_logcat::Mapping;
 use tapswarm_phone::Screenshot;
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
@@ -26,6 +28,11 @@ pub trait Link: Send + Sync {
     /// A campaign's kit or mapping, which travel as APKs do.
     async fn file(&self, digest: &Digest) -> Result<PathBuf, LinkError> {
         Ok(self.apks(std::slice::from_ref(digest)).await?.pop().unwrap_or_default())
+    }
+
+    /// The mapping of an embedded run's one campaign, which its client has parsed already.
+    fn parsed_mapping(&self) -> Option<Arc<Mapping>> {
+        None
     }
 
     /// Where the lease's trace and its folder of pictures are written.

@@ -9,10 +9,9 @@ let revision = null;
 let isOver = false;
 let ownNotice = { text: "", until: 0 };
 
-// Browsers keep a 410 for good, and would show it for the next link too.
 function call(path, options = {}) {
   const headers = { Authorization: `Bearer ${location.hash.slice(1)}`, "Content-Type": "application/json" };
-  return fetch(`api/${path}`, { headers, cache: "no-store", signal: AbortSignal.timeout(15000), ...options });
+  return fetch(`api/${path}`, { headers, signal: AbortSignal.timeout(15000), ...options });
 }
 
 function enter(stage) {

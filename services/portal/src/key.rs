@@ -8,6 +8,8 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use ring::hmac;
 use ring::rand::{SecureRandom, SystemRandom};
 
+/// A key's text is this, a dot and its secret. It also fixes the form of links and codes.
+const FORMAT: u32 = 1;
 const SECRET_BYTES: usize = 32;
 /// A code is only ever checked by the operator, so 64 bits are beyond guessing.
 const CODE_TAG_BYTES: usize = 8;
@@ -21,6 +23,8 @@ pub struct Key(hmac::Key);
 pub enum KeyError {
     #[error("it is not a portal's key; remove it to have a new one made, which voids all links")]
     Malformed,
+    #[error("it has key format {0}, and this tapswarm reads format {FORMAT}; upgrade tapswarm")]
+    NewerFormat(u32),
     #[error("the system gives no random numbers")]
     NoRandomness,
 }
@@ -44,7 +48,7 @@ fn hex(bytes: &[u8]) -> String {
 impl Key {
     /// The text of a new key.
     pub fn generate() -> Result<String, KeyError> {
-        Ok(URL_SAFE_NO_PAD.encode(random::<SECRET_BYTES>()?))
+        Ok(format!("{FORMAT}.{}", URL_SAFE_NO_PAD.encode(random::<SECRET_BYTES>()?)))
     }
 
     /// A new tester, and the part of their link after the `#`.
@@ -83,7 +87,12 @@ impl FromStr for Key {
     type Err = KeyError;
 
     fn from_str(text: &str) -> Result<Self, KeyError> {
-        let secret = URL_SAFE_NO_PAD.decode(text.trim()).ok().filter(|it| it.len() == SECRET_BYTES);
+        let (format, secret) = text.trim().split_once('.').ok_or(KeyError::Malformed)?;
+        let format = format.parse().map_err(|_| KeyError::Malformed)?;
+        if format > FORMAT {
+            return Err(KeyError::NewerFormat(format));
+        }
+        let secret = URL_SAFE_NO_PAD.decode(secret).ok().filter(|it| it.len() == SECRET_BYTES);
         Ok(Self(hmac::Key::new(hmac::HMAC_SHA256, &secret.ok_or(KeyError::Malformed)?)))
     }
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use axum::extract::{DefaultBodyLimit, FromRequestParts, Query, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
+use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
@@ -57,7 +58,8 @@ pub async fn serve(
         .route("/api/view", get(view))
         .route("/api/join", post(join))
         .route("/api/input", post(input))
-        .route("/api/finish", post(finish));
+        .route("/api/finish", post(finish))
+        .layer(map_response(uncached));
     for (path, kind, text) in ASSETS {
         let headers = [(header::CONTENT_TYPE, kind), (header::CONTENT_SECURITY_POLICY, POLICY)];
         routes = routes.route(path, get(move || async move { (headers, text) }));
@@ -69,6 +71,11 @@ pub async fn serve(
         served = axum::serve(listener, routes) => served,
         () = relay_messages(&portal, relay, campaign) => Ok(()),
     }
+}
+
+/// A browser would keep a refusal such as 410 for ever, and give it to the next link too.
+async fn uncached(response: Response) -> impl IntoResponse {
+    ([(header::CACHE_CONTROL, "no-store")], response)
 }
 
 /// One task sends every cue, so that a tester's inputs keep their order.
@@ -153,15 +160,14 @@ async fn view(
     Query(Seen { after }): Query<Seen>,
 ) -> impl IntoResponse {
     let deadline = Instant::now() + TICK;
-    let view = loop {
+    loop {
         let changed = portal.has_changed.notified();
         let view = portal.view(id, after.unwrap_or(0));
         let is_stale = view.as_ref().is_ok_and(|it| Some(it.revision) == after);
         if !is_stale || timeout_at(deadline, changed).await.is_err() {
             break view;
         }
-    };
-    ([(header::CACHE_CONTROL, "no-store")], view)
+    }
 }
 
 async fn join(State(portal): Shared, id: TesterId) {

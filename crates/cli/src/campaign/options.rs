@@ -10,7 +10,7 @@ use tapswarm_core::{DriverChoice, Mode, ModelName, Package, Serial, StrategyName
 use tapswarm_steering::Steering;
 
 use super::FleetOptions;
-use super::secrets::Source;
+use super::secrets::{self, Source};
 use super::values::{OneOrMany, choice, one_or_many, pause};
 use crate::context::{Context, ContextFlags, FailOn};
 use crate::exit::Failure;
@@ -162,6 +162,7 @@ pub struct CampaignOptions {
     pub steering: Steering,
     /// What `${name}` stands for, on every phone.
     #[arg(skip)]
+    #[serde(deserialize_with = "secrets::table")]
     pub secrets: BTreeMap<String, Source>,
     /// A CSV table with a row for each phone. `${column}` stands for the phone's own value.
     #[arg(skip)]

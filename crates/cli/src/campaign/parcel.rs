@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Context as _;
 use sha2::{Digest as _, Sha256};
@@ -25,6 +26,9 @@ const MAX_MAPPING_MIB: usize = 1024;
 #[derive(Default)]
 pub struct Parcel {
     pub files: Vec<(Digest, PathBuf)>,
+    /// What two of them hold. Neither is read again, since a pipe can be read only once.
+    pub steering: Steering,
+    pub mapping: Option<Arc<Mapping>>,
     kit: Option<NamedTempFile>,
 }
 
@@ -43,16 +47,12 @@ impl CampaignOptions {
         secrets::read(&self.secrets, self.accounts.as_ref())
     }
 
-    pub fn read_mapping(&self) -> Result<Option<Mapping>, Failure> {
-        self.mapping.as_deref().map(read_mapping).transpose()
+    pub fn read_mapping(&self) -> Result<Option<Arc<Mapping>>, Failure> {
+        Ok(self.mapping.as_deref().map(read_mapping).transpose()?.map(Arc::new))
     }
 
     /// With the activity lists in it.
-    pub fn read_steering(
-        &self,
-        app: Option<&Package>,
-        keyring: &Keyring,
-    ) -> Result<Steering, Failure> {
+    pub fn read_steering(&self, app: &Package, keyring: &Keyring) -> Result<Steering, Failure> {
         let mut steering = self.steering.clone();
         steering.allowed_activities.extend(read_activities(self.act_whitelist_file.as_deref())?);
         let avoided = read_activities(self.act_blacklist_file.as_deref())?.into_iter();
@@ -60,7 +60,7 @@ impl CampaignOptions {
             .avoid
             .extend(avoided.map(|name| Avoid { activity: Some(name), ..Avoid::default() }));
         let secrets = keyring.for_seat(0);
-        steering.validate(app, &|name| secrets.0.contains_key(name)).or_bad_input()?;
+        steering.validate(Some(app), &|name| secrets.0.contains_key(name)).or_bad_input()?;
         Ok(steering)
     }
 
@@ -68,7 +68,7 @@ impl CampaignOptions {
     pub fn pack(&self, spec: &mut CampaignSpec, context: &Context) -> Result<Parcel, Failure> {
         let mut parcel = Parcel::default();
         let kit = Kit {
-            steering: self.read_steering(Some(&spec.package), &spec.keyring)?,
+            steering: self.read_steering(&spec.package, &spec.keyring)?,
             regressions: context.regressions(&spec.package)?,
             collects_coverage: self.coverage.unwrap_or(false),
             ..Kit::default()
@@ -78,16 +78,25 @@ impl CampaignOptions {
             file.write_all(&serde_json::to_vec(&kit).or_trouble()?).or_trouble()?;
             (spec.kit, parcel.kit) = (Some(parcel.add(file.path())?), Some(file));
         }
-        // Read here too, so that a wrong file costs no phone's time.
-        self.read_mapping()?;
-        spec.mapping = self.mapping.as_deref().map(|path| parcel.add(path)).transpose()?;
+        parcel.steering = kit.steering;
+        if let Some(path) = &self.mapping {
+            let bytes = text_file::read_bytes(path, MAX_MAPPING_MIB)?;
+            // Parsed even for a fleet, so that a wrong file costs no phone's time.
+            parcel.mapping = Some(Arc::new(parse_mapping(path, &bytes)?));
+            let digest = Digest::from(<[u8; 32]>::from(Sha256::digest(&bytes)));
+            parcel.files.push((digest.clone(), path.clone()));
+            spec.mapping = Some(digest);
+        }
         Ok(parcel)
     }
 }
 
 pub fn read_mapping(path: &Path) -> Result<Mapping, Failure> {
-    let mapping = Mapping::parse(&text_file::read_bytes(path, MAX_MAPPING_MIB)?);
-    mapping.with_context(|| format!("cannot use {}", path.display())).or_bad_input()
+    parse_mapping(path, &text_file::read_bytes(path, MAX_MAPPING_MIB)?)
+}
+
+fn parse_mapping(path: &Path, bytes: &[u8]) -> Result<Mapping, Failure> {
+    Mapping::parse(bytes).with_context(|| format!("cannot use {}", path.display())).or_bad_input()
 }
 
 fn read_activities(path: Option<&Path>) -> Result<Vec<ActivityName>, Failure> {

@@ -1,18 +1,15 @@
 //! Reads the secrets and accounts that a campaign file points to. No error quotes them.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fmt};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use tapswarm_fleet::{Keyring, Secrets};
+use serde::{Deserialize, Deserializer, de};
+use tapswarm_fleet::{Keyring, LEAST_HIDDEN_CHARS, Secrets};
 
 use crate::exit::Failure;
 use crate::{terminal, text_file};
-
-/// Hosts leave a shorter text as it is, since it occurs by chance.
-const LEAST_HIDDEN_CHARS: usize = 4;
 
 /// Where a secret is kept.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -56,6 +53,35 @@ impl Source {
         }
         Ok(text.trim_start_matches('\u{feff}').trim().to_owned())
     }
+}
+
+/// The `[secrets]` table. Serde's own error would quote a text that stands in its place.
+pub(super) fn table<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, Source>, D::Error> {
+    struct Visitor;
+
+    impl<'de> de::Visitor<'de> for Visitor {
+        type Value = BTreeMap<String, Source>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a table that says where each secret is kept")
+        }
+
+        fn visit_str<E: de::Error>(self, _: &str) -> Result<Self::Value, E> {
+            Err(E::invalid_type(de::Unexpected::Other("a string"), &self))
+        }
+
+        fn visit_i64<E: de::Error>(self, _: i64) -> Result<Self::Value, E> {
+            Err(E::invalid_type(de::Unexpected::Other("a number"), &self))
+        }
+
+        fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+            BTreeMap::deserialize(de::value::MapAccessDeserializer::new(map))
+        }
+    }
+
+    deserializer.deserialize_map(Visitor)
 }
 
 pub(super) fn read(

@@ -74,12 +74,17 @@ impl CampaignOptions {
             spec.strategies = shares;
         }
         spec.keyring = self.read_keyring()?;
-        let accounts = Some(spec.keyring.accounts.len() as u32).filter(|&count| count > 0);
-        spec.max_phones = self.phones.unwrap_or(default_phones.min(accounts.unwrap_or(u32::MAX)));
         spec.selector.serials = self.serial.iter().cloned().collect();
         spec.selector.simulated_only = self.sim.is_some();
-        spec.validate().or_bad_input()?;
+        self.size(&mut spec, default_phones)?;
         Ok(spec)
+    }
+
+    /// Sets the most phones to use, and validates the whole.
+    pub fn size(&self, spec: &mut CampaignSpec, default_phones: u32) -> Result<(), Failure> {
+        let accounts = Some(spec.keyring.accounts.len() as u32).filter(|&count| count > 0);
+        spec.max_phones = self.phones.unwrap_or(default_phones.min(accounts.unwrap_or(u32::MAX)));
+        spec.validate().or_bad_input()
     }
 }
 

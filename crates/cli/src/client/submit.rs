@@ -80,6 +80,8 @@ impl Submission {
         options.seed = options.seed.or(key.as_ref().map(seed_of));
         let (mut spec, context) = (spec(&options, flags)?, options.read_context()?);
         let mut parcel = options.pack(&mut spec, &context)?;
+        // Only hosts need it, and a large one would be held for as long as the campaign runs.
+        parcel.mapping = None;
         spec.apks = options.apk.iter().map(|path| parcel.add(path)).collect::<Result<_, _>>()?;
         Ok(Self {
             options,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use serde_json::json;
-use tapswarm_core::{Abstraction, Candidate, MAX_DUMP_BYTES, Rect, Screen, Target};
+use tapswarm_core::{Abstraction, Candidate, Rect, Screen, Target};
 use tapswarm_logcat::{LogEvent, Mapping, read_log};
 
 use super::forecast::ForecastArgs;
@@ -13,9 +13,6 @@ use super::picture;
 use crate::campaign::read_mapping;
 use crate::exit::{Blame, Exit, Failure};
 use crate::{record, terminal, text_file};
-
-/// Above the largest bug reports.
-const MAX_LOG_MIB: usize = 1024;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -64,7 +61,9 @@ pub struct Input {
 
 pub fn execute(command: Command) -> Result<Exit, Failure> {
     match command {
-        Command::Screen { input, activity, forecast } => screen(&input, &activity, &forecast)?,
+        Command::Screen { input, activity, forecast } => {
+            text_file::with_screen(&input.file, |it| explain(it, &activity, &forecast, input.json))?
+        }
         Command::Log { input, mapping } => {
             log(&input, mapping.as_deref().map(read_mapping).transpose()?.as_ref())?
         }
@@ -73,16 +72,16 @@ pub fn execute(command: Command) -> Result<Exit, Failure> {
     Ok(Exit::Clean)
 }
 
-fn screen(input: &Input, activity: &str, asked: &ForecastArgs) -> Result<(), Failure> {
-    // UTF-16 takes twice the room; the parser holds the text to its own limit.
-    let xml = text_file::read(&input.file, (2 * MAX_DUMP_BYTES) >> 20)?;
-    let screen = Screen::parse(&xml)
-        .with_context(|| format!("cannot use {}", input.file.display()))
-        .or_bad_input()?;
-    let abstraction = Abstraction::of(&screen, activity);
-    let forecast = asked.ask(&screen, &abstraction)?;
+fn explain(
+    screen: &Screen<'_>,
+    activity: &str,
+    asked: &ForecastArgs,
+    as_json: bool,
+) -> Result<(), Failure> {
+    let abstraction = Abstraction::of(screen, activity);
+    let forecast = asked.ask(screen, &abstraction)?;
     if let Some((path, forecast)) = asked.draw.as_ref().zip(forecast.as_ref()) {
-        fs::write(path, picture::png(&screen, forecast).or_trouble()?)
+        fs::write(path, picture::png(screen, forecast).or_trouble()?)
             .with_context(|| format!("cannot write {}", path.display()))
             .or_bad_input()?;
     }
@@ -99,7 +98,7 @@ fn screen(input: &Input, activity: &str, asked: &ForecastArgs) -> Result<(), Fai
         let probability = forecast.as_ref().map(|it| it.probability(candidate.kind, *target));
         (candidate, bounds, target.map(|target| screen.describe(target.node)), probability)
     });
-    if input.json {
+    if as_json {
         let action = |(it, bounds, widget, probability): (&&Candidate, _, _, _)| {
             let mut row = json!({"kind": it.kind, "bounds": bounds, "id": it.id, "widget": widget});
             if let Some(probability) = probability {
@@ -143,7 +142,7 @@ fn screen(input: &Input, activity: &str, asked: &ForecastArgs) -> Result<(), Fai
 }
 
 fn log(input: &Input, mapping: Option<&Mapping>) -> Result<(), Failure> {
-    let events = read_log(&text_file::read(&input.file, MAX_LOG_MIB)?);
+    let events = read_log(&text_file::read(&input.file, text_file::MAX_LOG_MIB)?);
     let crashes: Vec<_> = events
         .into_iter()
         .filter_map(|event| match event {

@@ -19,7 +19,6 @@ use crate::context::ContextFlags;
 use crate::exit::{Blame, Exit, Failure};
 use crate::{results, terminal, text_file};
 
-const MAX_LOG_MIB: usize = 1024;
 /// Between the launch and the first gesture, and between gestures that have no times.
 const USUAL_GAP_MS: u64 = 2000;
 
@@ -107,7 +106,7 @@ fn read_log(
         Failure::bad_input(format!("cannot line {} up with the touches: {why}", path.display()))
     };
     let (text, first_touch) = (
-        text_file::read(path, MAX_LOG_MIB)?,
+        text_file::read(path, text_file::MAX_LOG_MIB)?,
         first_touch.ok_or_else(|| refuse("they have no times"))?,
     );
     let start = text.lines().find_map(time_of).ok_or_else(|| refuse("it has no times"))?;

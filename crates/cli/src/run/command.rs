@@ -13,7 +13,7 @@ use tapswarm_simulator::SimulatedRack;
 
 use super::embedded::Embedded;
 use super::phones::Phones;
-use crate::campaign::{CampaignArgs, CampaignOptions};
+use crate::campaign::{CampaignArgs, CampaignOptions, Parcel};
 use crate::context::Context;
 use crate::exit::{Blame, Exit, Failure};
 use crate::progress::counted;
@@ -48,48 +48,46 @@ pub struct Plan {
     options: CampaignOptions,
     context: Context,
     spec: CampaignSpec,
+    parcel: Parcel,
+    graphs: Arc<MemoryGraphs>,
+    advisor: Option<Arc<dyn Advisor>>,
     rack: Arc<dyn Rack>,
     clock: Clock,
 }
 
 impl Plan {
+    /// Reads each file once, since it may be a pipe. The input is judged before the phones are,
+    /// unless only they can name the app.
     pub async fn make(options: CampaignOptions, clock: Clock) -> Result<Self, Failure> {
         let (app, context) = (options.read_app()?, options.read_context()?);
-        if let Some(model) = app.model {
-            let mut spec = options.spec(model.package().clone(), 1)?;
-            spec.exploration.throttle = spec.exploration.throttle.max(MIN_VIRTUAL_THROTTLE);
-            let rack = Arc::new(SimulatedRack::new(Arc::new(model), spec.max_phones as usize));
-            return Ok(Self { options, context, spec, rack, clock });
-        }
-        // The input is judged before the phones are, whatever state they are in.
-        if let Some(package) = &app.package {
-            options.read_steering(Some(package), &options.spec(package.clone(), 1)?.keyring)?;
-        }
-        let phones = Phones::find(&options).await;
-        let package = match (app.package, &phones) {
-            (Some(package), _) => Some(package),
-            (None, Ok(phones)) => phones.simulated_app().await,
-            (None, Err(_)) => None,
+        let (package, found) = match app.package {
+            Some(package) => (package, None),
+            None => {
+                let phones = Phones::find(&options).await.map_err(|_| CampaignOptions::no_app())?;
+                (phones.simulated_app().await.ok_or_else(CampaignOptions::no_app)?, Some(phones))
+            }
         };
-        let package = package.ok_or_else(CampaignOptions::no_app)?;
-        let phones = phones?;
-        let spec = options.spec(package, phones.count)?;
-        Ok(Self { options, context, spec, rack: Arc::new(phones.rack), clock })
+        let mut spec = options.spec(package, 1)?;
+        let parcel = options.pack(&mut spec, &context)?;
+        let (graphs, advisor) = (graphs(&options, &spec)?, advisor(&options, &spec)?);
+        let rack: Arc<dyn Rack> = if let Some(model) = app.model {
+            spec.exploration.throttle = spec.exploration.throttle.max(MIN_VIRTUAL_THROTTLE);
+            Arc::new(SimulatedRack::new(Arc::new(model), spec.max_phones as usize))
+        } else {
+            let phones = match found {
+                Some(phones) => phones,
+                None => Phones::find(&options).await?,
+            };
+            options.size(&mut spec, phones.count)?;
+            Arc::new(phones.rack)
+        };
+        results::create(options.out())?;
+        Ok(Self { options, context, spec, parcel, graphs, advisor, rack, clock })
     }
 
     pub async fn carry_out(self, relay: Arc<dyn Relay>) -> Result<Exit, Failure> {
-        let Self { ref options, context, mut spec, rack, clock } = self;
-        let parcel = options.pack(&mut spec, &context)?;
-        let (graphs, package, out) =
-            (Arc::new(MemoryGraphs::default()), &spec.package, options.out());
-        if let Some(path) = &options.knowledge {
-            let knowledge = Knowledge::load(path, package)
-                .with_context(|| format!("cannot use {}", path.display()))
-                .or_bad_input()?;
-            graphs.set_knowledge(package, knowledge);
-        }
-        let advisor = advisor(options, &spec)?;
-        results::create(out)?;
+        let Self { ref options, context, spec, parcel, graphs, advisor, rack, clock } = self;
+        let (package, out) = (&spec.package, options.out());
         results::set_aside(out)?;
         context.keep(out)?;
         terminal::tell(format_args!(
@@ -118,6 +116,17 @@ impl Plan {
         }
         outcome::judge(&status, interruption)
     }
+}
+
+fn graphs(options: &CampaignOptions, spec: &CampaignSpec) -> Result<Arc<MemoryGraphs>, Failure> {
+    let graphs = MemoryGraphs::default();
+    if let Some(path) = &options.knowledge {
+        let knowledge = Knowledge::load(path, &spec.package)
+            .with_context(|| format!("cannot use {}", path.display()))
+            .or_bad_input()?;
+        graphs.set_knowledge(&spec.package, knowledge);
+    }
+    Ok(Arc::new(graphs))
 }
 
 fn advisor(

@@ -100,6 +100,7 @@ impl Embedded<'_> {
             coordinator: coordinator.clone(),
             apks: self.apks.to_vec(),
             files: self.parcel.files.iter().cloned().collect(),
+            mapping: self.parcel.mapping.clone(),
             traces: self.out.join(TRACES_FOLDER),
             clock: self.clock,
         });

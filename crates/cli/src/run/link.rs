@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use tapswarm_coordinator::Coordinator;
 use tapswarm_fleet::{Digest, HostReport, LeaseOrder, Orders};
 use tapswarm_host::{Link, LinkError};
+use tapswarm_logcat::Mapping;
 
 use crate::runtime::Clock;
 
@@ -16,6 +17,7 @@ pub struct DirectLink {
     /// Of the one campaign that there is.
     pub apks: Vec<PathBuf>,
     pub files: BTreeMap<Digest, PathBuf>,
+    pub mapping: Option<Arc<Mapping>>,
     pub traces: PathBuf,
     pub clock: Clock,
 }
@@ -40,6 +42,10 @@ impl Link for DirectLink {
             .get(digest)
             .cloned()
             .ok_or_else(|| LinkError::Refused(format!("there is no file {digest}")))
+    }
+
+    fn parsed_mapping(&self) -> Option<Arc<Mapping>> {
+        self.mapping.clone()
     }
 
     fn trace_folder(&self, _: &LeaseOrder) -> PathBuf {

@@ -35,6 +35,12 @@ impl Flags {
         .union(Self::CHECKABLE)
         .union(Self::SCROLLABLE)
         .union(Self::EDITABLE);
+
+    /// A list whose rows all fit on the screen is not marked scrollable.
+    pub(crate) fn is_list(self, class: &str) -> bool {
+        self.contains(Self::SCROLLABLE)
+            || ["ListView", "GridView", "RecyclerView"].iter().any(|name| class.ends_with(name))
+    }
 }
 
 /// Borrows from the dump. Free texts are unescaped on demand, since most are never read.
@@ -90,6 +96,10 @@ impl<'x> Node<'x> {
 
     pub fn is_leaf(&self) -> bool {
         self.descendants == 0
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.flags.is_list(self.class)
     }
 
     pub fn is_visible(&self) -> bool {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::Fitness;
+use tapswarm_core::{Fitness, ParetoFront};
 
 use super::pareto::survivors;
 
@@ -46,8 +46,7 @@ pub struct Population {
     under_way: Vec<(Arc<Suite>, u64)>,
     /// A suite can be evaluated twice, and its result can arrive before it does.
     evaluated: VecDeque<u64>,
-    /// The Pareto archive.
-    front: Vec<Fitness>,
+    front: ParetoFront<()>,
     /// Counts the steps of all phones.
     clock: u64,
 }
@@ -65,7 +64,7 @@ impl Population {
     }
 
     pub fn would_join_front(&self, fitness: Fitness) -> bool {
-        !self.front.iter().any(|it| *it == fitness || it.dominates(&fitness))
+        self.front.admits(fitness)
     }
 
     pub(crate) fn tick(&mut self) {
@@ -85,10 +84,7 @@ impl Population {
 
     pub(crate) fn judge(&mut self, suite: Arc<Suite>, fitness: Fitness) {
         self.under_way.retain(|(other, _)| other.id != suite.id);
-        if self.would_join_front(fitness) {
-            self.front.retain(|it| !fitness.dominates(it));
-            self.front.push(fitness);
-        }
+        self.front.offer(fitness, ());
         if self.evaluated.contains(&suite.id) {
             return;
         }

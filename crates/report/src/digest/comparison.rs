@@ -1,13 +1,11 @@
 //! A campaign beside its baseline.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 use tapswarm_fleet::BaselineSummary;
 
 use super::Campaign;
-use crate::Baseline;
 use crate::baseline::{Recheck, Unseen};
+use crate::{Baseline, Findings, KnownCrash};
 
 #[derive(Serialize)]
 pub struct Comparison {
@@ -22,26 +20,26 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn of(campaign: &Campaign, baseline: &Baseline) -> Self {
-        let seen: Vec<_> = campaign.crashes.ranked().iter().map(|it| it.folder()).collect();
-        let known: BTreeSet<_> = baseline.known().map(|it| it.folder()).collect();
-        let not_seen = baseline.known().filter(|it| !seen.contains(&it.folder())).map(|crash| {
+        let found = Findings {
+            activities: campaign.graph.activities.keys().cloned().collect(),
+            crashes: campaign.crashes.ranked().iter().map(|it| it.known()).collect(),
+        };
+        let known = baseline.known();
+        let (gained, lost) = (found.beyond(&known), known.beyond(&found));
+        let unseen = |crash: KnownCrash| {
             let replay = match campaign.steering.rechecks.get(&crash.signature) {
                 Some(true) => Recheck::Fixed,
                 Some(false) => Recheck::Lost,
                 None => Recheck::Untried,
             };
-            Unseen { crash: crash.clone(), replay }
-        });
-        let (now, before) = (
-            campaign.graph.activities.keys().cloned().collect(),
-            &baseline.activities.visited_names,
-        );
+            Unseen { crash, replay }
+        };
         Self {
-            not_seen: not_seen.collect(),
-            new: seen.iter().filter(|it| !known.contains(*it)).cloned().collect(),
+            new: gained.crashes.iter().map(KnownCrash::folder).collect(),
             only_new_fails: baseline.only_new_fails,
-            activities_gained: BTreeSet::difference(&now, before).cloned().collect(),
-            activities_lost: before.difference(&now).cloned().collect(),
+            not_seen: lost.crashes.into_iter().map(unseen).collect(),
+            activities_gained: gained.activities.into_iter().collect(),
+            activities_lost: lost.activities.into_iter().collect(),
         }
     }
 

@@ -11,6 +11,7 @@ use super::files::ScreenPlace;
 use super::graph::{Graph, StateIndex};
 use super::hotspots::{Heat, Hotspots};
 use super::replays::{Route, Routes};
+use crate::KnownCrash;
 
 /// More are shown where the campaign kept more screenshots.
 const STEPS_SHOWN: usize = 10;
@@ -118,12 +119,16 @@ impl Crashes {
 }
 
 impl DistinctCrash {
+    pub fn known(&self) -> KnownCrash {
+        KnownCrash::of(&self.best.crash)
+    }
+
     pub fn name(&self) -> String {
-        format!("{}-{}", self.best.crash.kind, self.best.crash.signature)
+        self.known().name()
     }
 
     pub fn folder(&self) -> String {
-        format!("crashes/{}", self.name())
+        self.known().folder()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tapswarm_core::trace::MotifStep;
-use tapswarm_core::{Fitness, MAX_MOTIFS};
+use tapswarm_core::{Fitness, MAX_MOTIFS, ParetoFront};
 
 use super::Campaign;
 use super::files::ScreenPlace;
@@ -60,25 +60,23 @@ pub struct Suite {
 
 /// The suites that no other beats.
 #[derive(Default)]
-pub struct Front(Vec<(Fitness, ScreenPlace)>);
+pub struct Front(ParetoFront<ScreenPlace>);
 
 impl Front {
     pub fn add(&mut self, fitness: Fitness, place: ScreenPlace) {
-        if !self.0.iter().any(|(known, _)| *known == fitness || known.dominates(&fitness)) {
-            self.0.retain(|(known, _)| !fitness.dominates(known));
-            self.0.push((fitness, place));
-            self.0.sort_by_key(|(it, _)| std::cmp::Reverse((it.crashes, it.states)));
-        }
+        self.0.offer(fitness, place);
     }
 
     /// Most crashes first, and then most states.
     pub fn suites(&self) -> Vec<Suite> {
-        let suite = |(number, &(fitness, place))| Suite {
+        let suite = |(number, (fitness, place))| Suite {
             fitness,
             script: format!("scripts/suite-{number:02}.json"),
             place,
         };
-        (1..).zip(&self.0).map(suite).collect()
+        let mut entries = self.0.entries().to_vec();
+        entries.sort_by_key(|(it, _)| std::cmp::Reverse((it.crashes, it.states)));
+        (1..).zip(entries).map(suite).collect()
     }
 }
 

@@ -36,7 +36,7 @@ pub fn story(campaign: &Campaign, distinct: &DistinctCrash) -> String {
     let best = &distinct.best;
     let phone = &campaign.phones[best.phone];
     let mut lines = vec![
-        title(distinct),
+        distinct.known().title(),
         format!(
             "Seen {} on {}.",
             words::counted(distinct.occurrences, "time"),
@@ -78,14 +78,6 @@ pub fn story(campaign: &Campaign, distinct: &DistinctCrash) -> String {
         }
     }
     lines.join("\n") + "\n"
-}
-
-pub fn title(distinct: &DistinctCrash) -> String {
-    let crash = &distinct.best.crash;
-    match &crash.location {
-        Some(location) => format!("{} at {}", words::line(&crash.error), words::line(location)),
-        None => words::line(&crash.error),
-    }
 }
 
 pub fn steps_heading(distinct: &DistinctCrash) -> &'static str {

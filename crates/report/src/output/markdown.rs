@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use super::evidence;
 use crate::digest::Campaign;
 use crate::{Summary, words};
 
@@ -44,7 +43,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
                     it.attempts
                 )
             });
-        let title = code(&evidence::title(crash)).replace('|', "\\|");
+        let title = code(&crash.known().title()).replace('|', "\\|");
         writeln!(
             out,
             "| {kind} | {title} | {}× | {replay} | {} |",

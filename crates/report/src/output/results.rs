@@ -9,11 +9,11 @@ use tapswarm_core::{CrashKind, Signature};
 
 use super::{coverage, evidence, html, json, junit, markdown, replay, scripts};
 use crate::digest::{Campaign, TraceFiles};
+use crate::findings::CRASHES_FOLDER;
 use crate::{ReportError, Summary};
 
 /// One fixed name, so that the next build clears what a killed one left.
 const STAGING_FOLDER: &str = ".report-staging";
-const CRASHES_FOLDER: &str = "crashes";
 
 /// Reads `dir/traces/` and any `dir/hotspots.json`, and writes `report.json`, `report.html`,
 /// `junit.xml`, `summary.md` and their folders in `dir`.

@@ -141,9 +141,9 @@ impl Lister<'_> {
             return;
         }
         let own = self.around[index];
-        let list = node.parent.map(|it| &self.screen.nodes()[it]).filter(|it| is_list(it));
+        let list = node.parent.map(|it| &self.screen.nodes()[it]).filter(|it| it.is_list());
         let ground = match list {
-            _ if takes_taps(node) && (!is_list(node) || node.is_leaf()) => Some(Ground::Declared),
+            _ if takes_taps(node) && (!node.is_list() || node.is_leaf()) => Some(Ground::Declared),
             Some(list) if takes_taps(list) => Some(Ground::Row),
             _ if own.holds_clickable || own.is_in_clickable => None,
             Some(_) => Some(Ground::Likely),
@@ -157,7 +157,7 @@ impl Lister<'_> {
             self.add(Some(self.uncovered(target)), ActionKind::Tap, ground);
         }
         let is_long = |node: &Node<'_>| node.flags.contains(Flags::LONG_CLICKABLE);
-        if (is_long(node) && !is_list(node)) || list.is_some_and(is_long) {
+        if (is_long(node) && !node.is_list()) || list.is_some_and(is_long) {
             self.add(Some(self.uncovered(target)), ActionKind::LongTap, Ground::Declared);
         }
         for kind in SWIPES.into_iter().filter(|_| node.flags.contains(Flags::SCROLLABLE)) {
@@ -219,7 +219,8 @@ impl Lister<'_> {
         }
         // A widget without a label is known by where it is.
         let corner = target.map_or(0, |it| (it.bounds.left as u64) << 32 ^ it.bounds.top as u64);
-        let is_labelled = own.label != 0 && ground != Ground::Patch && !node.is_some_and(is_list);
+        let is_labelled =
+            own.label != 0 && ground != Ground::Patch && !node.is_some_and(Node::is_list);
         let role = base.text(node.map_or("", Node::short_class)).number(own.is_in_list.into());
         let label = widget.number(if is_labelled { own.label } else { corner });
         let kin = [role, widget, label, widget, base].map(|it| it.finish());
@@ -235,11 +236,6 @@ impl Lister<'_> {
         self.survey.offers.push(Offer { action: id, kind, prior, kin });
         self.survey.candidates.push(Candidate { id, kind, targets: target.into_iter().collect() });
     }
-}
-
-fn is_list(node: &Node<'_>) -> bool {
-    node.flags.contains(Flags::SCROLLABLE)
-        || ["ListView", "GridView", "RecyclerView"].iter().any(|name| node.class.ends_with(name))
 }
 
 fn prior(kind: ActionKind, ground: Ground) -> f32 {

@@ -28,6 +28,8 @@ use super::{ArtifactError, Artifacts};
 
 /// The first part of every key.
 const LAYOUT: &str = "v1";
+/// Kept under the key `format`. It rises with every change that an older coordinator would misread.
+const FORMAT: u32 = 1;
 const TRANSFERS_AT_ONCE: usize = 8;
 /// An APK that no campaign names is kept this long, since one may be about to.
 const APK_GRACE: Duration = Duration::from_secs(24 * 3600);
@@ -68,8 +70,22 @@ impl ObjectArtifacts {
         Ok(Self { store: Arc::new(PrefixStore::new(store, root)) })
     }
 
-    /// Proves that the store takes writes.
+    /// Proves that the store takes writes, and that no newer release has changed its format.
     pub async fn check(&self) -> Result<(), ArtifactError> {
+        let key = Key::from("format");
+        let format: Option<u32> = match self.store.get(&key).await {
+            Err(object_store::Error::NotFound { .. }) => None,
+            found => String::from_utf8_lossy(&found?.bytes().await?).trim().parse().ok(),
+        };
+        match format {
+            Some(FORMAT) => {}
+            Some(newer) if newer > FORMAT => {
+                return Err(ArtifactError::Unusable(format!(
+                    "the artifact store has format {newer}, and this tapswarm reads format {FORMAT}; upgrade this coordinator"
+                )));
+            }
+            _ => drop(self.store.put(&key, format!("{FORMAT}\n").into()).await?),
+        }
         self.store.put(&Key::from("probe"), "tapswarm\n".into()).await?;
         Ok(())
     }

@@ -5,9 +5,8 @@ use std::cmp::Reverse;
 
 use parking_lot::Mutex;
 use quick_xml::escape::{escape, unescape};
+use tapswarm_fleet::LEAST_HIDDEN_CHARS;
 
-/// A shorter text occurs by chance, and hiding it would only give it away.
-const LEAST_HIDDEN_CHARS: usize = 4;
 const TEXT_ATTRIBUTES: [&str; 3] = [" text=", " content-desc=", " hint="];
 
 #[derive(Default)]

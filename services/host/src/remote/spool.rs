@@ -14,6 +14,9 @@ use tapswarm_api::{is_trace_path, v1};
 use tapswarm_core::trace::PICTURES_FOLDER;
 use tapswarm_fleet::{CampaignId, Fence};
 
+/// The spool holds an empty file named `format-N`, which no crash can leave half written.
+const FORMAT: u32 = 1;
+
 /// Bytes of a file that the coordinator does not have yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Stretch {
@@ -39,6 +42,14 @@ pub(super) struct Spool {
 impl Spool {
     pub(super) fn open(root: PathBuf) -> io::Result<Self> {
         fs::create_dir_all(&root)?;
+        let format_of = |(name, _): (String, u64)| name.strip_prefix("format-")?.parse().ok();
+        let format: Option<u32> = entries(&root)?.into_iter().filter_map(format_of).max();
+        if let Some(newer) = format.filter(|&format| format > FORMAT) {
+            return Err(io::Error::other(format!(
+                "it has spool format {newer}, and this tapswarm reads format {FORMAT}; upgrade this host"
+            )));
+        }
+        File::create(root.join(format!("format-{FORMAT}")))?;
         Ok(Self { root, acknowledged: Mutex::default() })
     }
 

@@ -25,6 +25,8 @@ pub struct PageData {
     pictures: Vec<String>,
     #[serde(skip)]
     pub pictures_left_out: usize,
+    #[serde(skip)]
+    pub routine_pictures: Vec<Option<String>>,
 }
 
 #[derive(Serialize)]
@@ -70,7 +72,7 @@ impl PageData {
             places[state] = Some(place);
         }
 
-        let pictures = Pictures::of(crashes);
+        let pictures = Pictures::of(crashes, &campaign.steering.routines);
         let (mut wireframes, mut texts) = (Wireframes::default(), Texts::default());
         let mut crash_data = Vec::new();
         for crash in crashes {
@@ -133,6 +135,7 @@ impl PageData {
             wireframes: wireframes.list,
             texts: texts.list,
             pictures_left_out: pictures.left_out,
+            routine_pictures: pictures.of_routines,
             pictures: pictures.urls,
         }
     }

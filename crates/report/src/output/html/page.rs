@@ -12,15 +12,13 @@ use tapswarm_core::CrashKind;
 
 use super::data::PageData;
 use crate::digest::{
-    Campaign, DistinctCrash, EvidenceStep, Hotspots, Phone, ReplayVerdict, Route, Routine,
-    TraceFiles,
+    Campaign, DistinctCrash, EvidenceStep, Hotspots, Phone, ReplayVerdict, Route, TraceFiles,
 };
 use crate::output::{evidence, replay};
 use crate::{Summary, words};
 
 const MAX_CRASHES: usize = 500;
 const MAX_STACK_CHARS: usize = 8000;
-const MAX_SCRIPT_PICTURE_BYTES: usize = 4 << 20;
 const MAX_LOG_CHARS: usize = 6000;
 /// The end of the year 9999, beyond which RFC 3339 has no dates.
 const MAX_UNIX_MS: u64 = 253_402_300_799_000;
@@ -154,13 +152,6 @@ fn kind_label(crash: &DistinctCrash) -> &'static str {
         CrashKind::Anr => "ANR",
         CrashKind::Invariant => "Rule",
     }
-}
-
-fn picture_url(routine: &Routine) -> Option<String> {
-    let path = routine.picture_path.as_ref()?;
-    let kind = if path.extension()? == "png" { "png" } else { "jpeg" };
-    let bytes = std::fs::read(path).ok().filter(|it| it.len() <= MAX_SCRIPT_PICTURE_BYTES)?;
-    Some(format!("data:image/{kind};base64,{}", STANDARD.encode(bytes)))
 }
 
 fn short_name(activity: &str) -> &str {

@@ -10,7 +10,7 @@ use base64::engine::general_purpose::STANDARD;
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, ImageReader, Limits};
 
-use crate::digest::DistinctCrash;
+use crate::digest::{DistinctCrash, Routine};
 
 const BUDGET_BYTES: usize = 12 << 20;
 /// Decoding a phone's screenshot takes tens of milliseconds, so this bounds the time.
@@ -25,7 +25,9 @@ const MAX_SIDE: u32 = 8192;
 pub struct Pictures<'c> {
     /// `data:` URLs.
     pub urls: Vec<String>,
-    /// How many were left out, for the budget or because they are no pictures.
+    /// The same for each run of a script. They stand in the markup, and need no JavaScript.
+    pub of_routines: Vec<Option<String>>,
+    /// How many of the crashes' were left out, for the budget or because they are no pictures.
     pub left_out: usize,
     indexes: BTreeMap<&'c Path, Option<usize>>,
     bytes: usize,
@@ -34,7 +36,7 @@ pub struct Pictures<'c> {
 
 impl<'c> Pictures<'c> {
     /// Every crash gets its last picture before any gets its last but one, and so on.
-    pub fn of(crashes: &[&'c DistinctCrash]) -> Self {
+    pub fn of(crashes: &[&'c DistinctCrash], routines: &[Routine]) -> Self {
         let mut wanted = Vec::new();
         for crash in crashes {
             let paths = crash.best.steps.iter().rev().filter_map(|step| step.picture.as_deref());
@@ -46,9 +48,13 @@ impl<'c> Pictures<'c> {
         wanted.sort_by_key(|&(steps_before_crash, _)| steps_before_crash);
 
         let mut pictures = Self::default();
+        pictures.of_routines =
+            routines.iter().map(|it| pictures.url(it.picture_path.as_ref()?)).collect();
         for (_, path) in wanted {
             if !pictures.indexes.contains_key(path) {
-                let index = pictures.embed(path);
+                let url = pictures.url(path);
+                let index = url.is_some().then_some(pictures.urls.len());
+                pictures.urls.extend(url);
                 pictures.left_out += usize::from(index.is_none());
                 pictures.indexes.insert(path, index);
             }
@@ -60,7 +66,7 @@ impl<'c> Pictures<'c> {
         *self.indexes.get(path)?
     }
 
-    fn embed(&mut self, path: &Path) -> Option<usize> {
+    fn url(&mut self, path: &Path) -> Option<String> {
         if self.bytes >= BUDGET_BYTES {
             return None;
         }
@@ -85,10 +91,7 @@ impl<'c> Pictures<'c> {
             data_url(ImageFormat::Jpeg, &jpeg)
         };
         self.bytes += url.len();
-        (self.bytes <= BUDGET_BYTES).then(|| {
-            self.urls.push(url);
-            self.urls.len() - 1
-        })
+        (self.bytes <= BUDGET_BYTES).then_some(url)
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::RwLock;
 use tapswarm_core::Package;
 use tapswarm_fleet::{CampaignSpec, Digest};
 use tapswarm_logcat::Mapping;
-use tapswarm_steering::{KIT_FORMAT, Kit};
+use tapswarm_steering::Kit;
 
 use crate::Link;
 use crate::engine::halt::Halt;
@@ -16,7 +17,7 @@ use crate::engine::shard::patiently;
 
 pub struct Pilot {
     pub(in crate::engine) kit: Kit,
-    pub(super) mapping: Option<Mapping>,
+    pub(super) mapping: Option<Arc<Mapping>>,
     pub(super) package: Package,
     pub(super) throttle: Duration,
     /// The keys of widgets that have led off limits.
@@ -24,7 +25,12 @@ pub struct Pilot {
 }
 
 impl Pilot {
-    pub fn new(package: Package, throttle: Duration, kit: Kit, mapping: Option<Mapping>) -> Self {
+    pub fn new(
+        package: Package,
+        throttle: Duration,
+        kit: Kit,
+        mapping: Option<Arc<Mapping>>,
+    ) -> Self {
         Self { kit, mapping, package, throttle, shunned: RwLock::default() }
     }
 
@@ -32,22 +38,14 @@ impl Pilot {
         spec: &CampaignSpec,
         link: &dyn Link,
     ) -> Result<Self, Halt> {
-        let kit = read(spec.kit.as_ref(), link, |bytes| {
-            // Exploring without a rule that this host cannot read could do harm.
-            let kit = serde_json::from_slice::<Kit>(bytes)
-                .map_err(|error| format!("{error}; upgrade this host"))?;
-            kit.steering.validate(None, &|_| true).map_err(|error| error.to_string())?;
-            if kit.format > KIT_FORMAT {
-                Err("its format is newer; upgrade this host".to_owned())
-            } else {
-                Ok(kit)
-            }
-        });
+        let kit = read(spec.kit.as_ref(), link, |it| Kit::parse(it).map_err(|it| it.to_string()));
         let kit = kit.await?.unwrap_or_default();
-        let mapping = read(spec.mapping.as_ref(), link, |bytes| {
-            Mapping::parse(bytes).map_err(|it| it.to_string())
-        });
-        Ok(Self::new(spec.package.clone(), spec.exploration.throttle, kit, mapping.await?))
+        let parse = |bytes: &[u8]| Mapping::parse(bytes).map(Arc::new).map_err(|it| it.to_string());
+        let mapping = match link.parsed_mapping() {
+            Some(mapping) => Some(mapping),
+            None => read(spec.mapping.as_ref(), link, parse).await?,
+        };
+        Ok(Self::new(spec.package.clone(), spec.exploration.throttle, kit, mapping))
     }
 }
 

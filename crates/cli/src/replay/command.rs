@@ -1,29 +1,22 @@
-//! `tapswarm replay`: tells whether a crash is still there.
+//! Finds a phone, and takes the steps on it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::json;
-use tapswarm_core::{
-    DriverChoice, Exploration, REPLAY_FORMAT, Replay, SCRIPT_FORMAT, Script, Serial,
-};
+use tapswarm_core::{DriverChoice, Exploration, Replay, Script, Serial};
 use tapswarm_host::{Helm, Pilot, ReplayOutcome, ScriptOutcome, Steered, replay, replay_script};
 use tapswarm_phone::{App, Phone, Preparation, Rack};
 use tapswarm_simulator::SimulatedRack;
-use tapswarm_steering::{Kit, Regression};
+use tapswarm_steering::Kit;
 
+use super::file::{Steps, read};
+use super::verdict::{present, present_script};
 use crate::campaign::{CampaignOptions, choice, pause};
 use crate::exit::{Blame, Exit, Failure};
 use crate::run::Phones;
 use crate::runtime::Clock;
-use crate::{terminal, text_file};
-
-const MAX_FILE_MIB: usize = 16;
-/// The chance of calling a flaky crash gone that is still there.
-const RISK: f64 = 0.01;
-const MAX_ATTEMPTS: u32 = 40;
+use crate::terminal;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -71,64 +64,9 @@ pub struct Args {
     json: bool,
 }
 
-/// What a replay file says besides its steps.
-#[derive(Deserialize)]
-struct Record {
-    format: u32,
-    #[serde(default)]
-    attempts: u32,
-    #[serde(default)]
-    reproductions: u32,
-    script: Option<serde::de::IgnoredAny>,
-}
-
-impl Record {
-    /// Enough that a crash as likely as this one was shows in one of them, but for [`RISK`].
-    fn attempts_needed(&self) -> u32 {
-        // One more failure than was seen, since a few runs flatter a flaky crash.
-        let chance = f64::from(self.reproductions.max(1)) / (f64::from(self.attempts.max(2)) + 1.0);
-        ((RISK.ln() / (1.0 - chance).ln()).ceil() as u32).clamp(3, MAX_ATTEMPTS)
-    }
-}
-
-enum Steps {
-    Crash(Replay, u32),
-    Script(Script),
-}
-
 enum Outcome<'s> {
     Crash(&'s Replay, ReplayOutcome, u32),
     Script(&'s Script, ScriptOutcome),
-}
-
-/// Nothing for steps that never brought their crash back, since their success would prove nothing.
-pub fn read_regression(file: &Path) -> Result<Option<Regression>, Failure> {
-    Ok(match read(file, None)? {
-        (Steps::Crash(replay, attempts), Record { reproductions: 1.., .. }) => {
-            Some(Regression { replay, attempts })
-        }
-        _ => None,
-    })
-}
-
-fn read(file: &Path, attempts: Option<u32>) -> Result<(Steps, Record), Failure> {
-    let (text, path) = (text_file::read(file, MAX_FILE_MIB)?, file.display());
-    let refuse = |error| Failure::bad_input(format!("{path} is not a replay file: {error}"));
-    let record: Record = serde_json::from_str(&text).map_err(refuse)?;
-    let known = if record.script.is_some() { SCRIPT_FORMAT } else { REPLAY_FORMAT };
-    if record.format > known {
-        return Err(Failure::bad_input(format!(
-            "{path} has format {}, and this tapswarm reads format {known}; upgrade tapswarm",
-            record.format
-        )));
-    }
-    let attempts = attempts.unwrap_or_else(|| record.attempts_needed());
-    match record.script {
-        Some(_) => serde_json::from_str(&text).map(Steps::Script),
-        None => serde_json::from_str(&text).map(|replay| Steps::Crash(replay, attempts)),
-    }
-    .map(|steps| (steps, record))
-    .map_err(refuse)
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
@@ -138,7 +76,7 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         args.campaign.as_deref().map(CampaignOptions::read).transpose()?.unwrap_or_default();
     campaign.mapping = args.mapping.clone().or(campaign.mapping);
     let keyring = campaign.read_keyring()?;
-    let kit = Kit { steering: campaign.read_steering(Some(package), &keyring)?, ..Kit::default() };
+    let kit = Kit { steering: campaign.read_steering(package, &keyring)?, ..Kit::default() };
     let throttle = args.throttle.or(campaign.throttle).unwrap_or(Exploration::default().throttle);
     let clear_data = args.clear_data || campaign.clear_data == Some(true);
     let pilot = Pilot::new(package.clone(), throttle, kit, campaign.read_mapping()?);
@@ -184,72 +122,4 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         Outcome::Crash(steps, outcome, attempts) => present(steps, &outcome, attempts, args.json),
         Outcome::Script(script, outcome) => present_script(script, &outcome, args.json),
     }
-}
-
-fn present_script(
-    script: &Script,
-    outcome: &ScriptOutcome,
-    as_json: bool,
-) -> Result<Exit, Failure> {
-    let ScriptOutcome { crashes, skipped } = outcome;
-    let (exit, result) = match (crashes.len(), skipped.len()) {
-        (1.., _) => (Exit::Crashes, "crashed"),
-        (0, 1..) => (Exit::Trouble, "lost"),
-        (0, 0) => (Exit::Clean, "gone"),
-    };
-    let (all, numbers) =
-        (script.script.len(), Vec::from_iter(skipped.iter().map(|index| index + 1)));
-    let mut lines = vec![format!("took {} of {all} steps", all - skipped.len())];
-    lines.extend(skipped.first().map(|&index| {
-        format!(
-            "the first without its widget was step {}: {}",
-            index + 1,
-            script.script[index].step.words
-        )
-    }));
-    lines.extend(
-        crashes.iter().map(|it| format!("crashed: {} ({})", it.error.escape_debug(), it.signature)),
-    );
-    let json = json!({"result": result, "crashes": crashes, "skipped_steps": numbers});
-    terminal::print(if as_json { json.to_string() } else { lines.join("\n") })?;
-    Ok(exit)
-}
-
-fn present(
-    steps: &Replay,
-    outcome: &ReplayOutcome,
-    attempts: u32,
-    as_json: bool,
-) -> Result<Exit, Failure> {
-    let (exit, result, words) = match outcome {
-        ReplayOutcome::SameCrash(crash) => {
-            (Exit::Crashes, "crashed", format!("still there: {}", crash.error.escape_debug()))
-        }
-        ReplayOutcome::RanToEnd => (
-            Exit::Clean,
-            "gone",
-            format!("gone: every step was taken, and {attempts} runs brought no crash"),
-        ),
-        ReplayOutcome::OtherCrash(crash) => (
-            Exit::Trouble,
-            "other_crash",
-            format!(
-                "cannot tell: another crash came, {} ({})",
-                crash.error.escape_debug(),
-                crash.signature
-            ),
-        ),
-        ReplayOutcome::NotFound { step } => {
-            let words =
-                steps.steps.get(*step).map_or("", |it| &it.words).replace(char::is_control, " ");
-            (
-                Exit::Trouble,
-                "lost",
-                format!("cannot tell: no widget for step {}: {words}", step + 1),
-            )
-        }
-    };
-    let json = json!({"result": result, "signature": steps.signature, "message": words});
-    terminal::print(if as_json { json.to_string() } else { words })?;
-    Ok(exit)
 }

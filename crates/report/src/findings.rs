@@ -1,0 +1,58 @@
+//! What a campaign reached and found, by the names that last from one campaign to the next.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use tapswarm_core::{Crash, CrashKind, Signature};
+
+use crate::words;
+
+pub(crate) const CRASHES_FOLDER: &str = "crashes";
+
+pub struct Findings {
+    pub activities: BTreeSet<String>,
+    pub crashes: Vec<KnownCrash>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct KnownCrash {
+    pub kind: CrashKind,
+    pub signature: Signature,
+    pub error: String,
+    pub location: Option<String>,
+}
+
+impl Findings {
+    /// Those that `other` lacks.
+    pub fn beyond(&self, other: &Self) -> Self {
+        let known: BTreeSet<_> = other.crashes.iter().map(|it| it.signature).collect();
+        let crashes = self.crashes.iter().filter(|it| !known.contains(&it.signature));
+        Self {
+            activities: self.activities.difference(&other.activities).cloned().collect(),
+            crashes: crashes.cloned().collect(),
+        }
+    }
+}
+
+impl KnownCrash {
+    pub(crate) fn of(crash: &Crash) -> Self {
+        let (error, location) = (crash.error.clone(), crash.location.clone());
+        Self { kind: crash.kind, signature: crash.signature, error, location }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        format!("{}-{}", self.kind, self.signature)
+    }
+
+    /// Inside its results folder.
+    pub fn folder(&self) -> String {
+        format!("{CRASHES_FOLDER}/{}", self.name())
+    }
+
+    pub fn title(&self) -> String {
+        match &self.location {
+            Some(location) => format!("{} at {}", words::line(&self.error), words::line(location)),
+            None => words::line(&self.error),
+        }
+    }
+}
