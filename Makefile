@@ -9,13 +9,16 @@ override TAPSWARM_CORPUS := $(abspath $(TAPSWARM_CORPUS))
 export TAPSWARM_CORPUS
 endif
 
-.PHONY: help build demo fleet tools test lint bench
+.PHONY: help build package demo fleet tools test lint bench
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
 
 build: ## the binary, as target/release/tapswarm
 	cargo build --release --locked --package tapswarm
+
+package: build ## an archive of the binary and all that goes with it, in dist/
+	scripts/package.sh $(TAPSWARM) dist
 
 # The app has planted crashes, so status 1 is the right one.
 demo: build ## a campaign on simulated phones, with its report in results/demo
@@ -34,9 +37,10 @@ test: tools ## every test
 	cargo test --workspace --locked --no-fail-fast -- $(WITH_CORPUS)
 	$(TOOLS)/python -m pytest --quiet tests/deploy
 
-lint: tools ## rustfmt, clippy, ruff and mypy
+lint: tools ## rustfmt, clippy, cargo-deny, ruff and mypy
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
+	.tools/deny/bin/cargo-deny --locked check licenses bans sources
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check
 	$(TOOLS)/mypy

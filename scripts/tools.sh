@@ -107,4 +107,5 @@ jacoco
 # PyPI's PyTorch would bring gigabytes of CUDA with it.
 conda_environment training training/conda.txt
 conda_environment deploy tests/deploy/conda.txt
+conda_environment deny scripts/deny.conda.txt
 prometheus_programs

@@ -12,6 +12,7 @@ mod motifs;
 mod over_adb;
 mod portal;
 mod recording;
+mod releases;
 mod replays;
 mod steering;
 mod support;

@@ -166,7 +166,7 @@ fn on_a_fleet_a_second_tester_queues_and_no_server_keeps_the_password() {
 }
 
 /// The response's head, in lowercase. `token` is left out if it is empty.
-fn ask(port: u16, route: &str, token: &str, body: &str) -> String {
+pub fn ask(port: u16, route: &str, token: &str, body: &str) -> String {
     let bearer =
         if token.is_empty() { String::new() } else { format!("Authorization: Bearer {token}\r\n") };
     let request = format!(

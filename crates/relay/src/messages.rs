@@ -84,3 +84,31 @@ pub enum Field {
     Text,
     Password,
 }
+
+#[cfg(test)]
+mod tests {
+    use serde::de::DeserializeOwned;
+
+    use super::*;
+
+    /// As the first release sends them: a portal and its hosts need not be of one release.
+    const CUES: &str = r#"[
+        {"seat":{"session":1,"tester":"ab","reset_after":{"secs":2,"nanos":0},"is_in_hand":false}},
+        {"input":[1,{"tap":[1,2]}]},{"input":[1,{"long_tap":[1,2]}]},{"input":[1,{"type":"a"}]},
+        {"input":[1,{"swipe":[[1,2],[3,4]]}]},{"input":[1,"enter"]},{"input":[1,"back"]},
+        {"input":[1,{"made":{"action":{"kind":"back"},"clock_ms":5}}]},{"end":[1,true]}]"#;
+    const BULLETIN: &str = r#"{"fence":7,"session":{"id":1,
+        "progress":{"activities":["a.B"],"log_lines":2,"crashes":3},
+        "activities_total":4,"field":"password","notice":"no"},"picture":"data:"}"#;
+
+    fn assert_is_sent_as_it_came<T: Serialize + DeserializeOwned>(json: &str) {
+        let again = serde_json::to_string(&serde_json::from_str::<T>(json).unwrap()).unwrap();
+        assert_eq!(again, String::from_iter(json.split_whitespace()));
+    }
+
+    #[test]
+    fn the_first_releases_messages_keep_their_form() {
+        assert_is_sent_as_it_came::<Vec<Cue>>(CUES);
+        assert_is_sent_as_it_came::<Bulletin>(BULLETIN);
+    }
+}

@@ -1,6 +1,8 @@
 //! Graphs in Redis, for a fleet. `docs/redis.md` lists the keys.
 
 mod campaign;
+#[cfg(test)]
+mod compatibility;
 mod encoding;
 mod graphs;
 mod outbox;

@@ -24,7 +24,7 @@ pub enum VisitsError {
     NoTraces,
     #[error("it counts no visit to any activity")]
     NoVisits,
-    #[error("it has format {0}, and this tapswarm reads format 1")]
+    #[error("it has format {0}, and this tapswarm reads format 1; upgrade tapswarm")]
     Format(u32),
     #[error("it is over the limit of {0} {1}")]
     OverLimit(u64, &'static str),

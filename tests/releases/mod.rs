@@ -1,0 +1,9 @@
+//! The archive, and what `docs/releases.md` promises of every later release.
+
+mod archive;
+mod command_line;
+mod files;
+mod fleet;
+mod frozen;
+mod protos;
+mod record;
