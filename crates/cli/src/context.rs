@@ -104,5 +104,5 @@ fn read_visits(path: &Path) -> Result<Visits, Failure> {
 pub fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
     let file = if path.is_dir() { path.join("report.json") } else { path.to_owned() };
     let baseline = Baseline::parse(&text_file::read(&file, MAX_REPORT_MIB)?);
-    baseline.with_context(|| format!("cannot use {}", file.display())).or_bad_input()
+    baseline.or_bad_file(&file)
 }

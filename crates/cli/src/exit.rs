@@ -1,6 +1,7 @@
 //! Exit statuses, and the errors that lead to them.
 
 use std::fmt::Display;
+use std::path::Path;
 use std::process::ExitCode;
 
 use crate::terminal;
@@ -44,6 +45,8 @@ impl Failure {
 pub trait Blame<T> {
     fn or_bad_input(self) -> Result<T, Failure>;
     fn or_trouble(self) -> Result<T, Failure>;
+    /// Blames what a file holds.
+    fn or_bad_file(self, path: &Path) -> Result<T, Failure>;
 }
 
 impl<T, E: Into<anyhow::Error>> Blame<T> for Result<T, E> {
@@ -53,5 +56,10 @@ impl<T, E: Into<anyhow::Error>> Blame<T> for Result<T, E> {
 
     fn or_trouble(self) -> Result<T, Failure> {
         self.map_err(|error| Failure { exit: Exit::Trouble, error: error.into() })
+    }
+
+    fn or_bad_file(self, path: &Path) -> Result<T, Failure> {
+        self.map_err(|error| error.into().context(format!("cannot use {}", path.display())))
+            .or_bad_input()
     }
 }

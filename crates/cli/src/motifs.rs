@@ -63,7 +63,7 @@ pub struct MineArgs {
 
 pub fn read(path: &Path) -> Result<Vec<Motif>, Failure> {
     let file = text_file::read(path, 1)?.parse().map(MotifFile::into_motifs);
-    file.with_context(|| format!("cannot use {}", path.display())).or_bad_input()
+    file.or_bad_file(path)
 }
 
 pub fn execute(Command::Mine(args): Command) -> Result<Exit, Failure> {

@@ -45,8 +45,7 @@ pub fn with_screen<T>(
 ) -> Result<T, Failure> {
     // UTF-16 takes twice the room; the parser holds the text to its own limit.
     let xml = read(path, (2 * MAX_DUMP_BYTES) >> 20)?;
-    let screen = Screen::parse(&xml).with_context(|| format!("cannot use {}", path.display()));
-    work(&screen.or_bad_input()?)
+    work(&Screen::parse(&xml).or_bad_file(path)?)
 }
 
 /// A file that sets options. Someone may have written a secret into it by mistake.

@@ -105,6 +105,14 @@ impl Action {
         }
     }
 
+    /// Gives typing its text. Any other action stays as it is, and `text` is not called.
+    pub fn typing(self, text: impl FnOnce() -> String) -> Self {
+        match self {
+            Self::Text { at, .. } => Self::Text { at, text: text() },
+            other => other,
+        }
+    }
+
     /// Where the finger lands, for actions that touch the screen.
     pub fn landing(&self) -> Option<Point> {
         match self {

@@ -21,6 +21,7 @@ mod screen;
 mod script;
 mod text;
 pub mod trace;
+mod versioned;
 
 pub use abstraction::{Abstraction, Candidate, Target};
 pub use action::{Action, ActionKind, LAUNCH_COST, PINCH_REACH};
@@ -45,6 +46,7 @@ pub use screen::{
 };
 pub use script::{Author, MAX_SCRIPT_STEPS, SCRIPT_FORMAT, Script, TimedStep};
 pub use text::spaced_lowercase;
+pub use versioned::Versioned;
 
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::Deserialize;
-use tapswarm_core::{MAX_MOTIFS, Motif};
+use tapswarm_core::{MAX_MOTIFS, Motif, Versioned};
 
 const FORMAT: u32 = 1;
 
@@ -64,11 +64,6 @@ impl FromStr for MotifFile {
     type Err = MotifFileError;
 
     fn from_str(text: &str) -> Result<Self, MotifFileError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-
         let Versioned { format } = toml::from_str(text)?;
         if format > FORMAT {
             return Err(MotifFileError::NewerFormat(format));

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{Package, StrategyName};
+use tapswarm_core::{Package, StrategyName, Versioned};
 
 use crate::output::REPORT_FORMAT;
 use crate::{Findings, KnownCrash};
@@ -80,11 +80,6 @@ pub enum BaselineError {
 
 impl Baseline {
     pub fn parse(report: &str) -> Result<Self, BaselineError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-
         match serde_json::from_str(report)? {
             Versioned { format } if format > REPORT_FORMAT => {
                 Err(BaselineError::NewerFormat(format))

@@ -1,7 +1,7 @@
 //! What hosts need of a campaign besides its spec. It can be large, so it travels as a file.
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::Replay;
+use tapswarm_core::{Replay, Versioned};
 
 use crate::{Steering, SteeringError};
 
@@ -38,11 +38,6 @@ pub enum KitError {
 
 impl Kit {
     pub fn parse(json: &[u8]) -> Result<Self, KitError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-
         let Versioned { format } = serde_json::from_slice(json)?;
         if format > KIT_FORMAT {
             return Err(KitError::NewerFormat(format));

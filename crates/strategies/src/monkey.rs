@@ -24,7 +24,7 @@ impl Monkey {
 impl Strategy for Monkey {
     fn propose(&mut self, view: View<'_>, _: Option<&Prediction>) -> Proposal {
         let action = random_event(view.screen, &mut self.random);
-        Proposal { contested: Vec::new(), otherwise: Choice::blind(action, "random event") }
+        Choice::blind(action, "random event").into()
     }
 }
 

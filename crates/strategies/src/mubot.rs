@@ -89,10 +89,7 @@ impl Mubot {
         target: Target,
         reason: &'static str,
     ) -> Choice {
-        let action = match target.action(candidate.kind) {
-            Action::Text { at, .. } => Action::Text { at, text: fuzz_text(&mut self.random) },
-            other => other,
-        };
+        let action = target.action(candidate.kind).typing(|| fuzz_text(&mut self.random));
         Choice { action, slot: Some(view.slot(candidate.id)), node: Some(target.node), reason }
     }
 }
@@ -114,7 +111,7 @@ impl Strategy for Mubot {
             None if self.history.is_full() => self.at_random(view, "at random, without the model"),
             None => self.at_random(view, "at random, to give the model a history"),
         };
-        Proposal { contested: Vec::new(), otherwise }
+        otherwise.into()
     }
 
     fn commit(&mut self, view: View<'_>, choice: &Choice) -> Option<Change> {

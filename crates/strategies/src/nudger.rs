@@ -114,10 +114,7 @@ impl Nudger {
         let candidate =
             touches.choose(&mut self.random).filter(|_| self.random.random_bool(LINGER))?;
         let target = candidate.targets.choose(&mut self.random)?;
-        let mut action = target.action(candidate.kind);
-        if let Action::Text { text, .. } = &mut action {
-            *text = fuzz_text(&mut self.random);
-        }
+        let action = target.action(candidate.kind).typing(|| fuzz_text(&mut self.random));
         self.has_lingered = permits(screen, &action);
         self.has_lingered.then(|| Choice {
             node: Some(target.node),

@@ -96,7 +96,7 @@ pub fn read_mapping(path: &Path) -> Result<Mapping, Failure> {
 }
 
 fn parse_mapping(path: &Path, bytes: &[u8]) -> Result<Mapping, Failure> {
-    Mapping::parse(bytes).with_context(|| format!("cannot use {}", path.display())).or_bad_input()
+    Mapping::parse(bytes).or_bad_file(path)
 }
 
 fn read_activities(path: Option<&Path>) -> Result<Vec<ActivityName>, Failure> {

@@ -47,7 +47,7 @@ pub struct VerifyArgs {
 impl KeyFile {
     pub fn read(&self) -> Result<Key, Failure> {
         let key = text_file::read(&self.key_file, 1)?.parse::<Key>();
-        key.with_context(|| format!("cannot use {}", self.key_file.display())).or_bad_input()
+        key.or_bad_file(&self.key_file)
     }
 
     pub fn read_or_make(&self) -> Result<Key, Failure> {

@@ -3,6 +3,8 @@
 mod import;
 mod live;
 mod saved;
+mod timeline;
+mod trace;
 
 pub use import::{ImportArgs, import};
 pub use live::{Args, execute};

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use serde_json::json;
 use tapswarm_core::{Point, Size};
 use tapswarm_touch::{Axes, Gesture, Recording, Shape, turned};
@@ -45,8 +44,7 @@ impl Panel {
         let axes = self.axes.as_deref().map(|path| text_file::read(path, 16)).transpose()?;
         let mut recording =
             Recording::read(&axes.unwrap_or_default(), &text_file::read(file, MAX_RECORDING_MIB)?)
-                .with_context(|| format!("cannot use {}", file.display()))
-                .or_bad_input()?;
+                .or_bad_file(file)?;
         if let Some(Size { width, height }) = self.axis_max {
             let axes = Some(Axes { x: 0..=width, y: 0..=height });
             recording.gestures.iter_mut().for_each(|gesture| gesture.axes.clone_from(&axes));

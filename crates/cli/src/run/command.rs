@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context as _;
 use tapswarm_advisor::{Advisor, LocalAdvisor, Models, RtenRuntime};
 use tapswarm_fleet::CampaignSpec;
 use tapswarm_graph::{Knowledge, MemoryGraphs};
@@ -121,9 +120,7 @@ impl Plan {
 fn graphs(options: &CampaignOptions, spec: &CampaignSpec) -> Result<Arc<MemoryGraphs>, Failure> {
     let graphs = MemoryGraphs::default();
     if let Some(path) = &options.knowledge {
-        let knowledge = Knowledge::load(path, &spec.package)
-            .with_context(|| format!("cannot use {}", path.display()))
-            .or_bad_input()?;
+        let knowledge = Knowledge::load(path, &spec.package).or_bad_file(path)?;
         graphs.set_knowledge(&spec.package, knowledge);
     }
     Ok(Arc::new(graphs))

@@ -3,9 +3,8 @@
 use std::io::{self, BufRead, Read};
 use std::mem;
 
-use serde::Deserialize;
-
 use super::{Header, MAX_RECORD_BYTES, Record, TRACE_FORMAT};
+use crate::Versioned;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TraceError {
@@ -36,14 +35,8 @@ pub struct TraceReader<R> {
 impl<R: BufRead> TraceReader<R> {
     /// Reads the header; the iterator yields what follows it.
     pub fn open(input: R) -> Result<(Header, Self), TraceError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-
         let mut reader = Self { input, line: 0, buffer: Vec::new(), is_mid_line: false };
         let first = reader.next();
-        // The version is read by itself, since a newer header need not fit today's.
         match serde_json::from_slice(&reader.buffer) {
             Ok(Versioned { format }) if format > TRACE_FORMAT => {
                 return Err(TraceError::NewerFormat(format));

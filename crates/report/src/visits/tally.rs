@@ -7,6 +7,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tapswarm_core::Versioned;
 
 use super::VisitsError;
 use crate::ReportError;
@@ -77,13 +78,7 @@ impl Visits {
     }
 }
 
-/// The version is read by itself, since another format need not fit `T`.
 pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, VisitsError> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format: u32,
-    }
-
     let (mut bytes, limit) = (Vec::new(), MAX_JSON_MIB << 20);
     if open_plain(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(VisitsError::OverLimit(MAX_JSON_MIB, "MiB"));

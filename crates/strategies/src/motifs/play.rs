@@ -79,10 +79,8 @@ fn fitting(view: View<'_>, event: Event) -> Vec<(Choice, Option<Target>)> {
     let (layout, mut found) = (Layout::of(view.screen), Vec::new());
     for candidate in view.abstraction.candidates.iter().filter(|it| it.kind == kind) {
         for &target in &candidate.targets {
-            let mut action = target.action(kind);
-            if let Action::Text { text, .. } = &mut action {
-                fitting_text(view.screen, target.node).clone_into(text);
-            }
+            let action =
+                target.action(kind).typing(|| fitting_text(view.screen, target.node).to_owned());
             if alphabet.event(&layout, &action) == Some(event) {
                 let (slot, node) = (Some(view.slot(candidate.id)), Some(target.node));
                 found.push((Choice { action, slot, node, reason: REASON }, Some(target)));

@@ -76,10 +76,9 @@ fn next_in_form(
 }
 
 /// Most texts are the app's own, if it has any.
-fn worded(mut action: Action, strings: &[String], random: &mut Random) -> Action {
-    if let Action::Text { text, .. } = &mut action {
+fn worded(action: Action, strings: &[String], random: &mut Random) -> Action {
+    action.typing(|| {
         let own = strings.choose(random).filter(|_| random.random_ratio(3, 4));
-        *text = own.cloned().unwrap_or_else(|| fuzz_text(random));
-    }
-    action
+        own.cloned().unwrap_or_else(|| fuzz_text(random))
+    })
 }

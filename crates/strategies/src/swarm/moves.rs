@@ -87,11 +87,10 @@ impl Mover<'_> {
         let aim = self.view.candidate(action).and_then(|it| Some((it.kind, *it.targets.first()?)));
         // Back has no slot, since where it leads depends on the way in.
         let Some((kind, target)) = aim else { return Choice::blind(Action::Back, reason) };
-        let mut taken = target.action(kind);
-        if let Action::Text { text, .. } = &mut taken {
-            let fitting = || fitting_text(self.view.screen, target.node).to_owned();
-            *text = if is_daring { fuzz_text(self.random) } else { fitting() };
-        }
+        let fitting = || fitting_text(self.view.screen, target.node).to_owned();
+        let taken = target
+            .action(kind)
+            .typing(|| if is_daring { fuzz_text(self.random) } else { fitting() });
         Choice {
             action: taken,
             slot: Some(self.view.slot(action)),
