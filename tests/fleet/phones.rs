@@ -77,6 +77,23 @@ fn a_hot_phone_is_quarantined_until_it_cools_and_plugging_is_followed() {
 }
 
 #[test]
+fn a_leased_phones_battery_is_reported_while_it_explores() {
+    let (fleet, adb, runtime) = (Fleet::new(), AdbServer::start(), Runtime::new().unwrap());
+    let _services = (fleet.coordinator(""), host_behind(&fleet, &adb, "--name a --min-battery 0"));
+    fleet.desk.write("mines.json", small_shop().replace("@crash:pay", "Home"));
+    let model = Arc::new(AppModel::load(&fleet.desk.path("mines.json")).unwrap());
+    let options = RackOptions { phones: 1, first_port: free_ports(1), ..RackOptions::default() };
+    let (first_port, rack) =
+        (options.first_port, runtime.block_on(TcpRack::start(model, options)).unwrap());
+    adb.connect(first_port);
+    fleet.desk.run("submit --sim mines.json --duration 1h --screenshots 0").expect(0, &[]);
+    wait_until("it explores", || fleet.spool("a").iter().any(|it| spent(it) > 0));
+    runtime.block_on(async { rack.inject(0, Fault::LowBattery) });
+    let phones = fleet.wait_for_phones("a", |it| it[0]["battery_percent"] == 4);
+    assert_eq!(phones[0]["state"], "leased");
+}
+
+#[test]
 fn a_drained_phone_is_replaced_and_stays_out_until_it_is_undrained() {
     let fleet = Fleet::new();
     let _coordinator = fleet.coordinator("");

@@ -1,6 +1,7 @@
 //! The inference worker: requests from Kafka, answered by ONNX Runtime.
 
 mod expiry;
+mod member;
 mod metrics;
 mod on_ort;
 mod responder;

@@ -10,10 +10,10 @@ use tapswarm_kafka::wire::MAX_MESSAGE_BYTES;
 use tapswarm_kafka::{Cluster, ClusterError, Reader};
 use tokio_util::sync::CancellationToken;
 
+use crate::member::Member;
 use crate::metrics::Metrics;
 use crate::{Counts, Responder};
 
-const COUNT_PARTITIONS_EVERY: Duration = Duration::from_secs(1);
 const NOTICE_STOP_WITHIN: Duration = Duration::from_millis(250);
 /// The client spins through the last millisecond of a wait, so short ones are slept instead.
 const NAP: Duration = Duration::from_millis(1);
@@ -34,7 +34,7 @@ pub fn serve(
     batching: Batching,
     shutdown: &CancellationToken,
 ) -> Result<(), ClusterError> {
-    let reader = cluster.join_workers()?;
+    let mut member = Member::join(cluster)?;
     let (serving, ended) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {
@@ -46,24 +46,18 @@ pub fn serve(
         });
         let _serving = serving;
         let (started, mut metrics) = (Instant::now(), Metrics::new());
-        let (mut partitions, mut counted, mut reported) = (0, started, (started, 0));
+        let mut reported = (started, 0);
         while !shutdown.is_cancelled() {
             tapswarm_telemetry::pulse(true);
-            let batch = gather(&reader, batching);
-            // A busy worker may never see an empty batch, and asking costs a call to the client.
-            let is_due = batch.is_empty() || counted.elapsed() >= COUNT_PARTITIONS_EVERY;
-            let assigned = if is_due { reader.partition_count() } else { partitions };
-            counted = if is_due { Instant::now() } else { counted };
-            if std::mem::replace(&mut partitions, assigned) != assigned {
-                tracing::info!("reading {partitions} partitions");
-            }
+            member.look_after(cluster)?;
+            let batch = gather(&member.reader, batching);
             let began = started.elapsed();
             for reply in responder.respond(batch, began) {
                 cluster.send_reply(reply.partition, &reply.sender, &reply.value);
             }
             let counts = responder.counts();
             metrics.note_batch(counts, started.elapsed() - began);
-            metrics.lag.set(reader.lag() as f64);
+            metrics.lag.set(member.reader.lag() as f64);
             let Counts { answered, expired, malformed, refused, failed, .. } = counts;
             let total = answered + expired + malformed + refused + failed;
             if reported.0.elapsed() >= REPORT_EVERY && reported.1 != total {
@@ -74,8 +68,8 @@ pub fn serve(
         tapswarm_telemetry::pulse(false);
         report(responder.counts());
         cluster.flush();
-    });
-    Ok(())
+        Ok(())
+    })
 }
 
 fn gather(reader: &Reader, batching: Batching) -> Vec<Bytes> {
