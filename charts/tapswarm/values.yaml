@@ -47,6 +47,8 @@ artifacts:
   region: ""
   # For a store other than Amazon's.
   endpoint: ""
+  # Trusted beside the system's authorities.
+  ca: {secret: "", key: ca.crt}
   # Its keys are AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Without it, the pod's role is used.
   existingSecret: ""
   # In place of S3: a claim that all coordinators can mount.

@@ -9,11 +9,13 @@ TapswarmNoCoordinator:
     - {'up{component="coordinator"}': 1 1 0 1x10}
 TapswarmRedisUnreachable:
   at: 10
-  fires: {'tapswarm_store_up{pod="a"}': 0x10, 'tapswarm_store_up{pod="b"}': 1 0x10}
+  # The coordinator loses Redis, and is restarted without it.
+  fires: {'up{component="coordinator"}': 1x10, 'tapswarm_store_up{}': 1 0 0 stale}
   summary: No coordinator can use Redis.
   quiet:
-    - {'tapswarm_store_up{pod="a"}': 0x10, 'tapswarm_store_up{pod="b"}': 1x10}
-    - {'tapswarm_store_up{}': 1 0 1x10}
+    - {'up{component="coordinator"}': 1x10, 'tapswarm_store_up{pod="a"}': 0x10, 'tapswarm_store_up{pod="b"}': 1x10}
+    - {'up{component="coordinator"}': 1x10, 'tapswarm_store_up{}': 1 0 1x10}
+    - {'up{component="coordinator"}': 0x10}
 TapswarmNoLeader:
   at: 10
   fires: {'tapswarm_leader{}': 0x10, 'tapswarm_store_up{}': 1x10}

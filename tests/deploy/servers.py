@@ -75,7 +75,7 @@ def secure_kafka(folder, stack, tls, user, password):
 class S3:
     """SeaweedFS, with one account. Its filer shows what is stored without going through S3."""
 
-    def __init__(self, folder, stack):
+    def __init__(self, folder, stack, tls=None):
         self.keys = {"AWS_ACCESS_KEY_ID": "tapswarm", "AWS_SECRET_ACCESS_KEY": "s3/secret+key"}
         login = dict(zip(("accessKey", "secretKey"), self.keys.values(), strict=True))
         account = {"name": "fleet", "credentials": [login], "actions": ["Read", "Write", "List"]}
@@ -92,15 +92,19 @@ class S3:
         flags += ["-s3", f"-s3.config={folder}/s3.json", "-s3.port.iceberg=0", f"-dir={folder}/s3"]
         flags += ["-master.telemetry=false", "-master.peers=none", "-master.volumeSizeLimitMB=64"]
         flags += ["-volume.max=32", "-volume.minFreeSpace=100MiB"]
+        if tls:
+            flags += [f"-s3.cert.file={tls.certificate}", f"-s3.key.file={tls.key}"]
         server = Process(folder / "s3.log", DEPLOY_TOOLS / "weed", "server", *flags)
         self.server = stack.enter_context(server)
-        self.endpoint = f"http://127.0.0.1:{ports['s3']}"
+        self.address = f"127.0.0.1:{ports['s3']}"
+        self.endpoint = f"{'https' if tls else 'http'}://{self.address}"
+        self.authority = tls and str(tls.authority)
         self.filer = f"http://127.0.0.1:{ports['filer']}/buckets"
 
     def make_bucket(self, name):
         self.server.wait_for("Start Seaweed S3 API Server")
         requests.post(f"{self.filer}/{name}/", timeout=30).raise_for_status()
-        wait_until("S3 answers", lambda: answers(f"{self.endpoint}/healthz"))
+        wait_until("S3 answers", lambda: answers(f"{self.endpoint}/healthz", verify=self.authority))
 
     def files(self, folder):
         """The size of each file under `folder`, by its path in it."""

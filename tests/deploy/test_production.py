@@ -51,7 +51,7 @@ def secrets(folder, tls, s3):
         "tapswarm-tls": authority | identity,
         "tapswarm-redis": authority | passwords,
         "tapswarm-kafka": authority | {"password": "of-kafka"},
-        "tapswarm-s3": s3.keys,
+        "tapswarm-s3": authority | s3.keys,
         "tapswarm-adb": {"adbkey": (folder / "adbkey").read_text()},
     }
 
@@ -59,7 +59,8 @@ def secrets(folder, tls, s3):
 @pytest.fixture(scope="module")
 def fleet(folder, stack):
     """Once the Job has run."""
-    tls, s3 = certificates(folder), S3(folder, stack)
+    tls = certificates(folder)
+    s3 = S3(folder, stack, tls)
     kafka, wait_for_kafka = secure_kafka(folder, stack, tls, "tapswarm", "of-kafka")
     (folder / "web").mkdir()
     serial, apk = network_phone(folder / "web", stack)
@@ -73,14 +74,14 @@ def fleet(folder, stack):
     addresses = {
         "redis.example:6380": secure_redis(folder, stack, tls),
         "kafka.example:9093": kafka,
-        "s3.example": s3.endpoint.removeprefix("http://"),
+        "s3.example": s3.address,
         "phone.example:5555": serial,
         "ci.example": f"127.0.0.1:{web.server_port}",
         "collector.monitoring:4318": f"127.0.0.1:{web.server_port}",
     }
     anywhere = [{"ports": [{"port": 1}]}]
     values = {
-        "artifacts": {"endpoint": "http://s3.example"},
+        "artifacts": {"endpoint": "https://s3.example", "ca": {"secret": "tapswarm-s3"}},
         "host": {
             "pools": {"lab-b": {"serials": ["phone.example:5555"]}},
             "settings": {"model_deadline": "20s"},

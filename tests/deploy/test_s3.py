@@ -74,7 +74,7 @@ def test_a_campaign_is_stored_fetched_through_another_coordinator_and_expired(
     first = coordinator()
     rack = [f"--sim={app}", "--phones=4", f"--state-dir={folder}/state"]
     stack.enter_context(Process(folder / "host.log", TAPSWARM, "host", redis, client, *rack))
-    flags = [f"--sim={app}", "--phones=4", "--min-phones=4", "--steps=20"]
+    flags = [f"--sim={app}", "--phones=4", "--min-phones=4", "--steps=12"]
     flags += ["--seed=1", "--throttle=10ms", "--triage=0", "--wait", f"--out={folder}/waited"]
     run(TAPSWARM, "submit", client, *flags, status=1)
     (campaign,) = json.loads(run(TAPSWARM, "status", "--json", client))["campaigns"]

@@ -63,6 +63,9 @@ def test_without_redis_services_are_alive_but_not_ready_and_then_recover(release
     assert redis.container.stop() == 0
     wait_until("none is ready", lambda: not any(it.passes("readinessProbe") for it in pods))
     assert all(it.passes("livenessProbe") for it in pods)
+    # The same goes for one that starts meanwhile.
+    pods[0].container.stop()
+    assert not pods[0].start().passes("readinessProbe")
     release.start("redis")
     wait_until("all are ready", lambda: all(it.passes("readinessProbe") for it in pods))
     assert ask(release, "status") == before

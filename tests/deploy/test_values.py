@@ -162,7 +162,7 @@ def test_text_from_values_stays_text():
     values = nested("networkPolicy.egress.enabled=false", "host.settings.max_spool_mib=2000000") | {
         "kafka": {"user": text},
         "redis": {"host": {"user": "a@b/c"}},
-        "artifacts": {"region": text},
+        "artifacts": {"region": text, "endpoint": "http://s3.example"},
         "job": {"campaign": campaign, "apkUrl": f"https://ci.example/{text}"},
     }
     objects = render("production", values)
@@ -171,9 +171,10 @@ def test_text_from_values_stays_text():
     assert settings["host"]["redis"] == "rediss://a%40b%2Fc@redis.example:6380"
     assert repr(settings["host"]["max_spool_mib"]) == "2000000"
     (coordinator,) = containers(templates(objects)["tapswarm-coordinator"])
-    (region,) = (it["value"] for it in coordinator["env"] if it["name"] == "AWS_REGION")
+    env = {it["name"]: it.get("value") for it in coordinator["env"]}
+    assert env["AWS_ALLOW_HTTP"] == "true"
     (job,) = templates(of_kind(objects, "Job")).values()
-    assert expand(region, {"POD_NAME": "pod"}) == text
+    assert expand(env["AWS_REGION"], {"POD_NAME": "pod"}) == text
     assert expand(containers(job)[0]["args"][-1], {"POD_NAME": "pod"}).endswith(text)
     assert job["metadata"]["annotations"]["campaign.toml"] == campaign
 

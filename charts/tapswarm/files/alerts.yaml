@@ -8,7 +8,8 @@ rules:
     annotations: {summary: No coordinator is running.}
 
   - alert: TapswarmRedisUnreachable
-    expr: max(tapswarm_store_up{$scope}) == 0
+    # One that has waited for Redis since its start does not export the gauge yet.
+    expr: max(up{$scope,component="coordinator"}) == 1 unless max(tapswarm_store_up{$scope}) == 1
     for: 2m
     labels: {severity: critical}
     annotations: {summary: No coordinator can use Redis.}

@@ -100,6 +100,12 @@ env:
   AWS_ENDPOINT: {{ toJson . }}
   AWS_ALLOW_HTTP: {{ hasPrefix "http://" . | quote }}
   {{- end }}
+  {{- if $it.ca.secret }}
+  SSL_CERT_FILE: /etc/tapswarm/s3-ca.pem
+  SSL_CERT_DIR: /etc/ssl/certs
+  {{- end }}
+secretFiles:
+  s3-ca.pem: {{ toJson $it.ca }}
 secretEnv:
   {{- range list "AWS_ACCESS_KEY_ID" "AWS_SECRET_ACCESS_KEY" }}
   {{ . }}: {secret: {{ toJson $it.existingSecret }}, key: {{ . }}}

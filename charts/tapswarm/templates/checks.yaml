@@ -30,8 +30,8 @@
     (and $isOutside (not $artifacts.url) (not $artifacts.existingClaim))
   "set artifacts.url or artifacts.existingClaim, not both"
     (and $artifacts.url $artifacts.existingClaim)
-  "artifacts.region, endpoint and existingSecret need artifacts.url"
-    (and (not $artifacts.url) (or $artifacts.region $artifacts.endpoint $artifacts.existingSecret))
+  "artifacts.region, endpoint, ca and existingSecret need artifacts.url"
+    (and (not $artifacts.url) (or $artifacts.region $artifacts.endpoint $artifacts.ca.secret $artifacts.existingSecret))
   "trial.enabled brings its own Redis and Kafka; leave out the addresses and logins under redis and kafka"
     (and $v.trial.enabled (or $v.redis.url $v.redis.ca.secret $v.redis.coordinator.password.secret $v.redis.host.password.secret $v.kafka.brokers $v.kafka.tls $v.kafka.user))
   "the trial's volume takes one coordinator; set coordinator.replicas=1, or artifacts.url"
