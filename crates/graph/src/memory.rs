@@ -84,6 +84,11 @@ impl GraphStore for MemoryGraphs {
             CampaignGraphs { is_retired: true, ..CampaignGraphs::default() };
         Ok(())
     }
+
+    async fn forget(&self, campaign: CampaignId) -> Result<(), GraphError> {
+        self.campaigns.lock().remove(&campaign);
+        Ok(())
+    }
 }
 
 struct MemorySession {

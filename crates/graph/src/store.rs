@@ -51,6 +51,9 @@ pub trait GraphStore: Send + Sync {
 
     /// Drops a finished campaign's graphs, and refuses its late writers. What it taught stays.
     async fn retire(&self, campaign: CampaignId) -> Result<(), GraphError>;
+
+    /// Drops all that is left of a campaign, once it is too old to have late writers.
+    async fn forget(&self, campaign: CampaignId) -> Result<(), GraphError>;
 }
 
 /// One phone's access to its graph.

@@ -136,6 +136,7 @@ async fn knowledge_outlives_a_retired_campaign(hosts: Hosts) {
     first.leave().await.unwrap();
     hosts[0].retire(member(1, 1).campaign).await.unwrap();
     assert_eq!(straggler.exchange(&[slot(2)]).await, Err(GraphError::Fenced));
+    hosts[0].forget(member(1, 1).campaign).await.unwrap();
 
     let next = hosts[1].join(&member(2, 3)).await.unwrap();
     assert_eq!(next.replica().read().promise(ActionId(1)), Some(0.5));

@@ -257,6 +257,7 @@ impl Coordinator {
     async fn expire(&self, id: CampaignId) -> Result<(), CoordinatorError> {
         let apks_in_use = self.store.load().await?.fleet.apks_without(id);
         self.artifacts.expire(id, &apks_in_use).await?;
+        self.graphs.forget(id).await.map_err(unreachable)?;
         self.update(|fleet, _| Ok(fleet.campaigns.remove(&id))).await.map(drop)
     }
 

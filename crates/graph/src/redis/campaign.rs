@@ -23,6 +23,7 @@ macro_rules! script {
 }
 
 static EXCHANGE: LazyLock<Script> = script!("lua/exchange.lua");
+static FORGET: LazyLock<Script> = script!("lua/forget.lua");
 static FREEZE: LazyLock<Script> = script!("lua/freeze.lua");
 static RETIRE: LazyLock<Script> = script!("lua/retire.lua");
 static REVOKE: LazyLock<Script> = script!("lua/revoke.lua");
@@ -87,6 +88,10 @@ impl CampaignKeys {
 
     pub(super) async fn retire(&self) -> Result<(), RedisError> {
         self.redis.run(&self.call(&RETIRE)).await
+    }
+
+    pub(super) async fn forget(&self) -> Result<(), RedisError> {
+        self.redis.run(&self.call(&FORGET)).await
     }
 
     fn call(&self, script: &'static Script) -> ScriptInvocation<'static> {

@@ -128,4 +128,8 @@ impl GraphStore for RedisGraphs {
     async fn retire(&self, campaign: CampaignId) -> Result<(), GraphError> {
         Ok(self.keys(campaign).retire().await?)
     }
+
+    async fn forget(&self, campaign: CampaignId) -> Result<(), GraphError> {
+        Ok(self.keys(campaign).forget().await?)
+    }
 }

@@ -12,8 +12,9 @@ use super::graphs::Limits;
 
 /// The packed counts that one call merges.
 pub(super) const PAGE_BYTES: usize = 1000 * COUNT_BYTES;
-/// How long a merged page is recognised when it is sent again.
-const RECEIPT_LIFETIME: Duration = Duration::from_secs(3600);
+/// How long a merged page is recognised when it is sent again, which is within one call's deadline.
+/// Every lease leaves such a key, so a long life would make them most of all keys.
+const RECEIPT_LIFETIME: Duration = Duration::from_secs(60);
 
 static MERGE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("lua/merge.lua")));
 static RECALL: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("lua/recall.lua")));

@@ -229,7 +229,7 @@ async fn counts_are_merged_once_and_the_stalest_are_forgotten() {
 }
 
 #[tokio::test]
-async fn every_key_expires_and_a_retired_campaign_keeps_only_its_mark() {
+async fn every_key_expires_and_a_retired_campaign_keeps_only_its_mark_until_it_is_forgotten() {
     let server = RedisServer::with_documented_users();
     let coordinator = RedisGraphs::new(connect(&server, "coordinator"));
     for campaign in [1, 2] {
@@ -247,15 +247,21 @@ async fn every_key_expires_and_a_retired_campaign_keeps_only_its_mark() {
     keys.sort();
     let mut lifetimes = Vec::new();
     for key in &keys {
-        let hours = (ask::<f64>(&server, &["TTL", key]).await / 3600.0).round();
+        assert!(ask::<i64>(&server, &["TTL", key]).await > 0, "{key} never expires");
+        let hours = (ask::<f64>(&server, &["TTL", key]).await / 360.0).round() / 10.0;
         let name = key.split_once('}').unwrap().1.trim_start_matches(":hash1");
         lifetimes.push(format!("{} {hours}", name.split(':').nth(1).unwrap()));
     }
     assert_eq!(
         lifetimes.join(", "),
-        "counts 2160, merged 1, merged 1, recency 2160, \
+        "counts 2160, merged 0, merged 0, recency 2160, \
          changes 24, prior 24, slots 24, state 24, state 24, state 24"
     );
+
+    for campaign in 1..=3 {
+        coordinator.forget(member(campaign, 1).campaign).await.unwrap();
+    }
+    assert_eq!(ask::<Vec<String>>(&server, &["KEYS", "*:graph:*"]).await, [""; 0]);
 }
 
 #[tokio::test]

@@ -1,0 +1,1 @@
+redis.call('UNLINK', state, prior, slots, changes)
