@@ -3,6 +3,7 @@
 mod assembly;
 mod folder;
 mod objects;
+mod scratch;
 mod seam;
 #[cfg(test)]
 mod tests;
@@ -10,4 +11,5 @@ mod transfer;
 
 pub use folder::ResultsFolder;
 pub use objects::ObjectArtifacts;
+pub(crate) use scratch::Scratch;
 pub use seam::{ArtifactError, Artifacts};

@@ -2,7 +2,8 @@
 //! need no lock. docs/fleet.md gives the layout.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::env::temp_dir;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -17,12 +18,12 @@ use prost::Message;
 use tapswarm_api::v1;
 use tapswarm_fleet::{CampaignId, Digest, Summary};
 use tapswarm_report::ReportError;
-use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 use uuid::Uuid;
 
 use super::assembly::Assembly;
 use super::folder::{explain, write_report};
+use super::scratch::{Scratch, sweep};
 use super::transfer::{Parts, delete, download, files_under, keys, upload};
 use super::{ArtifactError, Artifacts};
 
@@ -43,6 +44,8 @@ type Manifest = Vec<(String, u64)>;
 
 pub struct ObjectArtifacts {
     store: Arc<dyn ObjectStore>,
+    /// Where the keys lie, if the store is a folder.
+    folder: Option<PathBuf>,
 }
 
 impl ObjectArtifacts {
@@ -51,6 +54,8 @@ impl ObjectArtifacts {
         let unusable = |why: &dyn std::fmt::Display| {
             ArtifactError::Unusable(format!("cannot keep artifacts in {location}: {why}"))
         };
+        sweep(&temp_dir());
+        let mut on_disk = None;
         let (store, prefix): (Arc<dyn ObjectStore>, _) = match location.split_once("://") {
             Some(("s3", rest)) => {
                 let (bucket, prefix) = rest.split_once('/').unwrap_or((rest, ""));
@@ -61,13 +66,14 @@ impl ObjectArtifacts {
             Some(("file", _)) | None => {
                 let folder = location.trim_start_matches("file://");
                 std::fs::create_dir_all(folder).map_err(|it| unusable(&it))?;
+                on_disk = Some(Path::new(folder).join(LAYOUT));
                 let files = LocalFileSystem::new_with_prefix(folder).map_err(|it| unusable(&it))?;
                 (Arc::new(files.with_fsync(true).with_automatic_cleanup(true)), "")
             }
             Some(_) => return Err(unusable(&"give a folder, or s3://BUCKET/PREFIX")),
         };
         let root = Key::parse(prefix).map_err(|it| unusable(&it))?.join(LAYOUT);
-        Ok(Self { store: Arc::new(PrefixStore::new(store, root)) })
+        Ok(Self { store: Arc::new(PrefixStore::new(store, root)), folder: on_disk })
     }
 
     /// Proves that the store takes writes, and that no newer release has changed its format.
@@ -189,7 +195,7 @@ impl Artifacts for ObjectArtifacts {
         let deliveries = keys(&*self.store, &campaign_key(campaign, "deliveries")).await?;
         // The build that covers the most sorts last, whichever coordinator finishes first.
         let build = format!("{:010}-{}", deliveries.len(), Uuid::now_v7());
-        let scratch = TempDir::with_prefix("tapswarm-report-")?;
+        let scratch = Scratch::new(&temp_dir())?;
         self.assemble(deliveries, scratch.path()).await?;
         let summary =
             write_report(scratch.path().to_owned()).await?.map_err(|error| match error {
@@ -218,7 +224,25 @@ impl Artifacts for ObjectArtifacts {
             doomed
                 .extend(Some(apk.location).filter(|key| age > APK_GRACE && !wanted.contains(key)));
         }
-        delete(&*self.store, doomed).await
+        delete(&*self.store, doomed).await?;
+        if let Some(folder) = self.folder.clone() {
+            let removing = spawn_blocking(move || remove_unfinished_writes(&folder, campaign));
+            removing.await.map_err(std::io::Error::from)?;
+        }
+        Ok(())
+    }
+}
+
+/// In a folder, a write that a kill cuts short stays as `KEY#NUMBER`, which no listing shows.
+fn remove_unfinished_writes(folder: &Path, expired: CampaignId) {
+    // Usually it has gone with its last key.
+    let _ = std::fs::remove_dir_all(folder.join(campaign_key(expired, "").as_ref()));
+    for entry in std::fs::read_dir(folder.join("apks")).into_iter().flatten().flatten() {
+        let written = entry.metadata().and_then(|facts| facts.modified());
+        let is_old = written.is_ok_and(|it| it.elapsed().is_ok_and(|age| age > APK_GRACE));
+        if is_old && entry.file_name().as_encoded_bytes().contains(&b'#') {
+            let _ = std::fs::remove_file(entry.path());
+        }
     }
 }
 

@@ -95,10 +95,14 @@ async fn expiry_keeps_only_apks_that_are_in_use_or_new() {
         artifacts.put_apk(digest, apk.path()).await.unwrap();
     }
     let path = |digest| format!("v1/apks/{digest}.apk");
-    for old in [&used, &unused] {
-        File::open(root.path().join(path(old))).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    let [cut_short, under_way] = [&unused, &new].map(|digest| path(digest) + "#1");
+    for unfinished in [&cut_short, &under_way, &format!("v1/campaigns/{ID}/deliveries/a#1")] {
+        fs::write(root.path().join(unfinished), "half").unwrap();
+    }
+    for old in [path(&used), path(&unused), cut_short] {
+        File::open(root.path().join(old)).unwrap().set_modified(UNIX_EPOCH).unwrap();
     }
     artifacts.expire(ID, &[used.clone()].into()).await.unwrap();
     let left = files_under(root.path(), "").unwrap().into_iter().map(|(path, _)| path);
-    assert_eq!(left.collect::<BTreeSet<_>>(), [path(&used), path(&new)].into());
+    assert_eq!(left.collect::<BTreeSet<_>>(), [path(&used), path(&new), under_way].into());
 }

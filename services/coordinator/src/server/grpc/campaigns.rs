@@ -7,13 +7,13 @@ use futures::{StreamExt, TryStreamExt};
 use sha2::{Digest as _, Sha256};
 use tapswarm_api::v1::{self, campaign_service_server::CampaignService};
 use tapswarm_fleet::{CampaignId, CampaignSpec, CampaignStatus, Digest, MAX_APKS, Name, Phase};
-use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
 use tokio::time::{sleep, timeout};
 use tonic::{Request, Response, Status, Streaming};
 use uuid::Uuid;
 
 use crate::ArtifactError;
+use crate::artifacts::Scratch;
 use crate::server::access::Caller;
 use crate::server::api::Api;
 use crate::server::refusal::parse;
@@ -74,8 +74,10 @@ impl CampaignService for Api {
         let busy = |_| Status::unavailable("too many uploads are under way");
         let _turn = self.uploads.try_acquire().map_err(busy)?;
         // The name that it is stored under is not known until the last byte.
-        let (file, path) = NamedTempFile::new().map_err(ArtifactError::from)?.into_parts();
-        let (mut file, mut hasher, mut size) = (tokio::fs::File::from(file), Sha256::new(), 0);
+        let scratch = Scratch::new(&std::env::temp_dir()).map_err(ArtifactError::from)?;
+        let path = scratch.path().join("upload");
+        let mut file = tokio::fs::File::create(&path).await.map_err(ArtifactError::from)?;
+        let (mut hasher, mut size) = (Sha256::new(), 0);
         let mut parts = request.into_inner();
         while let Some(part) = timeout(UPLOAD_SILENCE, parts.message()).await.map_err(silent)?? {
             size += part.data.len() as u64;
