@@ -261,7 +261,10 @@ impl Host {
             }
             held.contains(fence) || !shard.has_ended()
         });
-        self.campaigns.retain(|id, _| campaigns.iter().any(|assignment| assignment.id == *id));
+        self.campaigns.retain(|id, campaign| {
+            let assignment = campaigns.iter().find(|assignment| assignment.id == *id);
+            assignment.inspect(|assignment| campaign.set_clock(assignment)).is_some()
+        });
 
         let highest_before = self.highest_fence;
         self.highest_fence = highest_before.max(held.last().copied());

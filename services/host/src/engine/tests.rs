@@ -425,3 +425,21 @@ async fn a_phone_that_overheats_is_handed_back() {
         (ShardOutcome::Stopped, "the battery is at 50 °C, and must cool to 45 °C")
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_answer_that_was_held_up_does_not_set_the_campaigns_clock_back() {
+    let campaign = Bench::new(1, []).shard.campaign;
+    let answer = |seconds| Assignment {
+        id: CampaignId(Uuid::nil()),
+        spec: campaign.spec.clone(),
+        elapsed: Duration::from_secs(seconds),
+        started_unix_ms: None,
+        cancelled: false,
+    };
+    // The first answer said 0, and was 20 seconds late. The third is late too.
+    for (told, believed_ms) in [(21, 21_000), (15, 22_000), (23, 23_000)] {
+        sleep(Duration::from_secs(1)).await;
+        campaign.set_clock(&answer(told));
+        assert_eq!(campaign.elapsed_ms(), believed_ms);
+    }
+}
