@@ -9,7 +9,7 @@ override TAPSWARM_CORPUS := $(abspath $(TAPSWARM_CORPUS))
 export TAPSWARM_CORPUS
 endif
 
-.PHONY: help build package demo fleet tools test lint bench
+.PHONY: help build package demo fleet tools test lint bench soak
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
@@ -36,6 +36,7 @@ test: tools ## every test
 	$(TRAINING_PYTHON) -m pytest --quiet
 	cargo test --workspace --locked --no-fail-fast -- $(WITH_CORPUS)
 	$(TOOLS)/python -m pytest --quiet tests/deploy
+	$(TOOLS)/python -m soak --short
 
 lint: tools ## rustfmt, clippy, cargo-deny, ruff and mypy
 	cargo fmt --all --check
@@ -48,3 +49,6 @@ lint: tools ## rustfmt, clippy, cargo-deny, ruff and mypy
 
 bench: build tools ## the figures in docs/benchmarks.md; ONLY=speed picks a part
 	$(TOOLS)/python -m bench $(ONLY)
+
+soak: build tools ## half an hour of faults on 500 simulated phones; SEED=2 picks other faults
+	$(TOOLS)/python -m soak $(if $(SEED),--seed $(SEED))

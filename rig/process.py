@@ -27,8 +27,6 @@ class Process:
 
     def __init__(self, log: Path, *command: object, env: Mapping[str, str] | None = None) -> None:
         self.log = log
-        # The caller's own settings must not lead a service to another fleet.
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("TAPSWARM", "OTEL"))}
         with log.open("ab") as output:
             self._log_start = output.tell()
             self.child = subprocess.Popen(
@@ -36,7 +34,7 @@ class Process:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                env={**inherited, "XDG_CONFIG_HOME": str(log.parent), **(env or {})},
+                env={**own_environment(log.parent), **(env or {})},
             )
         self.pid = self.child.pid
 
@@ -86,6 +84,12 @@ class Process:
     def _statistics(self) -> list[str]:
         """The fields of proc_pid_stat(5), from the third on."""
         return Path(f"/proc/{self.pid}/stat").read_text().rsplit(")", 1)[1].split()
+
+
+def own_environment(folder: Path) -> dict[str, str]:
+    """Without the user's own settings, which could lead a process to another fleet."""
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("TAPSWARM", "OTEL"))}
+    return kept | {"XDG_CONFIG_HOME": str(folder)}
 
 
 def wait_until(what: str, look: Callable[[], T | None], seconds: float = PATIENCE_SECONDS) -> T:

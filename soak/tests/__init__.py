@@ -1,0 +1,1 @@
+"""Shows that each of the soak's checks can fail."""
