@@ -2,7 +2,7 @@
 
 import argparse
 
-from bench import exploring, fleet, inference, motifs, portal, speed, steering, triage
+from bench import exploring, fleet, inference, motifs, portal, scale, speed, steering, triage
 
 PARTS = {
     "speed": speed.run,
@@ -10,6 +10,7 @@ PARTS = {
     "parts": exploring.ablate,
     "triage": triage.run,
     "fleet": fleet.run,
+    "scale": scale.run,
     "inference": inference.run,
     "mining": motifs.speed,
     "motifs": motifs.experiment,

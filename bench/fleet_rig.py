@@ -4,8 +4,9 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,20 @@ from rig.servers import REDIS_READY, redis_command
 class Fleet:
     folder: Path
     address: str
+    metrics_address: str
     app: Path
     phones: int
     hosts: list[Process]
     coordinator: Process
     redis: Process
+
+    def metrics(self) -> dict[str, float]:
+        """The coordinator's, by series."""
+        with closing(HTTPConnection(self.metrics_address, timeout=60)) as connection:
+            connection.request("GET", "/metrics")
+            lines = connection.getresponse().read().decode().splitlines()
+        pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
+        return {series: float(value) for series, value in pairs}
 
     def submit(self, *flags: str) -> Path:
         """Runs a campaign on every phone, and returns its results folder."""
@@ -56,6 +66,8 @@ def fleet(app: Path, hosts: int, phones: int, *host_flags: str) -> Iterator[Flee
         redis.wait_for(REDIS_READY)
         shared = f"--redis=redis://127.0.0.1:{port}"
         serving = [f"--listen={address}", f"--artifacts={folder / 'artifacts'}"]
+        metrics = f"127.0.0.1:{free_port()}"
+        serving.append(f"--metrics-listen={metrics}")
         coordinator = start("coordinator", TAPSWARM, "coordinator", shared, *serving)
         rack = [f"--sim={app}", f"--phones={phones // hosts}", f"--state-dir={folder}", *host_flags]
         worker = [TAPSWARM, "host", shared, f"--coordinator={address}", *rack]
@@ -64,7 +76,7 @@ def fleet(app: Path, hosts: int, phones: int, *host_flags: str) -> Iterator[Flee
         for host in racks:
             host.wait_for("offering phones")
         wait_until("all phones are offered", lambda: idle_phones(address) >= phones)
-        yield Fleet(folder, address, app, phones, racks, coordinator, redis)
+        yield Fleet(folder, address, metrics, app, phones, racks, coordinator, redis)
 
 
 def steps_of(results: Path) -> Iterator[list[dict[str, Any]]]:

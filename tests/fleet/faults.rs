@@ -271,3 +271,28 @@ fn phones_rest_while_the_spool_is_full_and_go_on_once_it_is_delivered() {
     let traces = audit(&fleet, &resting);
     assert!(traces.iter().map(spent).sum::<u64>() <= 300);
 }
+
+#[test]
+fn a_fleet_goes_on_from_a_backup_of_redis() {
+    let mut fleet = Fleet::new();
+    let _services = (fleet.coordinator(SHORT_LEASE), fleet.host("a", 2, ""));
+    let earlier = fleet.submit("--steps 20");
+    let crashes = fleet.finish(&earlier)["crashes"].take();
+    let running = fleet.submit("--phones 2 --steps 100");
+    fleet.wait_for(&running, "a crash is counted", |it| count(&it["crashes"]) > 0);
+    let backup = fleet.redis.backup();
+    let found = count(&fleet.finish(&running)["crashes"]);
+    let later = fleet.submit("--steps 20");
+    fleet.finish(&later);
+
+    fleet.redis.restart_from(&backup);
+    look_until("Redis is back", || fleet.desk.run("status").status.eq(&0).then_some(()));
+    fleet.desk.run(&format!("status {later}")).expect(2, &["no campaign"]);
+    for id in [&earlier, &running] {
+        fs::remove_dir_all(fleet.desk.path(id)).unwrap();
+    }
+    assert_eq!(fleet.finish(&earlier)["crashes"], crashes);
+    let again = fleet.finish(&running);
+    assert!(again["ending"] == "completed" && count(&again["crashes"]) >= found, "{again}");
+    assert_eq!(fleet.finish(&fleet.submit("--steps 20"))["ending"], "completed");
+}
