@@ -6,14 +6,13 @@ use anyhow::Context as _;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapswarm_core::Package;
-use tapswarm_report::{Baseline, HOTSPOTS_FILE, REPLAY_FILE, Visits};
+use tapswarm_report::{Baseline, HOTSPOTS_FILE, MAX_BASELINE_MIB, REPLAY_FILE, Visits};
 use tapswarm_steering::Regression;
 
 use crate::exit::{Blame, Failure};
 use crate::{replay, text_file};
 
 const MAX_TABLE_MIB: usize = 16;
-const MAX_REPORT_MIB: usize = 256;
 
 #[derive(clap::Args)]
 pub struct ContextFlags {
@@ -103,6 +102,6 @@ fn read_visits(path: &Path) -> Result<Visits, Failure> {
 
 pub fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
     let file = if path.is_dir() { path.join("report.json") } else { path.to_owned() };
-    let baseline = Baseline::parse(&text_file::read(&file, MAX_REPORT_MIB)?);
+    let baseline = Baseline::parse(&text_file::read(&file, MAX_BASELINE_MIB)?);
     baseline.or_bad_file(&file)
 }

@@ -6,6 +6,9 @@ use std::process::ExitCode;
 
 use crate::terminal;
 
+/// Parsers quote what they refuse, and one line of it can be a whole file.
+const MAX_LINE_BYTES: usize = 1000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Clean = 0,
@@ -37,9 +40,20 @@ impl Failure {
     }
 
     pub fn report(self) -> Exit {
-        terminal::tell_error(format_args!("{:#}", self.error));
+        let lines: Vec<_> = format!("{:#}", self.error).lines().map(abridged).collect();
+        terminal::tell_error(lines.join("\n"));
         self.exit
     }
+}
+
+/// The place is at a line's start, and the cause at its end.
+fn abridged(line: &str) -> String {
+    if line.len() <= MAX_LINE_BYTES {
+        return line.to_owned();
+    }
+    let [head, tail] = [MAX_LINE_BYTES / 2, line.len() - MAX_LINE_BYTES / 2]
+        .map(|at| line.floor_char_boundary(at));
+    format!("{} … {}", &line[..head], &line[tail..])
 }
 
 pub trait Blame<T> {

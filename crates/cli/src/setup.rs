@@ -12,6 +12,7 @@ use tapswarm_steering::{Rule, Scene, Steering};
 use crate::campaign::{CampaignArgs, CampaignOptions};
 use crate::exit::{Blame, Exit, Failure};
 use crate::progress::counted;
+use crate::text_file::MAX_RULES_MIB;
 use crate::{terminal, text_file};
 
 pub const DEFAULT_FILE: &str = "tapswarm.toml";
@@ -59,8 +60,14 @@ pub fn schema() -> String {
 
 /// Writes a campaign file and its schema. An existing campaign file is never replaced.
 pub fn create(path: &Path, text: &str) -> Result<(), Failure> {
+    let text = format!("#:schema ./{SCHEMA_FILE}\n{text}");
+    if text.len() > MAX_RULES_MIB << 20 {
+        let path = path.display();
+        let why = format!("{path} would be over the limit of {MAX_RULES_MIB} MiB");
+        return Err(Failure::bad_input(why));
+    }
     let written = File::create_new(path)
-        .and_then(|mut file| write!(file, "#:schema ./{SCHEMA_FILE}\n{text}"))
+        .and_then(|mut file| file.write_all(text.as_bytes()))
         .and_then(|()| fs::write(path.with_file_name(SCHEMA_FILE), schema() + "\n"));
     written.with_context(|| format!("cannot create {}", path.display())).or_bad_input()?;
     terminal::print(format_args!(
@@ -101,7 +108,13 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
     if let Some(path) = &args.screen {
         let activity = args.activity.map(|class| Component { package: package.to_string(), class });
         lines.extend(text_file::with_screen(path, |screen| {
-            Ok(try_on(&steering, &Scene::new(screen, activity.as_ref()), &package))
+            let scene = Scene::new(screen, activity.as_ref());
+            let found = try_on(&steering, &scene, &package);
+            if scene.is_too_costly() {
+                Err(Failure::bad_input(Scene::TOO_COSTLY))
+            } else {
+                Ok(found)
+            }
         })?);
     }
     terminal::print(lines.join("\n")).map(|()| Exit::Clean)

@@ -12,26 +12,21 @@ use crate::exit::{Blame, Failure};
 
 /// Above the largest bug reports.
 pub const MAX_LOG_MIB: usize = 1024;
+pub const MAX_RULES_MIB: usize = 1;
 
 /// UTF-8, or the UTF-16 that a byte-order mark announces, as PowerShell's `>` writes it.
 pub fn read(path: &Path, max_mib: usize) -> Result<String, Failure> {
     Ok(encoding_rs::UTF_8.decode(&read_bytes(path, max_mib)?).0.into_owned())
 }
 
-/// A list's lines with their numbers, trimmed, and without blank ones and `#` remarks.
-pub fn entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..)
-        .zip(text.lines().map(str::trim))
-        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-}
-
 pub fn read_bytes(path: &Path, max_mib: usize) -> Result<Vec<u8>, Failure> {
-    let (mut bytes, limit) = (Vec::new(), max_mib << 20);
-    File::open(path)
-        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {}", path.display()))
-        .or_bad_input()?;
-    if bytes.len() > limit {
+    let (mut bytes, limit) = (Vec::new(), (max_mib as u64) << 20);
+    let size = File::open(path).and_then(|file| match file.metadata()?.len() {
+        stated if stated > limit => Ok(stated),
+        // A pipe states no size.
+        _ => file.take(limit + 1).read_to_end(&mut bytes).map(|read| read as u64),
+    });
+    if size.with_context(|| format!("cannot read {}", path.display())).or_bad_input()? > limit {
         let path = path.display();
         return Err(Failure::bad_input(format!("{path} is over the limit of {max_mib} MiB")));
     }
@@ -48,19 +43,17 @@ pub fn with_screen<T>(
     work(&Screen::parse(&xml).or_bad_file(path)?)
 }
 
-/// A file that sets options. Someone may have written a secret into it by mistake.
-pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Failure> {
-    let text = read(path, 1)?;
-    if text.contains('\u{fffd}') {
-        return Err(not_utf8(path, &text));
-    }
-    parse_secret_toml(path, &text)
+/// Refuses garbled text, with which a rule would never match.
+pub fn read_rules(path: &Path) -> Result<String, Failure> {
+    let text = read(path, MAX_RULES_MIB)?;
+    let Some(garbled) = text.find(char::REPLACEMENT_CHARACTER) else { return Ok(text) };
+    let place = place(path, &text, garbled);
+    Err(Failure::bad_input(format!("{place}: this is not UTF-8; save the file as UTF-8")))
 }
 
-/// A rule with garbled text would never match.
-pub fn not_utf8(path: &Path, text: &str) -> Failure {
-    let place = place(path, text, text.find('\u{fffd}').unwrap_or(0));
-    Failure::bad_input(format!("{place}: this is not UTF-8; save the file as UTF-8"))
+/// A file that sets options. Someone may have written a secret into it by mistake.
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Failure> {
+    parse_secret_toml(path, &read_rules(path)?)
 }
 
 /// For a file that may hold secrets: its errors give the line's number, and never its text.

@@ -41,8 +41,8 @@ pub use random::{Random, derive_seed, seeded};
 pub use replay::{REPLAY_FORMAT, Replay, ReplayStep, Selector, Spot};
 pub use ruling::Ruling;
 pub use screen::{
-    DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, Node, Screen, Window,
-    WindowKind,
+    DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, MAX_DUMP_WINDOWS, Node,
+    Screen, Window, WindowKind,
 };
 pub use script::{Author, MAX_SCRIPT_STEPS, SCRIPT_FORMAT, Script, TimedStep};
 pub use text::spaced_lowercase;

@@ -9,7 +9,9 @@ mod sync;
 
 pub use ids::{CampaignId, Digest, Fence, IdError, Name};
 pub use secrets::{Keyring, LEAST_HIDDEN_CHARS, Secrets};
-pub use spec::{CampaignSpec, MAX_APKS, MAX_PHONES, Selector, SpecError, StrategyShare};
+pub use spec::{
+    CampaignSpec, MAX_APKS, MAX_PHONES, MAX_SECRET_KIB, Selector, SpecError, StrategyShare,
+};
 pub use status::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};
 pub use summary::{
     BaselineSummary, CrashSummary, ReplaySummary, SimulatorSummary, Summary, Verdict,

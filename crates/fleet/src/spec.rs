@@ -18,7 +18,7 @@ pub const MAX_APKS: usize = 128;
 const MAX_STRATEGIES: usize = 16;
 const MAX_SCREENSHOTS: usize = 100;
 const MAX_SELECTOR_VALUES: usize = MAX_PHONES as usize;
-const MAX_SECRET_KIB: usize = 1024;
+pub const MAX_SECRET_KIB: usize = 1024;
 const MAX_THROTTLE: Duration = Duration::from_secs(60);
 const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
 

@@ -1,8 +1,8 @@
 //! Fastbot's reuse model, and the file that keeps it between embedded runs.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -11,6 +11,8 @@ use tapswarm_core::{ActionId, ActivityId, HASH_VERSION, Package};
 use tempfile::NamedTempFile;
 
 const FORMAT: u32 = 1;
+/// Millions of actions.
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// For each action, how often it has led to each activity.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +26,8 @@ pub enum KnowledgeError {
     Malformed(#[from] serde_json::Error),
     #[error("it was written by a newer tapswarm (format {format}, hash {hash}); upgrade tapswarm")]
     Newer { format: u32, hash: u32 },
+    #[error("it is over the limit of {} MiB; delete it or name another file", MAX_FILE_BYTES >> 20)]
+    TooLarge,
     #[error("it is about the app {0}; keep one file for each app")]
     OtherApp(Package),
 }
@@ -64,10 +68,14 @@ impl Knowledge {
 
     /// A file that does not exist yet holds no knowledge.
     pub fn load(path: &Path, package: &Package) -> Result<Self, KnowledgeError> {
-        let bytes = match fs::read(path) {
+        let file = match File::open(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
             other => other?,
         };
+        let mut bytes = Vec::new();
+        if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+            return Err(KnowledgeError::TooLarge);
+        }
         let Versions { format, hash } = serde_json::from_slice(&bytes)?;
         if format > FORMAT || hash > HASH_VERSION {
             return Err(KnowledgeError::Newer { format, hash });

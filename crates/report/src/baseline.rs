@@ -12,6 +12,7 @@ use crate::{Findings, KnownCrash};
 
 /// In a results folder.
 pub const BASELINE_FILE: &str = "baseline.json";
+pub const MAX_BASELINE_MIB: usize = 256;
 
 /// A part of `report.json`, under the same keys.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,7 +72,7 @@ pub struct Activities {
 #[derive(Debug, thiserror::Error)]
 pub enum BaselineError {
     #[error("it is not a campaign's report.json: {0}")]
-    Malformed(#[from] serde_json::Error),
+    Malformed(serde_json::Error),
     #[error(
         "it has report format {0}, and this tapswarm reads format {REPORT_FORMAT}; upgrade tapswarm"
     )]
@@ -80,11 +81,11 @@ pub enum BaselineError {
 
 impl Baseline {
     pub fn parse(report: &str) -> Result<Self, BaselineError> {
-        match serde_json::from_str(report)? {
+        match serde_json::from_str(report).map_err(BaselineError::Malformed)? {
             Versioned { format } if format > REPORT_FORMAT => {
                 Err(BaselineError::NewerFormat(format))
             }
-            Versioned { .. } => Ok(serde_json::from_str(report)?),
+            Versioned { .. } => serde_json::from_str(report).map_err(BaselineError::Malformed),
         }
     }
 

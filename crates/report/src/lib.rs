@@ -11,7 +11,7 @@ mod output;
 mod visits;
 mod words;
 
-pub use baseline::{BASELINE_FILE, Baseline, BaselineError};
+pub use baseline::{BASELINE_FILE, Baseline, BaselineError, MAX_BASELINE_MIB};
 pub use error::ReportError;
 pub use findings::{Findings, KnownCrash};
 pub use output::write;

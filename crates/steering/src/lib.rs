@@ -19,7 +19,7 @@ pub use judge::{Breach, Exclusion, Judgement};
 pub use kit::{Kit, KitError, Regression};
 pub use rules::{Avoid, Disturbance, Input, Invariant, Region, Rule, Steering};
 pub use scene::Scene;
-pub use script::{Deed, Direction, Key, Script, Step};
+pub use script::{Deed, Direction, Key, Script, Step, check_link};
 pub use selector::Selector;
 pub use validation::SteeringError;
 pub use xpath::XPath;

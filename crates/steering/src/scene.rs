@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use tapswarm_core::{Component, Flags, Hasher, Point, Rect, Screen};
 
-/// Nodes that XPaths may visit on one screen. Only predicates that nest `//` come near it.
+/// Nodes that XPaths may visit or test on one screen. Only predicates that nest `//` come near it.
 const FUEL: usize = 20_000_000;
 
 pub struct Scene<'s> {
@@ -14,6 +14,9 @@ pub struct Scene<'s> {
 }
 
 impl<'s> Scene<'s> {
+    pub const TOO_COSTLY: &'static str =
+        "an XPath takes too long on this screen; use fewer `//` inside its brackets";
+
     pub fn new(screen: &'s Screen<'s>, resumed: Option<&'s Component>) -> Self {
         Self { screen, activity: resumed.map_or("", |it| &it.class), fuel: Cell::new(FUEL) }
     }

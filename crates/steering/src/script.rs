@@ -122,7 +122,8 @@ impl Step {
         [&self.tap, &self.long_tap, &self.into, &self.on].into_iter().find_map(Option::as_ref)
     }
 
-    pub(crate) fn check(&self) -> Result<(), String> {
+    /// `is_secret` tells which names `${name}` can have.
+    pub fn check(&self, is_secret: &dyn Fn(&str) -> bool) -> Result<(), String> {
         let is_pause = self.pause.is_some() && self.verbs().is_empty();
         let rules = [
             (
@@ -140,7 +141,9 @@ impl Step {
         [&self.wait_for, &self.assert, &self.assert_not]
             .into_iter()
             .flatten()
-            .try_for_each(|it| it.check(false))
+            .try_for_each(|it| it.check(false))?;
+        self.text.iter().try_for_each(|text| check_secrets(text, is_secret))?;
+        self.open.iter().try_for_each(|link| check_link(link, is_secret))
     }
 
     pub fn patience(&self) -> Duration {
@@ -186,6 +189,20 @@ impl Step {
         ];
         actions.into_iter().flatten().next().map_or(Deed::Pass, Deed::Act)
     }
+}
+
+pub fn check_link(link: &str, is_secret: &dyn Fn(&str) -> bool) -> Result<(), String> {
+    if !link.contains(':') || link.contains(char::is_control) {
+        return Err("a link looks like scheme://path".to_owned());
+    }
+    check_secrets(link, is_secret)
+}
+
+fn check_secrets(text: &str, is_secret: &dyn Fn(&str) -> bool) -> Result<(), String> {
+    let mut names = text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    names.find(|name| !is_secret(name)).map_or(Ok(()), |name| {
+        Err(format!("${{{name}}} is neither in [secrets] nor a column of the accounts"))
+    })
 }
 
 impl fmt::Display for Step {

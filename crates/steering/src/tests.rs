@@ -58,6 +58,18 @@ fn an_xpath_that_could_never_match_is_refused_with_its_flaw() {
 }
 
 #[test]
+fn tests_count_towards_the_cost_of_an_xpath() {
+    let dump = format!("<hierarchy><node>{}</node></hierarchy>", "<node/>".repeat(300));
+    let screen = Screen::parse(&dump).unwrap();
+    let is_too_costly = |tests: usize| {
+        let (scene, tests) = (Scene::new(&screen, None), vec!["0"; tests].join(" or "));
+        format!("//*[../*[{tests}]]").parse::<XPath>().unwrap().select(&scene);
+        scene.is_too_costly()
+    };
+    assert!(!is_too_costly(1) && is_too_costly(300));
+}
+
+#[test]
 fn an_activity_matches_however_it_is_written() {
     let matches = |name: &str| name.parse::<ActivityName>().unwrap().matches("a.b.ui.Cart");
     let same = [

@@ -2,7 +2,7 @@
 
 use tapswarm_core::Package;
 
-use crate::{Avoid, Invariant, Region, Rule, Script, Selector, Steering};
+use crate::{Avoid, Invariant, Region, Rule, Script, Selector, Steering, check_link};
 
 const MAX_RULES: usize = 10_000;
 
@@ -39,21 +39,6 @@ impl Steering {
         let selector = |it: &Option<Selector>, needs_widget| {
             it.iter().try_for_each(|it| it.check(needs_widget))
         };
-        let secrets = |text: &String| {
-            let mut names =
-                text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
-            let unknown = names.find(|name| !is_secret(name));
-            unknown.map_or(Ok(()), |name| {
-                Err(format!("${{{name}}} is neither in [secrets] nor a column of the accounts"))
-            })
-        };
-        let link = |link: &String| {
-            require(
-                link.contains(':') && !link.contains(char::is_control),
-                "a link looks like scheme://path",
-            )?;
-            secrets(link)
-        };
         match rule {
             Rule::Script(at) => {
                 let Script { name, when, steps, .. } = &self.script[at];
@@ -64,12 +49,7 @@ impl Steering {
                 require(!steps.is_empty(), "it has no steps")?;
                 selector(when, false)?;
                 (1..).zip(steps).try_for_each(|(number, step)| {
-                    let texts = step
-                        .text
-                        .iter()
-                        .try_for_each(secrets)
-                        .and(step.open.iter().try_for_each(link));
-                    step.check().and(texts).map_err(|flaw| format!("step {number}: {flaw}"))
+                    step.check(is_secret).map_err(|flaw| format!("step {number}: {flaw}"))
                 })
             }
             Rule::Avoid(at) => {
@@ -99,7 +79,7 @@ impl Steering {
                 require(never.is_some() != always.is_some(), "give either `never` or `always`")?;
                 [on, never, always].into_iter().try_for_each(|it| selector(it, false))
             }
-            Rule::Link(at) => link(&self.links[at]),
+            Rule::Link(at) => check_link(&self.links[at], is_secret),
             Rule::AllowedActivity(_) | Rule::AllowedPackage(_) | Rule::Focus(_) => Ok(()),
         }
     }

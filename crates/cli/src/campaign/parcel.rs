@@ -101,13 +101,13 @@ fn parse_mapping(path: &Path, bytes: &[u8]) -> Result<Mapping, Failure> {
 
 fn read_activities(path: Option<&Path>) -> Result<Vec<ActivityName>, Failure> {
     let Some(path) = path else { return Ok(Vec::new()) };
-    let text = text_file::read(path, 1)?;
+    let text = text_file::read_rules(path)?;
     let name = |(number, line): (usize, &str)| {
         line.parse().map_err(|flaw| {
             Failure::bad_input(format!("{}, line {number}: {flaw}", path.display()))
         })
     };
-    text_file::entries(&text).map(name).collect()
+    tapswarm_fastbot::list_entries(&text).map(name).collect()
 }
 
 pub fn parts(mut file: File) -> impl Iterator<Item = io::Result<Vec<u8>>> {

@@ -1,12 +1,12 @@
 //! Reads the secrets and accounts that a campaign file points to. No error quotes them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
-use tapswarm_fleet::{Keyring, LEAST_HIDDEN_CHARS, Secrets};
+use tapswarm_fleet::{Keyring, LEAST_HIDDEN_CHARS, MAX_SECRET_KIB, Secrets};
 
 use crate::exit::Failure;
 use crate::{terminal, text_file};
@@ -129,12 +129,9 @@ fn parse_accounts(table: &str) -> Result<Vec<Secrets>, String> {
                 .to_owned(),
         );
     }
-    let mut accounts = Vec::new();
+    let (mut accounts, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0);
     for row in reader.records() {
         let row = row.map_err(|error| error.to_string())?;
-        let account = Secrets(
-            names.iter().zip(&row).map(|(name, value)| (name.into(), value.into())).collect(),
-        );
         let number = accounts.len() + 1;
         if row.iter().all(str::is_empty) {
             continue;
@@ -143,10 +140,16 @@ fn parse_accounts(table: &str) -> Result<Vec<Secrets>, String> {
                 "account {number} needs {} values; quote one that holds a comma",
                 names.len()
             ));
-        } else if accounts.contains(&account) {
+        } else if !seen.insert(Vec::from_iter(row.iter().map(str::to_owned))) {
             return Err(format!("account {number} repeats an earlier one"));
         }
-        accounts.push(account);
+        // Each account repeats the names, so a small table can unfold into gigabytes.
+        bytes += names.iter().chain(&row).map(str::len).sum::<usize>();
+        if bytes > MAX_SECRET_KIB << 10 {
+            return Err(format!("they can take at most {MAX_SECRET_KIB} KiB"));
+        }
+        let values = names.iter().zip(&row).map(|(name, value)| (name.into(), value.into()));
+        accounts.push(Secrets(values.collect()));
     }
     if accounts.is_empty() {
         Err("no account follows the columns' names".to_owned())

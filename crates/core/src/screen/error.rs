@@ -4,6 +4,8 @@
 pub const MAX_DUMP_BYTES: usize = 16 << 20;
 pub const MAX_DUMP_NODES: usize = 50_000;
 pub const MAX_DUMP_DEPTH: usize = 512;
+/// Each widget is checked against each window.
+pub const MAX_DUMP_WINDOWS: usize = 256;
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum DumpError {
@@ -17,6 +19,8 @@ pub enum DumpError {
     TooLarge,
     #[error("the dump has more than {MAX_DUMP_NODES} nodes")]
     TooManyNodes,
+    #[error("the dump has more than {MAX_DUMP_WINDOWS} windows")]
+    TooManyWindows,
     #[error("the dump is nested more than {MAX_DUMP_DEPTH} levels deep")]
     TooDeep,
 }

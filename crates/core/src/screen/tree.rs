@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{DumpError, Node, Window, WindowKind, parse};
+use super::{DumpError, MAX_DUMP_WINDOWS, Node, Window, WindowKind, parse};
 use crate::{Rect, Ruling, Size};
 
 const MAX_LABEL_CHARS: usize = 60;
@@ -22,6 +22,9 @@ impl<'x> Screen<'x> {
     pub fn parse(xml: &'x str) -> Result<Self, DumpError> {
         let nodes = parse::parse(xml)?;
         let roots = || (0..nodes.len()).filter(|&index| nodes[index].parent.is_none());
+        if roots().count() > MAX_DUMP_WINDOWS {
+            return Err(DumpError::TooManyWindows);
+        }
         let extent = roots().fold(Rect::default(), |extent, root| extent.union(nodes[root].bounds));
         let size = Size { width: extent.right, height: extent.bottom };
         let mut windows: Vec<_> =

@@ -1,7 +1,10 @@
 //! The dump parser on written examples, bad input and its limits.
 
 use super::dumps::*;
-use crate::{DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, Node, Rect, Screen};
+use crate::{
+    DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, MAX_DUMP_WINDOWS, Node, Rect,
+    Screen,
+};
 
 fn count(xml: &str) -> Result<usize, DumpError> {
     Screen::parse(xml).map(|screen| screen.nodes().len())
@@ -126,7 +129,11 @@ fn each_limit_admits_its_value_and_refuses_one_more() {
     assert_eq!(count(&padded(MAX_DUMP_BYTES)), Ok(0));
     assert_eq!(count(&padded(MAX_DUMP_BYTES + 1)), Err(DumpError::TooLarge));
 
-    let wide = |nodes| dump(&["<node/>".repeat(nodes)]);
+    let windows = |number| dump(&["<node/>".repeat(number)]);
+    assert_eq!(count(&windows(MAX_DUMP_WINDOWS)), Ok(MAX_DUMP_WINDOWS));
+    assert_eq!(count(&windows(MAX_DUMP_WINDOWS + 1)), Err(DumpError::TooManyWindows));
+
+    let wide = |nodes: usize| app(&["<node/>".repeat(nodes - 1)]);
     assert_eq!(count(&wide(MAX_DUMP_NODES)), Ok(MAX_DUMP_NODES));
     assert_eq!(count(&wide(MAX_DUMP_NODES + 1)), Err(DumpError::TooManyNodes));
 

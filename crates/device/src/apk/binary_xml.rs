@@ -13,6 +13,8 @@ const TYPE_STRING: u8 = 0x03;
 const TYPE_INTEGERS: std::ops::RangeInclusive<u8> = 0x10..=0x1f;
 /// Entries may overlap, so a small pool could otherwise unfold into gigabytes.
 const MAX_POOL_TEXT_BYTES: usize = 32 << 20;
+/// An empty string takes ten times the memory that its entry does.
+const MAX_POOL_STRINGS: usize = 2 << 20;
 
 #[derive(Debug)]
 pub(super) struct Element {
@@ -93,7 +95,7 @@ fn string_pool(chunk: &[u8], offsets: &[u8]) -> Option<Vec<Rc<str>>> {
     let data = chunk.get(word(chunk, 20)?..)?;
     let mut strings = Vec::new();
     let mut total = 0;
-    for index in 0..word(chunk, 8)? {
+    for index in 0..word(chunk, 8).filter(|&count| count <= MAX_POOL_STRINGS)? {
         let entry = data.get(word(offsets, index * 4)?..);
         // Android reads a string only when it is used, so packers leave broken ones around.
         let text = entry.and_then(if is_utf8 { utf8 } else { utf16 }).unwrap_or_default();

@@ -138,3 +138,18 @@ fn short_texts_come_from_the_resource_table_and_a_damaged_table_gives_none() {
     assert!(strings(BASE_UTF8).contains(&"1.2 βeta 笔记".to_owned()));
     assert_eq!(strings(&BASE_UTF8[..20]), [""; 0]);
 }
+
+#[test]
+fn a_table_of_millions_of_strings_gives_none() {
+    let folder = TempDir::new().unwrap();
+    let strings = |count: u32| {
+        // Two headers, and offsets that all lead to the one UTF-8 string.
+        let headers = [0x0004_0002, 0x001c_0001, 0, count, 0, 0x100, 28 + 4 * count, 0];
+        let offsets = vec![0; 4 * count as usize];
+        let table = [headers.map(u32::to_le_bytes).as_flattened(), &offsets, b"\x01\x01a"].concat();
+        let entries = [("AndroidManifest.xml", BASE), ("resources.arsc", &table)];
+        Apk::read(&[zip(&folder, "app.apk", &entries)]).unwrap().strings
+    };
+    assert_eq!(strings(1), ["a"]);
+    assert_eq!(strings((2 << 20) + 1), [""; 0]);
+}

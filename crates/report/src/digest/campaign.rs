@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use tapswarm_core::trace::{Header, TraceError, TraceReader};
@@ -22,8 +24,8 @@ use super::timeline::{CoveragePoint, Timeline};
 use super::trace::TraceDigest;
 use super::warnings::Warnings;
 use crate::{
-    BASELINE_FILE, Baseline, CrashSummary, HOTSPOTS_FILE, ReportError, SimulatorSummary, Summary,
-    Verdict, Visits, words,
+    BASELINE_FILE, Baseline, CrashSummary, HOTSPOTS_FILE, MAX_BASELINE_MIB, ReportError,
+    SimulatorSummary, Summary, Verdict, Visits, words,
 };
 
 const MAX_QUOTED_DETAILS: usize = 3;
@@ -102,7 +104,9 @@ impl Campaign {
 
     /// Does nothing unless the results folder keeps one.
     pub fn read_baseline(&mut self, dir: &Path) {
-        let Ok(text) = std::fs::read_to_string(dir.join(BASELINE_FILE)) else { return };
+        let file = File::open(dir.join(BASELINE_FILE));
+        let text = file.and_then(|it| io::read_to_string(it.take((MAX_BASELINE_MIB as u64) << 20)));
+        let Ok(text) = text else { return };
         match Baseline::parse(&text) {
             Err(error) => self.warnings.add(BASELINE_FILE, format!("left out: {error}")),
             Ok(other) if other.package != self.header.package => {

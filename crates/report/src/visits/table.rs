@@ -4,6 +4,7 @@ use super::{Visits, VisitsError};
 use crate::words;
 
 /// A comma comes last, since it also groups digits in tables that the others divide.
+const MAX_LINES: usize = 500_000;
 const DELIMITERS: [u8; 3] = *b"\t;,";
 /// Words that mark a column's heading, the surest first.
 const ACTIVITY_WORDS: &[&str] = &["activity", "activities", "class", "screen", "name"];
@@ -36,6 +37,9 @@ impl Visits {
             return Err(VisitsError::Binary);
         }
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        if text.lines().count() > MAX_LINES {
+            return Err(VisitsError::OverLimit(MAX_LINES as u64, "lines"));
+        }
         for find_columns in [by_headings, by_content] {
             for delimiter in DELIMITERS {
                 let rows = rows(&text, delimiter);

@@ -132,6 +132,10 @@ impl<'s> Tree<'s> {
 
     /// `place` is the item's position, from 1, and the last position.
     fn passes(&self, test: &Test, item: Item, place: (usize, usize)) -> bool {
+        // One predicate can hold hundreds of tests.
+        if !matches!(test, Test::Any(_) | Test::All(_)) {
+            self.scene.spend(0);
+        }
         let text = |value| self.text(value, item);
         match test {
             Test::Any(tests) => tests.iter().any(|it| self.passes(it, item, place)),

@@ -124,10 +124,8 @@ impl<'a> Steered<'a> {
         let Pilot { kit, package, shunned, .. } = self.pilot;
         let judged = self.in_scene(seen, |scene| {
             let judgement = kit.steering.judge(scene, package, &shunned.read());
-            let too_costly =
-                "an XPath takes too long on this screen; use fewer `//` inside its brackets";
             if scene.is_too_costly() {
-                Err(PhoneError::Refused(too_costly.to_owned()))
+                Err(PhoneError::Refused(Scene::TOO_COSTLY.to_owned()))
             } else {
                 Ok(judgement)
             }

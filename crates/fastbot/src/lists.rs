@@ -1,31 +1,49 @@
 //! Fastbot's files of one entry a line.
 
-use tapswarm_steering::{Avoid, Disturbance};
+use tapswarm_steering::{Avoid, Disturbance, Input, check_link};
 
-use super::draft::Draft;
+use crate::draft::{Draft, NO_SECRETS};
 
-pub(super) fn allowed(line: &str, draft: &mut Draft) -> Result<(), String> {
+/// A list's lines with their numbers, trimmed, and without blank ones and `#` remarks.
+pub fn list_entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..)
+        .zip(text.lines().map(str::trim))
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+}
+
+/// All of `max.strings`, which has no remarks, or of `max.fuzzing.strings`.
+pub(crate) fn texts(text: &str, draft: &mut Draft) {
+    let is_text =
+        |line: &&str| !line.is_empty() && (draft.file == "max.strings" || !line.starts_with('#'));
+    let lines = text.lines().map(str::trim).filter(is_text).map(str::to_owned);
+    let earlier = draft.steering.input.pop().map(|it| it.texts.to_vec()).unwrap_or_default();
+    let texts: Vec<_> = earlier.into_iter().chain(lines).collect();
+    if !texts.is_empty() {
+        draft.steering.input.push(Input { into: None, texts: texts.into() });
+    }
+}
+
+pub(crate) fn allowed(line: &str, draft: &mut Draft) -> Result<(), String> {
     draft.steering.allowed_activities.push(line.parse()?);
     Ok(())
 }
 
-pub(super) fn avoided(line: &str, draft: &mut Draft) -> Result<(), String> {
+pub(crate) fn avoided(line: &str, draft: &mut Draft) -> Result<(), String> {
     draft.steering.avoid.push(Avoid { activity: Some(line.parse()?), ..Avoid::default() });
     Ok(())
 }
 
-pub(super) fn link(line: &str, draft: &mut Draft) -> Result<(), String> {
+pub(crate) fn link(line: &str, draft: &mut Draft) -> Result<(), String> {
     if draft.has_links_off {
         return Err("max.execSchema is false".to_owned());
-    } else if !line.contains(':') {
-        return Err(format!("{line:?} is not a link"));
     }
+    check_link(line, NO_SECRETS)?;
     draft.steering.links.push(line.to_owned());
     Ok(())
 }
 
 /// A line of `max.config`.
-pub(super) fn setting(line: &str, draft: &mut Draft) -> Result<(), String> {
+pub(crate) fn setting(line: &str, draft: &mut Draft) -> Result<(), String> {
     let line = line.split("//").next().unwrap_or_default().trim();
     if line.is_empty() || line.starts_with('!') {
         return Ok(());

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use serde_json::Value;
+use tapswarm_core::{ActionKind, Point};
 use tapswarm_steering::{Direction, Key, Script, Selector, Step};
 
-use super::blocks::numbers;
-use super::draft::Draft;
-use super::entries::Entry;
+use crate::blocks::numbers;
+use crate::draft::{Draft, NO_SECRETS};
+use crate::entries::Entry;
 
-pub(super) fn script(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
+pub(crate) fn script(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
     let (activity, times) = (entry.activity()?, Some(entry.number("times")?.unwrap_or(1.0) as u32));
     match entry.number("prob")? {
         Some(..=0.0) => return Err("its `prob` is 0".to_owned()),
@@ -20,8 +21,10 @@ pub(super) fn script(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), Str
     }
     let (mut steps, mut first_widget) = (Vec::new(), None);
     for mut action in entry.list("actions")? {
-        let read =
-            action.widget().and_then(|widget| Ok((step(&mut action, widget.clone())?, widget)));
+        let read = action.widget().and_then(|widget| {
+            let step = step(&mut action, widget.clone())?;
+            step.check(NO_SECRETS).map(|()| (step, widget))
+        });
         if let Some((step, widget)) = draft.keep(action.line, read) {
             first_widget = first_widget.or(widget.filter(|_| steps.is_empty()));
             steps.push(step);
@@ -64,10 +67,12 @@ fn step(action: &mut Entry<'_>, widget: Option<Selector>) -> Result<Step, String
         ("SCROLL_RIGHT_LEFT", _) => swipe(Direction::Left),
         ("TOUCH", &[x, y]) => Step { tap_at: Some([x as i32, y as i32]), ..blank },
         ("SWIPE", &[from_x, from_y, to_x, to_y, ..]) => {
-            let way = match (to_x - from_x, to_y - from_y) {
-                (across, down) if across.abs() > down.abs() && across < 0.0 => Direction::Left,
-                (across, down) if across.abs() > down.abs() => Direction::Right,
-                (_, ..0.0) => Direction::Up,
+            let [from, to] =
+                [(from_x, from_y), (to_x, to_y)].map(|(x, y)| Point::new(x as i32, y as i32));
+            let way = match ActionKind::of_swipe(from, to) {
+                ActionKind::SwipeLeft => Direction::Left,
+                ActionKind::SwipeRight => Direction::Right,
+                ActionKind::SwipeUp => Direction::Up,
                 _ => Direction::Down,
             };
             Step { swipe: Some(way), ..blank }

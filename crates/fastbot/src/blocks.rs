@@ -3,13 +3,13 @@
 use serde_json::Value;
 use tapswarm_steering::{Avoid, Region};
 
-use super::draft::Draft;
-use super::entries::Entry;
+use crate::draft::Draft;
+use crate::entries::Entry;
 
 const OVERWRITTEN: [&str; 4] = ["resourceid", "text", "contentdesc", "classname"];
 
 /// An entry of `max.widget.black`.
-pub(super) fn block(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
+pub(crate) fn block(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
     let (activity, widget) = (entry.activity()?, entry.widget()?);
     let region = entry.text("bounds")?.map(|it| region(&it)).transpose()?;
     if widget.is_none() && region.is_none() {
@@ -20,7 +20,7 @@ pub(super) fn block(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), Stri
 }
 
 /// An entry of `max.tree.pruning`, which people use to hide a widget by blanking it.
-pub(super) fn prune(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
+pub(crate) fn prune(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
     let clickable = entry.take::<Value>("clickable")?;
     let names = OVERWRITTEN.map(|key| entry.text(key));
     let is_blanked = clickable.is_none() && names.iter().all(|it| *it == Ok(None));
@@ -31,7 +31,7 @@ pub(super) fn prune(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), Stri
 }
 
 /// An entry of `max.avoid.rules`.
-pub(super) fn rule(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
+pub(crate) fn rule(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
     match entry.text("action")?.as_deref() {
         Some("avoid") | None => block(entry, draft),
         Some("modify") => prune(entry, draft),
@@ -40,7 +40,7 @@ pub(super) fn rule(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), Strin
 }
 
 /// An entry of Maxim's `max.xpath.selector`.
-pub(super) fn black_list(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
+pub(crate) fn black_list(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
     for mut blocked in entry.list("blackList")? {
         let read = block(&mut blocked, draft);
         draft.keep(blocked.line, read);
@@ -48,7 +48,7 @@ pub(super) fn black_list(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(),
     Ok(())
 }
 
-pub(super) fn numbers(text: &str) -> Option<Vec<f64>> {
+pub(crate) fn numbers(text: &str) -> Option<Vec<f64>> {
     let parts = text.split(['[', ']', ',', ' ']).filter(|it| !it.is_empty());
     parts.map(|it| it.parse().ok()).collect()
 }
