@@ -9,7 +9,7 @@ override TAPSWARM_CORPUS := $(abspath $(TAPSWARM_CORPUS))
 export TAPSWARM_CORPUS
 endif
 
-.PHONY: help build package demo fleet tools test lint bench soak
+.PHONY: help build package demo fleet tools test lint fuzz bench soak
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
@@ -38,14 +38,24 @@ test: tools ## every test
 	$(TOOLS)/python -m pytest --quiet tests/deploy
 	$(TOOLS)/python -m soak --short
 
-lint: tools ## rustfmt, clippy, cargo-deny, ruff and mypy
+lint: tools fuzz/Cargo.lock ## rustfmt, clippy, cargo-deny, ruff and mypy
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
 	.tools/deny/bin/cargo-deny --locked check licenses bans sources
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check
 	$(TOOLS)/mypy
 	$(TOOLS)/mypy --python-executable $(TRAINING_PYTHON) --cache-dir .tools/mypy-training training bench/inference_eager.py
+
+fuzz: fuzz/Cargo.lock ## each parser under libFuzzer; ONLY=logcat picks one, and FUZZ_SECONDS=300 is the time for each
+	scripts/tools.sh fuzz
+	scripts/fuzz.sh $(or $(FUZZ_SECONDS),300) $(ONLY)
+
+# The targets run on the versions that are shipped.
+fuzz/Cargo.lock: Cargo.lock
+	cp $< $@
 
 bench: build tools ## the figures in docs/benchmarks.md; ONLY=speed picks a part
 	$(TOOLS)/python -m bench $(ONLY)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Gathers what the tests need in .tools/. Safe to run again: it only adds what is missing.
-# With the argument `redis`, it gathers that alone.
+# With the argument `redis` or `fuzz`, it gathers that alone.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/.tools
@@ -97,6 +97,9 @@ prometheus_programs() {
     ln -sf ../prometheus/usr/bin/prometheus ../prometheus/usr/bin/promtool "$tools/bin/"
 }
 
+if [[ ${1-} == fuzz ]]; then
+    exec cargo install --quiet --locked --debug --root "$tools" cargo-fuzz@0.13.2
+fi
 system_programs redis-server=redis-server
 [[ ${1-} == redis ]] && exit
 system_programs adb=adb aapt=aapt chromium=chromium java=default-jre-headless mvn=maven

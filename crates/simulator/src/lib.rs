@@ -6,6 +6,8 @@ mod android;
 mod apk;
 mod commands;
 mod fault;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod in_process;
 mod log;
 mod machine;

@@ -5,8 +5,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::io::{AsyncWriteExt, BufReader};
-use tokio::net::tcp::OwnedReadHalf;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -33,7 +32,7 @@ pub(crate) async fn listen(listener: TcpListener, phone: Handset) {
         while hosts.try_join_next().is_some() {}
         match accepted {
             Ok((socket, _)) if hosts.len() < MAX_HOSTS => {
-                hosts.spawn(serve(socket, Arc::clone(&phone)));
+                hosts.spawn(serve_socket(socket, Arc::clone(&phone)));
             }
             Ok(_) => {}
             Err(error) => {
@@ -44,9 +43,17 @@ pub(crate) async fn listen(listener: TcpListener, phone: Handset) {
     }
 }
 
-async fn serve(socket: TcpStream, phone: Handset) -> io::Result<()> {
+async fn serve_socket(socket: TcpStream, phone: Handset) -> io::Result<()> {
     socket.set_nodelay(true)?;
-    let (reader, mut writer) = socket.into_split();
+    let (reader, writer) = socket.into_split();
+    serve(reader, writer, phone).await
+}
+
+pub(crate) async fn serve(
+    reader: impl AsyncRead + Unpin,
+    mut writer: impl AsyncWrite + Unpin,
+    phone: Handset,
+) -> io::Result<()> {
     let (outbox, mut outgoing) = mpsc::channel::<Message>(8);
     let link = phone.lock().link.clone();
     // Keeping the host waiting, as opposed to refusing it, brings the phone back when the outage
@@ -69,14 +76,14 @@ async fn serve(socket: TcpStream, phone: Handset) -> io::Result<()> {
     }
 }
 
-struct Connection<'c> {
-    reader: BufReader<OwnedReadHalf>,
+struct Connection<'c, R> {
+    reader: BufReader<R>,
     outbox: mpsc::Sender<Message>,
     phone: Handset,
     link: &'c Link,
 }
 
-impl Connection<'_> {
+impl<R: AsyncRead + Unpin> Connection<'_, R> {
     async fn send(&self, message: Message) -> io::Result<()> {
         self.outbox.send(message).await.map_err(io::Error::other)
     }

@@ -7,3 +7,5 @@ mod stream;
 mod sync_service;
 
 pub(crate) use connection::listen;
+#[cfg(feature = "fuzzing")]
+pub(crate) use connection::serve;
