@@ -115,6 +115,8 @@ fn a_failed_login_behind_adb_fails_the_campaign_with_a_masked_screenshot() {
     let mut browser = Browser::start();
     browser.open(&format!("file://{}", desk.path("out/report.html").display()));
     browser.read("every step was taken");
+    let shown = "document.querySelector('.routine img').naturalWidth > 0";
+    assert_eq!(browser.evaluate(shown), true);
     browser.photograph("report-steering");
 }
 
