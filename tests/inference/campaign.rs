@@ -40,8 +40,12 @@ fn a_killed_worker_and_a_restarted_broker_cost_advice_and_no_phone() {
     let (mut broker, mut fleet) = (KafkaBroker::start(), fleet());
     fleet.desk.export("TAPSWARM_KAFKA", broker.address());
     fleet.desk.export("TAPSWARM_ONNXRUNTIME", onnxruntime().display());
+    // A host offers its phones although Kafka is away, and finds it later.
+    broker.kill();
+    let (_coordinator, host) = (fleet.coordinator(""), fleet.host("a", PHONES, ""));
+    assert!(host.output().contains("cannot reach Kafka at 127.0.0.1"));
+    broker.restart();
     let [mut doomed, mut survivor] = [(); 2].map(|()| fleet.desk.spawn("inference"));
-    let (_coordinator, _host) = (fleet.coordinator(""), fleet.host("a", PHONES, ""));
     wait_for_words(&mut doomed, "reading 6 partitions");
     wait_for_words(&mut survivor, "reading 6 partitions");
     let id = submit(&fleet, &format!("--phones {PHONES} --duration 20m"));

@@ -18,7 +18,7 @@ fn host() -> String {
 fn a_bad_bundle_library_provider_or_address_is_named() {
     let (desk, nobody) = (desk(), format!("--kafka 127.0.0.1:{}", free_port()));
     let (worker, host) = (format!("inference {nobody}"), host());
-    let unreachable = [&worker, &format!("{host} {nobody}")].map(|command| desk.spawn(command));
+    let unreachable = desk.spawn(&worker);
 
     let starter = fs::read(project_root().join("models/starter.zip")).unwrap();
     desk.write("cut.zip", &starter[..starter.len() / 2]);
@@ -44,9 +44,7 @@ fn a_bad_bundle_library_provider_or_address_is_named() {
     desk.write("settings.toml", "[inference]\nbundle = ['cut.zip']");
     desk.run(&format!("{worker} --config settings.toml")).expect(2, &["cut.zip"]);
     desk.run(&format!("{host} {nobody} --bundle cut.zip")).expect(2, &["inference workers"]);
-    for process in unreachable {
-        Finished::of(process).expect(3, &["cannot reach Kafka at 127.0.0.1", "refused"]);
-    }
+    Finished::of(unreachable).expect(3, &["cannot reach Kafka at 127.0.0.1", "refused"]);
 }
 
 pub fn sasl_over_tls_lets_in_only_the_right_login(broker: &KafkaBroker) {
@@ -81,5 +79,7 @@ pub fn sasl_over_tls_lets_in_only_the_right_login(broker: &KafkaBroker) {
     let denied = run("inference", flags(authority, "a-wrong-guess"));
     denied.expect(2, &["cannot sign in", "uthentication"]);
     assert!(!denied.output.contains("a-wrong-guess"));
+    run("doctor --no-phones", flags(authority, password)).expect(0, &["ok      kafka"]);
+    run("doctor --no-phones", flags(authority, "a-wrong-guess")).expect(3, &["FAILED  kafka"]);
     run(&host(), flags(&stranger.authority, password)).expect(2, &["certificate verify failed"]);
 }

@@ -2,6 +2,7 @@
 
 mod advisor;
 mod cluster;
+mod patient;
 mod round_trips;
 mod routes;
 mod settings;
@@ -11,5 +12,6 @@ mod witness;
 
 pub use advisor::KafkaAdvisor;
 pub use cluster::{Cluster, ClusterError, Reader};
+pub use patient::PatientAdvisor;
 pub use round_trips::RoundTrips;
 pub use settings::{KafkaSettings, Login, Mechanism, Prefix};

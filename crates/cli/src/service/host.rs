@@ -14,7 +14,7 @@ use tapswarm_device::agent::default_jar_path;
 use tapswarm_fleet::{MAX_PHONES, Name};
 use tapswarm_graph::RedisGraphs;
 use tapswarm_host::{Backends, HealthLimits, Host, HostSettings, RemoteLink};
-use tapswarm_kafka::KafkaAdvisor;
+use tapswarm_kafka::PatientAdvisor;
 use tapswarm_phone::Rack;
 use tapswarm_relay::RedisRelay;
 use tapswarm_simulator::{AppModel, SimulatedRack};
@@ -154,12 +154,12 @@ async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
     ended.context("the coordinator refuses this host").or_bad_input()
 }
 
-async fn kafka_advisor(args: &Args) -> Result<Option<Arc<KafkaAdvisor>>, Failure> {
+async fn kafka_advisor(args: &Args) -> Result<Option<Arc<PatientAdvisor>>, Failure> {
     let Some(settings) = args.kafka.settings()? else { return Ok(None) };
     if !args.bundle.is_empty() {
         return Err(Failure::bad_input("with --kafka, give --bundle to the inference workers"));
     }
-    blame(KafkaAdvisor::connect(settings, args.model_deadline).await).map(Some)
+    blame(PatientAdvisor::connect(settings, args.model_deadline).await).map(Some)
 }
 
 fn model_deadline(text: &str) -> Result<Duration, String> {
