@@ -41,7 +41,7 @@ def load() -> None:
     memory = {}
     for phones in (100, 1000):
         with fleet(SMALL_APP, HOSTS, phones) as running:
-            groups = [running.hosts, [running.coordinator], [running.redis]]
+            groups = [running.hosts, running.coordinators, [running.redis]]
             before = list(map(cpu_seconds, groups))
             results = running.submit(
                 f"--duration={SECONDS}s", f"--throttle={THROTTLE_MS}ms", NO_TRIAGE

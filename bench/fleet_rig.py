@@ -4,9 +4,9 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from http.client import HTTPConnection
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -19,20 +19,11 @@ from rig.servers import REDIS_READY, redis_command
 class Fleet:
     folder: Path
     address: str
-    metrics_address: str
     app: Path
     phones: int
     hosts: list[Process]
-    coordinator: Process
+    coordinators: list[Process]
     redis: Process
-
-    def metrics(self) -> dict[str, float]:
-        """The coordinator's, by series."""
-        with closing(HTTPConnection(self.metrics_address, timeout=60)) as connection:
-            connection.request("GET", "/metrics")
-            lines = connection.getresponse().read().decode().splitlines()
-        pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
-        return {series: float(value) for series, value in pairs}
 
     def submit(self, *flags: str) -> Path:
         """Runs a campaign on every phone, and returns its results folder."""
@@ -54,29 +45,42 @@ def idle_phones(address: str) -> int:
 
 
 @contextmanager
-def fleet(app: Path, hosts: int, phones: int, *host_flags: str) -> Iterator[Fleet]:
+def fleet(
+    app: Path, hosts: int, phones: int, *host_flags: str, coordinators: int = 1
+) -> Iterator[Fleet]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
 
         def start(name: str, *command: object) -> Process:
             return stack.enter_context(Process(folder / f"{name}.log", *command))
 
-        port, address = free_port(), f"127.0.0.1:{free_port()}"
+        port, addresses = free_port(), [f"127.0.0.1:{free_port()}" for _ in range(coordinators)]
         redis = start("redis", *redis_command(folder / "redis", port))
         redis.wait_for(REDIS_READY)
-        shared = f"--redis=redis://127.0.0.1:{port}"
-        serving = [f"--listen={address}", f"--artifacts={folder / 'artifacts'}"]
-        metrics = f"127.0.0.1:{free_port()}"
-        serving.append(f"--metrics-listen={metrics}")
-        coordinator = start("coordinator", TAPSWARM, "coordinator", shared, *serving)
+        shared = [f"--redis=redis://127.0.0.1:{port}", "--metrics-listen=127.0.0.1:0"]
+        serving = [TAPSWARM, "coordinator", *shared, f"--artifacts={folder / 'artifacts'}"]
+        servers = [
+            start(f"coordinator-{n}", *serving, f"--listen={it}") for n, it in enumerate(addresses)
+        ]
+        for server in servers:
+            server.wait_for("listening on")
         rack = [f"--sim={app}", f"--phones={phones // hosts}", f"--state-dir={folder}", *host_flags]
-        worker = [TAPSWARM, "host", shared, f"--coordinator={address}", *rack]
-        racks = [start(f"host-{n}", *worker, f"--name=rack-{n}") for n in range(hosts)]
-        coordinator.wait_for("listening on")
+        racks = [
+            start(
+                f"host-{n}",
+                TAPSWARM,
+                "host",
+                *shared,
+                *rack,
+                f"--name=rack-{n}",
+                f"--coordinator={it}",
+            )
+            for n, it in zip(range(hosts), cycle(addresses))
+        ]
         for host in racks:
             host.wait_for("offering phones")
-        wait_until("all phones are offered", lambda: idle_phones(address) >= phones)
-        yield Fleet(folder, address, metrics, app, phones, racks, coordinator, redis)
+        wait_until("all phones are offered", lambda: idle_phones(addresses[0]) >= phones)
+        yield Fleet(folder, addresses[0], app, phones, racks, servers, redis)
 
 
 def steps_of(results: Path) -> Iterator[list[dict[str, Any]]]:
