@@ -33,7 +33,8 @@ done
 set +m
 
 cat <<TEXT
-The fleet is starting, with its logs in $folder/. Ctrl-C stops it. In another terminal:
+The fleet is starting, with its logs in $folder/. Ctrl-C stops it.
+Its dashboard is at http://$listen/. In another terminal:
 
   export TAPSWARM_COORDINATOR=$listen
   $tapswarm devices
