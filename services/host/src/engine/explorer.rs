@@ -4,26 +4,22 @@ use std::convert::Infallible;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use tapswarm_core::trace::{Advice, IncidentKind, MotifStep, Outcome, Step};
-use tapswarm_core::{
-    Abstraction, Action, ActivityId, Component, ReplayStep, Screen, ScreenId, StateId,
-    StrategyName, seeded,
-};
-use tapswarm_graph::{Change, Destination, GraphError, GraphSession, Slot};
-use tapswarm_phone::{Observation, Phone, Prepared};
+use tapswarm_core::trace::{Advice, IncidentKind, Outcome, Step};
+use tapswarm_core::{Action, StrategyName, seeded};
+use tapswarm_graph::{Change, GraphError, GraphSession, Slot};
+use tapswarm_phone::{Phone, Prepared};
 use tapswarm_relay::Progress;
-use tapswarm_strategies::{Briefing, Choice, Nudger, Strategy, new_strategy, permits};
+use tapswarm_strategies::{Briefing, Choice, Nudger, Strategy, new_strategy};
 use tapswarm_triage::Logbook;
 use tokio::time::{Instant, sleep};
 
 use super::chronicle::CHECK_UP_EVERY;
 use super::counsel::Counsel;
-use super::decision::refused;
 use super::halt::Halt;
+use super::moves::Move;
 use super::recorder::Recorder;
-use super::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP, Recovery};
+use super::recovery::Recovery;
 use super::scribe::Scribe;
-use super::situation::Situation;
 use super::stand::Means;
 use super::stopwatch::{Phase, Stopwatch};
 use super::triager::Triager;
@@ -32,42 +28,6 @@ use crate::metrics::METRICS;
 
 const MAX_FAILED_ACTIONS: u32 = 10;
 const USUAL_DISTURBANCE_PERCENT: u8 = 2;
-
-/// A choice, with what the trace says of the screen that it was made on.
-pub(super) struct Move {
-    choice: Choice,
-    from: Option<ScreenId>,
-    target: Option<String>,
-    /// Absent outside the app: a replay finds its own way back.
-    footprint: Option<(StateId, ReplayStep)>,
-    motif: Option<MotifStep>,
-    /// Set if a finger has made it already, and when.
-    pub(super) made_at_ms: Option<u64>,
-}
-
-/// A screen of the app, as the trace and the graph know it.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub(super) screen: ScreenId,
-    state: StateId,
-    activity: ActivityId,
-}
-
-impl Place {
-    pub(super) fn destination(self) -> Destination {
-        Destination::State(self.state, self.activity)
-    }
-}
-
-impl Move {
-    pub(super) fn launch(reason: &'static str) -> Self {
-        Self::outside(Choice::blind(Action::Launch, reason), None)
-    }
-
-    fn outside(choice: Choice, target: Option<String>) -> Self {
-        Self { choice, from: None, target, footprint: None, motif: None, made_at_ms: None }
-    }
-}
 
 pub(super) struct Explorer<'a> {
     pub(super) shard: &'a Shard,
@@ -81,7 +41,7 @@ pub(super) struct Explorer<'a> {
     pub(super) recovery: Recovery,
     pub(super) counsel: Counsel,
     pub(super) logbook: Logbook,
-    triager: Triager,
+    pub(super) triager: Triager,
     pub(super) scribe: Scribe,
     pub(super) stopwatch: Stopwatch,
     /// Since a tester's session began.
@@ -90,7 +50,7 @@ pub(super) struct Explorer<'a> {
     pub(super) tester: Option<String>,
     /// The time that exploring has taken, for the pace of its steps.
     explored: Duration,
-    is_triage_due: bool,
+    pub(super) is_triage_due: bool,
     is_replaying: bool,
     /// Whether the model had a say in the next step.
     pub(super) advice: Option<Advice>,
@@ -198,7 +158,7 @@ impl<'a> Explorer<'a> {
         Ok(next)
     }
 
-    fn step_time(&self) -> Duration {
+    pub(super) fn step_time(&self) -> Duration {
         let measured =
             self.explored.div_f64(self.shard.steps.load(Ordering::Relaxed).max(1) as f64);
         measured.max(self.shard.campaign.spec.exploration.throttle)
@@ -295,143 +255,11 @@ impl<'a> Explorer<'a> {
         Ok(())
     }
 
-    fn check_budget(&self, cost: u64) -> Result<(), Halt> {
+    pub(super) fn check_budget(&self, cost: u64) -> Result<(), Halt> {
         let spent = self.shard.steps.load(Ordering::Relaxed);
         if self.shard.lease.steps.is_some_and(|budget| spent + cost > budget) {
             return Err(Halt::Budget);
         }
         self.shard.permit.check()
-    }
-
-    /// Reads the screen, ends the pending step with what it shows, and settles on the next move.
-    async fn look(&mut self) -> Result<Move, Halt> {
-        for looks_left in (0..LOOKS_PER_STEP).rev() {
-            self.stopwatch.enter(Phase::Observe);
-            match self.phone.observe().await {
-                Ok(observation) => {
-                    self.stopwatch.enter(Phase::Abstract);
-                    if let Some(next) = self.respond(&observation, looks_left > 0).await? {
-                        return Ok(next);
-                    }
-                }
-                Err(error) => self.get_over(error, IncidentKind::DumpFailed).await?,
-            }
-            self.stopwatch.enter(Phase::Settle);
-            sleep(LOOK_AGAIN_AFTER).await;
-        }
-        self.leave_outside(Situation::Unreadable, None).await
-    }
-
-    /// Returns nothing if it is better to look again.
-    pub(super) async fn respond(
-        &mut self,
-        observation: &Observation,
-        may_look_again: bool,
-    ) -> Result<Option<Move>, Halt> {
-        let mut screen = match observation.screen() {
-            Ok(screen) => screen,
-            Err(error) => {
-                return self.incident(IncidentKind::DumpFailed, error.to_string()).map(|()| None);
-            }
-        };
-        let (app, activity) = (&self.shard.campaign.spec.package, observation.activity.as_ref());
-        match Situation::of(&mut screen, activity, app, self.home_package.as_deref()) {
-            Situation::App => return self.explore(&screen, activity).await.map(Some),
-            Situation::Unreadable => {
-                self.incident(IncidentKind::DumpFailed, "the dump is empty".to_owned())?
-            }
-            Situation::Locked if may_look_again => {
-                self.incident(
-                    IncidentKind::ScreenLocked,
-                    "the lock screen or the shade covers the app".to_owned(),
-                )?;
-                if let Err(error) = self.phone.unlock().await {
-                    self.get_over(error, IncidentKind::ActionFailed).await?;
-                }
-            }
-            outside => return self.leave_outside(outside, Some(&screen)).await.map(Some),
-        }
-        Ok(None)
-    }
-
-    async fn leave_outside(
-        &mut self,
-        situation: Situation<'_>,
-        screen: Option<&Screen<'_>>,
-    ) -> Result<Move, Halt> {
-        let outcome = match situation {
-            Situation::Home => Outcome::Closed,
-            Situation::Foreign(package) | Situation::Dialog { package, .. } => {
-                Outcome::Foreign(package.to_owned())
-            }
-            Situation::App | Situation::Locked | Situation::Unreadable => Outcome::Unknown,
-        };
-        self.stopwatch.enter(Phase::Record);
-        let has_crashed = self.conclude(outcome, None).await?;
-        let mut choice = self.recovery.outside(situation, screen, has_crashed)?;
-        if screen.is_some_and(|screen| !permits(screen, &choice.action)) {
-            choice = refused();
-        }
-        let target = choice.node.zip(screen).map(|(node, screen)| screen.describe(node));
-        Ok(Move::outside(choice, target))
-    }
-
-    /// Records a screen of the app as the last step's outcome. Also tells whether the app has hung.
-    pub(super) async fn arrive(
-        &mut self,
-        screen: &Screen<'_>,
-        resumed: Option<&Component>,
-    ) -> Result<(Abstraction, Place, bool), Halt> {
-        let app = self.shard.campaign.spec.package.as_str();
-        if let Some(resumed) = resumed.filter(|resumed| resumed.package == app) {
-            self.activity.clone_from(&resumed.class);
-        } else if screen.front_package() != Some(app) {
-            // Another app's activities are no part of this one's coverage.
-            self.activity.clear();
-        }
-        let (abstraction, lessons) =
-            self.strategy.perceive(screen, &self.activity, &self.graph.replica().read());
-        lessons.into_iter().for_each(|lesson| self.graph.record(lesson));
-        self.stopwatch.enter(Phase::Record);
-        let Abstraction { state, activity, .. } = abstraction;
-        let id = self.recorder.screen(screen, &self.activity, state)?;
-        self.graph.record(Change::Visited(state, activity));
-        {
-            let mut discoveries = self.shard.campaign.discoveries.lock();
-            discoveries.states =
-                discoveries.states.max(self.graph.replica().read().state_count() as u64);
-            discoveries.activities.extend((!self.activity.is_empty()).then_some(activity));
-        }
-        let place = Place { screen: id, state, activity };
-        let has_hung = self.conclude(Outcome::Screen(id), Some(place.destination())).await?;
-        let road = self.logbook.arrive(state, self.graph.replica().read().roads());
-        road.into_iter().for_each(|road| self.graph.record(road));
-        self.check_budget(1)?;
-        Ok((abstraction, place, has_hung))
-    }
-
-    async fn explore(
-        &mut self,
-        screen: &Screen<'_>,
-        resumed: Option<&Component>,
-    ) -> Result<Move, Halt> {
-        let (abstraction, place, has_hung) = self.arrive(screen, resumed).await?;
-        self.stopwatch.enter(Phase::Decide);
-        self.is_triage_due =
-            self.triager.is_due(self.shard, self.graph.replica().read().cases(), self.step_time());
-        let choice = match self.recovery.in_app(place.state) {
-            _ if self.is_triage_due => Choice::blind(Action::Launch, "triage is due"),
-            _ if has_hung => Choice::blind(Action::Launch, "the app stopped responding"),
-            Some(restart) => restart,
-            None => self.decide(screen, &abstraction).await?,
-        };
-        Ok(Move { motif: self.strategy.motif_step(), ..self.aim(screen, place, choice) })
-    }
-
-    pub(super) fn aim(&self, screen: &Screen<'_>, place: Place, choice: Choice) -> Move {
-        let step = ReplayStep::of(screen, &self.activity, &choice.action, choice.node);
-        let target = choice.node.map(|node| screen.describe(node));
-        let (from, footprint) = (Some(place.screen), Some((place.state, step)));
-        Move { from, footprint, ..Move::outside(choice, target) }
     }
 }

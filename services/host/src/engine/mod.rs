@@ -1,12 +1,15 @@
 //! The campaign engine: what one phone does under one lease.
 
+mod campaign;
 mod chronicle;
 mod counsel;
 mod decision;
 mod discreet;
 mod explorer;
 mod halt;
+mod looking;
 mod masking;
+mod moves;
 mod people;
 mod permit;
 mod player;
@@ -25,8 +28,9 @@ mod tests;
 mod triager;
 mod vault;
 
+pub(crate) use campaign::Campaign;
 pub(crate) use permit::Stop;
 pub use player::{ReplayOutcome, replay};
 pub use script_player::{ScriptOutcome, replay_script};
-pub(crate) use shard::{Campaign, Services, Shard, ShardHandle};
+pub(crate) use shard::{Services, Shard, ShardHandle};
 pub use steering::{Helm, Pilot, Steered};

@@ -9,16 +9,14 @@ use parking_lot::Mutex;
 use tapswarm_advisor::Advisor;
 use tapswarm_core::trace::{End, Header, Ready, Record, TRACE_FORMAT};
 use tapswarm_core::{HASH_VERSION, Serial, derive_seed};
-use tapswarm_fleet::{
-    Assignment, CampaignId, CampaignSpec, Discoveries, LeaseOrder, Name, ShardEnd, ShardOutcome,
-    ShardReport,
-};
+use tapswarm_fleet::{CampaignSpec, LeaseOrder, Name, ShardEnd, ShardOutcome, ShardReport};
 use tapswarm_graph::{GraphError, GraphSession, GraphStore, Membership};
 use tapswarm_phone::{App, Health, Phone, Preparation, Prepared};
 use tapswarm_relay::Relay;
-use tokio::sync::{OnceCell, watch};
+use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
+use super::Campaign;
 use super::explorer::Explorer;
 use super::halt::Halt;
 use super::permit::{Permit, Stop, Terms};
@@ -42,52 +40,6 @@ pub(crate) struct Services {
     pub(crate) health: HealthLimits,
     /// The host's name, if it is shared between campaigns.
     pub(crate) shared_host: Option<Name>,
-}
-
-/// A campaign as the shards on one host share it.
-pub(crate) struct Campaign {
-    id: CampaignId,
-    pub(super) spec: CampaignSpec,
-    /// When this host learned of the campaign, and how long it had run by then.
-    learned: (Instant, Duration),
-    /// How late that news came, as far as later answers have shown.
-    delay_ms: AtomicU64,
-    started_unix_ms: Option<u64>,
-    pub(crate) discoveries: Mutex<Discoveries>,
-    pilot: OnceCell<Pilot>,
-}
-
-impl Campaign {
-    pub(crate) fn new(assignment: &Assignment) -> Self {
-        Self {
-            id: assignment.id,
-            spec: assignment.spec.clone(),
-            learned: (Instant::now(), assignment.elapsed),
-            delay_ms: AtomicU64::new(0),
-            started_unix_ms: assignment.started_unix_ms,
-            discoveries: Mutex::default(),
-            pilot: OnceCell::new(),
-        }
-    }
-
-    /// An answer that was held up, as by a freeze, makes the campaign seem younger than it is.
-    /// None makes it seem older, so the greatest age is the truest.
-    pub(crate) fn set_clock(&self, assignment: &Assignment) {
-        let told = assignment.elapsed.as_millis() as u64;
-        self.delay_ms.fetch_max(told.saturating_sub(self.counted_ms()), Ordering::Relaxed);
-    }
-
-    pub(super) fn elapsed_ms(&self) -> u64 {
-        self.counted_ms() + self.delay_ms.load(Ordering::Relaxed)
-    }
-
-    fn counted_ms(&self) -> u64 {
-        (self.learned.0.elapsed() + self.learned.1).as_millis() as u64
-    }
-
-    fn end(&self) -> Option<Instant> {
-        Some(self.learned.0 + self.spec.exploration.budget.duration?.saturating_sub(self.learned.1))
-    }
 }
 
 pub(crate) struct Shard {

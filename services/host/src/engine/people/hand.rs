@@ -10,8 +10,9 @@ use tapswarm_strategies::{Choice, permits};
 use tapswarm_touch::turned;
 
 use super::{KEYCODE_ENTER, REASON, field};
-use crate::engine::explorer::{Explorer, Move, Place};
+use crate::engine::explorer::Explorer;
 use crate::engine::halt::Halt;
+use crate::engine::moves::{Move, Place};
 
 /// Stands for a password, which is not known here.
 const WITHHELD: &str = "${password}";

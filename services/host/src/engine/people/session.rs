@@ -12,8 +12,9 @@ use tokio::time::{Instant, sleep};
 use super::hand::Hand;
 use super::line::Line;
 use super::remote::{Remote, TYPED_PASSWORD};
-use crate::engine::explorer::{Explorer, Move};
+use crate::engine::explorer::Explorer;
 use crate::engine::halt::Halt;
+use crate::engine::moves::Move;
 use crate::engine::recovery::Recovery;
 use crate::engine::situation::Situation;
 
