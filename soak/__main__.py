@@ -30,7 +30,9 @@ if not scale.binary.is_file():
 folder = ROOT / "results" / f"soak-{'short' if arguments.short else 'full'}-{arguments.seed}"
 shutil.rmtree(folder, ignore_errors=True)
 for number in (signal.SIGTERM, signal.SIGHUP):
-    signal.signal(number, signal.default_int_handler)
+    # Under nohup, the fleet must inherit the ignoring.
+    if signal.getsignal(number) != signal.SIG_IGN:
+        signal.signal(number, signal.default_int_handler)
 try:
     record = soak(arguments.seed, scale, folder)
 except KeyboardInterrupt:

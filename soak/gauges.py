@@ -58,8 +58,8 @@ def read_all(fleet: Fleet, at: float) -> list[Reading]:
 
 
 def leftovers(fleet: Fleet) -> list[str]:
-    """What is stored for any campaign, anywhere."""
-    patterns = ("artifacts/v1/campaigns/*", "spools/**/spool/*", "scratch/*")
+    """What is stored for any campaign, anywhere. A spool has it as CAMPAIGN.FENCE."""
+    patterns = ("artifacts/v1/campaigns/*", "spools/*/spool/*.*", "scratch/*")
     paths = [str(it.relative_to(fleet.data)) for glob in patterns for it in fleet.data.glob(glob)]
     records = re.findall(r"campaign:\S+", _ask_redis(fleet, "HKEYS tapswarm:v1:{fleet}:records"))
     return paths + records + [key for key in redis_keys(fleet) if key.split(":")[2] == "graph"]

@@ -12,8 +12,7 @@ from rig.servers import KAFKA_READY, REDIS_READY
 from soak.schedule import Part
 
 READY_WORDS = {Part.REDIS: REDIS_READY, Part.KAFKA: KAFKA_READY}
-# These exit with that status if Kafka is away at their start, and a supervisor tries again.
-KAFKAS_CLIENTS = (Part.HOST, Part.INFERENCE)
+# An inference worker exits with this if Kafka is away at its start, and a supervisor tries again.
 COULD_NOT_START = 3
 STARTS = 30
 PAGE_SECONDS = 2
@@ -39,7 +38,7 @@ class Member:
             if (status := process.child.poll()) is None:
                 self.process = process
                 return
-            if status != COULD_NOT_START or self.part not in KAFKAS_CLIENTS:
+            if status != COULD_NOT_START or self.part is not Part.INFERENCE:
                 break
         raise RigError(f"{self.name} exited with {status} at its start:\n{process.output()}")
 

@@ -40,7 +40,7 @@ FULL = Scale(
     campaign_seconds=90,
     rounds=4,
     warm_up=420,
-    least_pace=0.4,
+    least_pace=1 / 3,
 )
 
 SHORT = Scale(
