@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use tapswarm_logcat::{LogEvent, LogReader, Mapping, epoch_of, read_log, time_of, with_anr_trace};
+use tapswarm_logcat::{LogEvent, LogReader, Mapping, read_log, time_of, with_anr_trace};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [log, dropbox, mapping] = tapswarm_fuzz::texts(input);
@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 fn follow(log: &str) -> Vec<LogEvent> {
     let (mut reader, mut events) = (LogReader::new(), Vec::new());
     for line in log.lines() {
-        let _ = (epoch_of(line), time_of(line));
+        time_of(line);
         events.extend(reader.push(line));
         if !reader.is_mid_report() {
             events.extend(reader.flush());

@@ -16,7 +16,7 @@ mod report;
 mod text;
 
 pub use anr::with_anr_trace;
-pub use line::{epoch_of, time_of};
+pub use line::time_of;
 pub use mapping::{Mapping, MappingError};
 pub use reader::{LogEvent, LogReader, MAX_OPEN_REPORTS, read_log};
 pub use report::{MAX_LINE_BYTES, MAX_REPORT_BYTES, MAX_REPORT_LINES};

@@ -25,11 +25,6 @@ pub(crate) enum Line<'a> {
     Bare(&'a str),
 }
 
-/// The time of a line that `logcat -v epoch` printed, since 1970 by the phone's clock.
-pub fn epoch_of(line: &str) -> Option<Duration> {
-    seconds(word(line).0)
-}
-
 /// A line's time in any format. It can be compared only with others of the same log.
 pub fn time_of(line: &str) -> Option<Duration> {
     match Line::parse(line) {

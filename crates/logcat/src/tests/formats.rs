@@ -5,7 +5,7 @@ use std::time::Duration;
 use tapswarm_core::{Component, CrashKind};
 
 use super::logs::*;
-use crate::{LogEvent, epoch_of, read_log};
+use crate::{LogEvent, read_log, time_of};
 
 const FORMATS: &[(&str, &str)] = &[
     ("brief", "E/{tag}({pid}): {text}"),
@@ -148,11 +148,10 @@ fn activity_changes_are_read_from_old_and_new_releases() {
 }
 
 #[test]
-fn only_the_epoch_format_has_an_epoch() {
+fn a_line_in_the_epoch_format_has_its_time() {
     let time = Duration::new(1_741_525_506, 250_118_000);
-    assert_eq!(epoch_of("   1741525506.250118   600   600 I Tag: text"), Some(time));
-    for line in ["03-09 14:05:06.250 600 600 I Tag: text", "--------- beginning of main", "1.", ""]
-    {
-        assert_eq!(epoch_of(line), None, "{line}");
+    assert_eq!(time_of("   1741525506.250118   600   600 I Tag: text"), Some(time));
+    for line in ["--------- beginning of main", "1.", ""] {
+        assert_eq!(time_of(line), None, "{line}");
     }
 }

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 
 use super::anr::dropbox_entry;
 use super::logs::*;
-use crate::{LogReader, epoch_of, read_log, with_anr_trace};
+use crate::{LogReader, read_log, time_of, with_anr_trace};
 
 /// Pieces that the readers look for, and characters of several bytes to put beside them.
 #[rustfmt::skip]
@@ -69,7 +69,7 @@ proptest! {
     fn any_log_is_read_and_a_flush_leaves_nothing_open(text in any_log()) {
         let mut reader = LogReader::new();
         for line in text.lines() {
-            epoch_of(line);
+            time_of(line);
             reader.push(line);
         }
         reader.flush();
