@@ -1,13 +1,15 @@
 """A child process, and what the kernel says of it."""
 
+import fcntl
 import os
 import random
 import re
 import socket
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -103,10 +105,16 @@ def wait_until(what: str, look: Callable[[], T | None], seconds: float = PATIENC
 
 
 def _free_ports() -> Iterator[int]:
-    for port in random.sample(PORTS, len(PORTS)):
-        with suppress(OSError):
-            socket.create_server(("127.0.0.1", port)).close()
-            yield port
+    """Locks each as the Rust tests do, or they could take a port while its server is down."""
+    folder = Path(tempfile.gettempdir(), "tapswarm-test-ports")
+    folder.mkdir(exist_ok=True)
+    with ExitStack() as locks:
+        for port in random.sample(PORTS, len(PORTS)):
+            with suppress(OSError):
+                lock = locks.enter_context((folder / str(port)).open("w"))
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                socket.create_server(("127.0.0.1", port)).close()
+                yield port
 
 
 _unused_ports = _free_ports()
