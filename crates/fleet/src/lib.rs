@@ -6,6 +6,7 @@ mod spec;
 mod status;
 mod summary;
 mod sync;
+mod token;
 
 pub use ids::{CampaignId, Digest, Fence, IdError, Name};
 pub use secrets::{Keyring, LEAST_HIDDEN_CHARS, Secrets};
@@ -20,3 +21,4 @@ pub use sync::{
     Assignment, Condition, Discoveries, HostReport, LeaseOrder, Orders, PhoneReport, ShardEnd,
     ShardOutcome, ShardReport,
 };
+pub use token::{Token, WeakTokenError};

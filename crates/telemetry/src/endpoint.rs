@@ -1,6 +1,5 @@
 //! `/metrics` and the two probes.
 
-use std::str::FromStr;
 use std::time::Instant;
 
 use axum::Router;
@@ -8,29 +7,11 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use prometheus::{Registry, TEXT_FORMAT, TextEncoder};
-use sha2::{Digest, Sha256};
+use tapswarm_fleet::Token;
 
 use crate::vitals::VITALS;
 
-const MIN_TOKEN_BYTES: usize = 16;
-
-/// Kept as a digest, so that the time a comparison takes tells nothing about it.
-#[derive(Clone, PartialEq, Eq)]
-pub struct MetricsToken([u8; 32]);
-
-impl FromStr for MetricsToken {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let text = text.trim();
-        if text.len() < MIN_TOKEN_BYTES || !text.bytes().all(|it| it.is_ascii_graphic()) {
-            return Err("needs 16 or more printable ASCII characters");
-        }
-        Ok(Self(Sha256::digest(text).into()))
-    }
-}
-
-pub(crate) fn routes(registry: Registry, token: Option<MetricsToken>) -> Router {
+pub(crate) fn routes(registry: Registry, token: Option<Token>) -> Router {
     let metrics = async move |headers: HeaderMap| {
         if token.is_some() && bearer(&headers) != token {
             let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
@@ -51,9 +32,8 @@ pub(crate) fn routes(registry: Registry, token: Option<MetricsToken>) -> Router 
         )
 }
 
-fn bearer(headers: &HeaderMap) -> Option<MetricsToken> {
-    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    token.parse().ok().filter(|_| scheme.eq_ignore_ascii_case("bearer"))
+fn bearer(headers: &HeaderMap) -> Option<Token> {
+    Token::presented(headers.get(header::AUTHORIZATION)?.to_str().ok()?)
 }
 
 fn verdict(is_well: bool, otherwise: &'static str) -> Response {

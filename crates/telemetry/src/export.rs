@@ -11,11 +11,12 @@ use opentelemetry_sdk::error::OTelSdkError;
 use opentelemetry_sdk::metrics::SdkMeterProvider;
 use opentelemetry_sdk::trace::{Sampler, SdkTracerProvider};
 use prometheus::Registry;
+use tapswarm_fleet::Token;
 use tokio::net::TcpListener;
 use tracing_subscriber::Layer;
 use uuid::Uuid;
 
-use crate::{MetricsToken, endpoint};
+use crate::endpoint;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Also bounds how long a collector that is away can hold up a service's exit, for each signal.
@@ -97,7 +98,7 @@ impl Telemetry {
     pub fn serve(
         &self,
         listener: TcpListener,
-        token: Option<MetricsToken>,
+        token: Option<Token>,
     ) -> impl Future<Output = io::Result<()>> + use<> {
         axum::serve(listener, endpoint::routes(self.registry.clone(), token)).into_future()
     }

@@ -7,7 +7,6 @@ mod instruments;
 mod spans;
 mod vitals;
 
-pub use endpoint::MetricsToken;
 pub use export::{Settings, StartError, Telemetry};
 pub use instruments::{Counter, Gauge, Histogram, Scale};
 pub use spans::{SPANS, continue_trace, traceparent};

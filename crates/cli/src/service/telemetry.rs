@@ -3,7 +3,8 @@
 use std::net::SocketAddr;
 
 use anyhow::Context;
-use tapswarm_telemetry::{MetricsToken, Settings, Telemetry};
+use tapswarm_fleet::Token;
+use tapswarm_telemetry::{Settings, Telemetry};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Uri;
@@ -74,7 +75,7 @@ impl TelemetryArgs {
         }
     }
 
-    fn token(&self) -> Result<Option<MetricsToken>, Failure> {
+    fn token(&self) -> Result<Option<Token>, Failure> {
         if let Some(text) = self.metrics_token.as_deref().filter(|text| !text.is_empty()) {
             let flawed = |why| Failure::bad_input(format!("--metrics-token {why}"));
             return text.parse().map(Some).map_err(flawed);

@@ -4,12 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use sha2::{Digest as _, Sha256};
-use tapswarm_fleet::Name;
+use tapswarm_fleet::{Name, Token};
 use tonic::service::Interceptor;
 use tonic::{Request, Status};
-
-const MIN_TOKEN_BYTES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,10 +23,9 @@ pub(super) struct Caller {
     pub(super) team: Option<Name>,
 }
 
-/// Keyed by digest, so that the time a lookup takes tells nothing about a token.
 #[derive(Deserialize)]
 #[serde(try_from = "TokensFile")]
-pub struct Tokens(HashMap<[u8; 32], Caller>);
+pub struct Tokens(HashMap<Token, Caller>);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -51,14 +47,10 @@ impl TryFrom<TokensFile> for Tokens {
     fn try_from(file: TokensFile) -> Result<Self, String> {
         let mut callers = HashMap::new();
         for (number, Entry { token, role, team }) in (1..).zip(file.tokens) {
-            let (token, has_team) = (token.trim(), team.is_some());
-            let flaw = if token.len() < MIN_TOKEN_BYTES
-                || !token.bytes().all(|it| it.is_ascii_graphic())
-            {
-                "needs 16 or more printable ASCII characters; `openssl rand -hex 24` makes one"
-            } else if has_team && role != Role::Submitter {
+            let token = token.parse().map_err(|flaw| format!("token {number} {flaw}"))?;
+            let flaw = if team.is_some() && role != Role::Submitter {
                 "has a team, which only a submitter's can"
-            } else if callers.insert(digest(token), Caller { role: Some(role), team }).is_some() {
+            } else if callers.insert(token, Caller { role: Some(role), team }).is_some() {
                 "is the same as an earlier one"
             } else {
                 continue;
@@ -67,10 +59,6 @@ impl TryFrom<TokensFile> for Tokens {
         }
         if callers.is_empty() { Err("it lists no token".to_owned()) } else { Ok(Self(callers)) }
     }
-}
-
-fn digest(token: &str) -> [u8; 32] {
-    Sha256::digest(token).into()
 }
 
 impl Caller {
@@ -103,10 +91,10 @@ pub(super) struct Gate {
 impl Gate {
     /// `header` is the request's `authorization`.
     pub(super) fn admit(&self, header: Option<&str>) -> Result<Caller, Status> {
-        let caller = match (&self.tokens, header.and_then(|header| header.split_once(' '))) {
+        let caller = match (&self.tokens, header.and_then(Token::presented)) {
             (None, _) => Caller { role: None, team: None },
-            (Some(tokens), Some((scheme, token))) if scheme.eq_ignore_ascii_case("bearer") => {
-                let caller = tokens.0.get(&digest(token.trim())).cloned();
+            (Some(tokens), Some(token)) => {
+                let caller = tokens.0.get(&token).cloned();
                 caller
                     .ok_or_else(|| Status::unauthenticated("this fleet does not know the token"))?
             }
