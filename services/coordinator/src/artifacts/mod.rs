@@ -11,5 +11,5 @@ mod transfer;
 
 pub use folder::ResultsFolder;
 pub use objects::ObjectArtifacts;
-pub(crate) use scratch::Scratch;
+pub(crate) use scratch::{Scratch, sweep};
 pub use seam::{ArtifactError, Artifacts};

@@ -23,7 +23,7 @@ use uuid::Uuid;
 
 use super::assembly::Assembly;
 use super::folder::{explain, write_report};
-use super::scratch::{Scratch, sweep};
+use super::scratch::Scratch;
 use super::transfer::{Parts, delete, download, files_under, keys, upload};
 use super::{ArtifactError, Artifacts};
 
@@ -54,7 +54,6 @@ impl ObjectArtifacts {
         let unusable = |why: &dyn std::fmt::Display| {
             ArtifactError::Unusable(format!("cannot keep artifacts in {location}: {why}"))
         };
-        sweep(&temp_dir());
         let mut on_disk = None;
         let (store, prefix): (Arc<dyn ObjectStore>, _) = match location.split_once("://") {
             Some(("s3", rest)) => {

@@ -30,7 +30,7 @@ impl Scratch {
 }
 
 /// Removes those whose owners have died. What cannot be removed is another user's.
-pub(super) fn sweep(parent: &Path) {
+pub(crate) fn sweep(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
             && entry.file_type().is_ok_and(|it| it.is_dir())

@@ -21,6 +21,7 @@ use tonic_health::server::HealthReporter;
 use super::access::{Gate, Role, Tokens};
 use super::api::Api;
 use super::dashboard;
+use crate::artifacts::sweep;
 use crate::{Coordinator, ObjectArtifacts, Screens};
 
 const PING_EVERY: Duration = Duration::from_secs(20);
@@ -63,6 +64,7 @@ pub async fn serve(
     shutdown: CancellationToken,
 ) -> Result<(), ServeError> {
     let ServerSettings { tokens, tls, max_apk_bytes } = settings;
+    sweep(&std::env::temp_dir());
     let mut server =
         Server::builder().accept_http1(true).http2_keepalive_interval(Some(PING_EVERY));
     if let Some(TlsIdentity { certificate, key }) = tls {

@@ -93,6 +93,7 @@ impl Courier {
     }
 
     pub(super) async fn run(self: Arc<Self>, connection: Arc<Connection>) {
+        METRICS.spool_limit.set(self.max_bytes as f64);
         let mut was_failing = false;
         loop {
             let round = self.rounds_started.fetch_add(1, Ordering::SeqCst) + 1;
@@ -129,7 +130,6 @@ impl Courier {
     fn note_undelivered(&self, bytes: u64) {
         self.undelivered_bytes.store(bytes, Ordering::Relaxed);
         METRICS.spool.set(bytes as f64);
-        METRICS.spool_limit.set(self.max_bytes as f64);
     }
 
     async fn send(

@@ -46,8 +46,11 @@ impl Gallery {
         for round in 0.. {
             sleep(ROUND_EVERY).await;
             self.0.lock().retain(|_, it| it.taken.elapsed().unwrap_or_default() < KEPT_FOR);
-            let due = if is_watched { self.due(&shared) } else { Vec::new() };
-            let scaled = spawn_blocking(|| scale_some(due)).await.unwrap_or_default();
+            let mut scaled = Vec::new();
+            if is_watched {
+                let due = self.due(&shared);
+                scaled = spawn_blocking(|| scale_some(due)).await.unwrap_or_default();
+            }
             let mut request =
                 v1::ShareScreensRequest { host: host.to_string(), screens: Vec::new() };
             for (serial, taken, screen) in scaled {
