@@ -14,8 +14,9 @@ use tokio::sync::{Mutex, Notify};
 use tokio::time::sleep;
 use uuid::Uuid;
 
-use crate::fleet::{Fleet, Live, Rack, UnixMillis};
+use crate::fleet::{Fleet, UnixMillis};
 use crate::metrics::METRICS;
+use crate::store::Snapshot;
 use crate::{
     Artifacts, CampaignStatus, CampaignStore, CoordinatorError, DeviceStatus, Phase, Policy,
     StoreError,
@@ -131,23 +132,12 @@ impl Coordinator {
         loaded.is_ok()
     }
 
-    /// Newest first, as their ids sort.
-    pub async fn campaigns(&self) -> Result<Vec<CampaignStatus>, CoordinatorError> {
-        let snapshot = self.store.load().await?;
-        let newest_first = snapshot.fleet.campaigns.values().rev();
-        Ok(newest_first.map(|it| snapshot.fleet.status(it, snapshot.now)).collect())
-    }
-
     pub async fn devices(&self) -> Result<Vec<DeviceStatus>, CoordinatorError> {
-        Ok(self.store.load().await?.fleet.devices())
+        Ok(self.store.load().await?.fleet.devices(None))
     }
 
-    pub(crate) async fn racks(&self) -> Result<Vec<Rack>, CoordinatorError> {
-        Ok(self.store.load().await?.fleet.racks())
-    }
-
-    pub(crate) async fn live(&self, id: CampaignId) -> Result<Live, CoordinatorError> {
-        Ok(self.store.load().await?.fleet.campaign(id)?.live())
+    pub(crate) async fn snapshot(&self) -> Result<Snapshot, CoordinatorError> {
+        Ok(self.store.load().await?)
     }
 
     /// Runs `change` on the latest state until its result is stored.

@@ -23,7 +23,7 @@ pub(crate) struct Campaign {
     pub(crate) id: CampaignId,
     /// The submitter's idempotency key.
     pub(super) key: String,
-    pub(super) spec: CampaignSpec,
+    pub(crate) spec: CampaignSpec,
     pub(crate) phase: Phase,
     pub(crate) ending: Option<Ending>,
     pub(super) note: String,
@@ -41,10 +41,10 @@ pub(crate) struct Campaign {
     pub(crate) unrevoked: Vec<Fence>,
     pub(super) standings: BTreeMap<Name, BTreeMap<Serial, Standing>>,
     pub(super) last_failure: String,
-    pub(super) discoveries: Discoveries,
+    pub(crate) discoveries: Discoveries,
     /// Dropped once the report has a better curve.
     #[serde(default, skip_serializing_if = "Growth::is_empty")]
-    pub(super) growth: Growth,
+    pub(crate) growth: Growth,
     pub(super) summary: Option<Summary>,
     /// Why there is no summary. A late delivery can still mend that.
     #[serde(default, skip_serializing_if = "Option::is_none")]

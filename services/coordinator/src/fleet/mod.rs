@@ -15,4 +15,4 @@ pub(crate) use campaign::Campaign;
 pub(crate) use growth::Growth;
 pub(crate) use host::Host;
 pub use state::{Fleet, UnixMillis};
-pub(crate) use views::{Live, Rack};
+pub(crate) use views::Rack;

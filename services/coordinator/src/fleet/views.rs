@@ -6,14 +6,8 @@ use std::sync::Arc;
 use tapswarm_core::Serial;
 use tapswarm_fleet::Name;
 
-use super::{Campaign, Fleet, Growth, Host, UnixMillis};
+use super::{Campaign, Fleet, Host, UnixMillis};
 use crate::{CampaignStatus, DeviceState, DeviceStatus, Ending};
-
-/// What is known of a campaign before its report.
-pub(crate) struct Live {
-    pub(crate) growth: Growth,
-    pub(crate) crash_titles: Vec<String>,
-}
 
 pub(crate) struct Rack {
     pub(crate) host: Name,
@@ -22,13 +16,6 @@ pub(crate) struct Rack {
     pub(crate) is_drained: bool,
     pub(crate) drained_phones: BTreeSet<Serial>,
     states: Vec<DeviceState>,
-}
-
-impl Campaign {
-    pub(crate) fn live(&self) -> Live {
-        let crash_titles = self.discoveries.titles.values().cloned().collect();
-        Live { growth: self.growth.clone(), crash_titles }
-    }
 }
 
 impl Rack {
@@ -96,9 +83,10 @@ impl Fleet {
         }
     }
 
-    pub(crate) fn devices(&self) -> Vec<DeviceStatus> {
+    /// Those of one host, or of all.
+    pub(crate) fn devices(&self, only: Option<&Name>) -> Vec<DeviceStatus> {
         let mut devices = Vec::new();
-        for (name, host) in &self.hosts {
+        for (name, host) in self.hosts.iter().filter(|it| only.is_none_or(|only| it.0 == only)) {
             for phone in host.phones.values() {
                 let campaign = host.leases.get(&phone.serial).map(|lease| lease.campaign);
                 let labels = host.labels.iter().cloned().collect();

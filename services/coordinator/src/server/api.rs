@@ -1,16 +1,16 @@
-//! What gRPC and the dashboard both serve from, and what each caller may see of it.
+//! What gRPC and the dashboard both serve from.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use tapswarm_fleet::{CampaignId, CampaignStatus, DeviceStatus, Phase};
+use tapswarm_fleet::{CampaignId, CampaignStatus, Phase};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
 use super::access::Caller;
 use super::refusal::parse;
-use crate::{Coordinator, CoordinatorError, ObjectArtifacts, Screens};
+use super::view::View;
+use crate::{Coordinator, ObjectArtifacts, Screens};
 
 #[derive(Clone)]
 pub(super) struct Api {
@@ -23,18 +23,17 @@ pub(super) struct Api {
 }
 
 impl Api {
-    /// Another team's campaign does not exist, as far as the caller can tell.
+    pub(super) async fn view<'c>(&self, caller: &'c Caller) -> Result<View<'c>, Status> {
+        Ok(View::new(caller, self.coordinator.snapshot().await?))
+    }
+
     pub(super) async fn campaign(
         &self,
         caller: &Caller,
         id: &str,
     ) -> Result<CampaignStatus, Status> {
-        let status = self.coordinator.campaign(parse(id)?).await?;
-        if caller.sees(&status.spec.team) {
-            Ok(status)
-        } else {
-            Err(CoordinatorError::UnknownCampaign(status.id).into())
-        }
+        let (id, view) = (parse(id)?, self.view(caller).await?);
+        Ok(view.status(view.campaign(id)?))
     }
 
     pub(super) async fn reported(&self, caller: &Caller, id: &str) -> Result<CampaignId, Status> {
@@ -45,27 +44,5 @@ impl Api {
                 _ => "the campaign has not finished; `tapswarm watch` waits for it".to_owned(),
             })
         })
-    }
-
-    /// Tells of any campaign whether the caller may know of it.
-    pub(super) async fn sight(
-        &self,
-        caller: &Caller,
-    ) -> Result<impl Fn(&CampaignId) -> bool + use<>, Status> {
-        let mut own = None;
-        if caller.team.is_some() {
-            let campaigns = self.coordinator.campaigns().await?.into_iter();
-            let seen = campaigns.filter(|it| caller.sees(&it.spec.team));
-            own = Some(seen.map(|it| it.id).collect::<BTreeSet<_>>());
-        }
-        Ok(move |id: &CampaignId| own.as_ref().is_none_or(|own| own.contains(id)))
-    }
-
-    pub(super) async fn devices(&self, caller: &Caller) -> Result<Vec<DeviceStatus>, Status> {
-        let (sees, mut devices) = (self.sight(caller).await?, self.coordinator.devices().await?);
-        for device in &mut devices {
-            device.campaign.take_if(|id| !sees(id));
-        }
-        Ok(devices)
     }
 }

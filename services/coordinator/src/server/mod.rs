@@ -6,6 +6,7 @@ mod dashboard;
 mod grpc;
 mod listen;
 mod refusal;
+mod view;
 
 pub use access::Tokens;
 pub use listen::{ServeError, ServerSettings, TlsIdentity, serve};

@@ -52,8 +52,8 @@ pub(super) struct Drain {
 }
 
 pub(super) async fn fleet(State(api): State<Api>, Extension(caller): Extension<Caller>) -> Answer {
-    let mut campaigns = api.coordinator.campaigns().await?;
-    campaigns.retain(|it| caller.sees(&it.spec.team));
+    let view = api.view(&caller).await?;
+    let campaigns = view.statuses();
     let those =
         |is_wanted: fn(Phase) -> bool| campaigns.iter().filter(move |it| is_wanted(it.phase));
     let mut queue: Vec<_> = those(|it| it == Phase::Queued).rev().collect();
@@ -67,7 +67,7 @@ pub(super) async fn fleet(State(api): State<Api>, Extension(caller): Extension<C
         "queue": queue.into_iter().map(brief).collect::<Value>(),
         "running": running.map(brief).collect::<Value>(),
         "finished": finished.map(brief).collect::<Value>(),
-        "racks": api.coordinator.racks().await?.iter().map(rack_json).collect::<Value>(),
+        "racks": view.racks().iter().map(rack_json).collect::<Value>(),
     })))
 }
 
@@ -76,18 +76,17 @@ pub(super) async fn campaign(
     Extension(caller): Extension<Caller>,
     Path(id): Path<String>,
 ) -> Answer {
-    let status = api.campaign(&caller, &id).await?;
-    let (live, mut racks) = (api.coordinator.live(status.id).await?, BTreeMap::<_, usize>::new());
-    for device in
-        api.coordinator.devices().await?.into_iter().filter(|it| it.campaign == Some(status.id))
-    {
+    let (id, view) = (parse(&id)?, api.view(&caller).await?);
+    let (campaign, mut racks) = (view.campaign(id)?, BTreeMap::<_, usize>::new());
+    let status = view.status(campaign);
+    for device in view.devices(None).into_iter().filter(|it| it.campaign == Some(id)) {
         *racks.entry(device.host).or_default() += 1;
     }
     Ok(Json(json!({
         "caller": caller_json(&caller),
         "campaign": brief(&status),
-        "growth": live.growth,
-        "crash_titles": live.crash_titles,
+        "growth": campaign.growth,
+        "crash_titles": Vec::from_iter(campaign.discoveries.titles.values()),
         "racks": racks,
         "summary": status.summary,
     })))
@@ -115,15 +114,15 @@ pub(super) async fn rack(
     Query(Page { page }): Query<Page>,
 ) -> Answer {
     let host: Name = parse(&host)?;
-    let rack = api.coordinator.racks().await?.into_iter().find(|it| it.host == host);
+    let view = api.view(&caller).await?;
+    let rack = view.racks().into_iter().find(|it| it.host == host);
     let rack = rack.ok_or_else(|| CoordinatorError::UnknownHost(host.clone()))?;
-    let mut devices = api.devices(&caller).await?;
-    devices.retain(|it| it.host == host);
+    let devices = view.devices(Some(&host));
     let shown = devices.chunks(PHONES_PER_PAGE).nth(page).unwrap_or_default();
     let serials: Vec<_> = shown.iter().map(|it| &it.phone.serial).collect();
-    let (screens, sees) = (api.screens.watch(&host, &serials).await?, api.sight(&caller).await?);
+    let screens = api.screens.watch(&host, &serials).await?;
     let phone = |(device, screen): (&DeviceStatus, Option<PhoneScreen>)| {
-        let screen = screen.filter(|it| it.campaign.parse().is_ok_and(|id| sees(&id)));
+        let screen = screen.filter(|it| it.campaign.parse().is_ok_and(|id| view.may_know(id)));
         let mut phone = device_json(device);
         phone["is_drained"] = rack.drained_phones.contains(&device.phone.serial).into();
         phone["screen"] = screen.map_or(Value::Null, |it| {

@@ -139,8 +139,8 @@ impl CampaignService for Api {
             .filter(|it| !it.is_empty())
             .map(|it| parse(it))
             .transpose()?;
-        let mut page = self.coordinator.campaigns().await?;
-        page.retain(|it| caller.sees(&it.spec.team) && after.is_none_or(|after| it.id < after));
+        let mut page = self.view(&caller).await?.statuses();
+        page.retain(|it| after.is_none_or(|after| it.id < after));
         let next = page.get(size - 1).filter(|_| page.len() > size).map(|last| last.id.to_string());
         let brief = |mut status: CampaignStatus| {
             if let Some(summary) = &mut status.summary {

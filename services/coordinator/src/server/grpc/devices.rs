@@ -13,7 +13,7 @@ impl DeviceService for Api {
         &self,
         request: Request<v1::ListDevicesRequest>,
     ) -> Result<Response<v1::ListDevicesResponse>, Status> {
-        let devices = self.devices(&Caller::of(&request)?).await?;
+        let devices = self.view(&Caller::of(&request)?).await?.devices(None);
         let devices = devices.into_iter().map(Into::into).collect();
         Ok(Response::new(v1::ListDevicesResponse { devices }))
     }

@@ -1,0 +1,55 @@
+//! The fleet at one moment, as one caller may see it.
+
+use tapswarm_fleet::{CampaignId, CampaignStatus, DeviceStatus, Name};
+
+use super::access::Caller;
+use crate::CoordinatorError;
+use crate::fleet::{Campaign, Rack};
+use crate::store::Snapshot;
+
+pub(super) struct View<'c> {
+    caller: &'c Caller,
+    snapshot: Snapshot,
+}
+
+impl<'c> View<'c> {
+    pub(super) fn new(caller: &'c Caller, snapshot: Snapshot) -> Self {
+        Self { caller, snapshot }
+    }
+
+    /// Another team's campaign does not exist, as far as the caller can tell.
+    pub(super) fn campaign(&self, id: CampaignId) -> Result<&Campaign, CoordinatorError> {
+        let campaign = self.snapshot.fleet.campaign(id)?;
+        let is_seen = self.caller.sees(&campaign.spec.team);
+        is_seen.then_some(campaign).ok_or(CoordinatorError::UnknownCampaign(id))
+    }
+
+    /// Of an expired campaign the team is unknown, so only a caller without one may know of it.
+    pub(super) fn may_know(&self, id: CampaignId) -> bool {
+        self.caller.team.is_none() || self.campaign(id).is_ok()
+    }
+
+    pub(super) fn status(&self, campaign: &Campaign) -> CampaignStatus {
+        self.snapshot.fleet.status(campaign, self.snapshot.now)
+    }
+
+    /// Newest first, as their ids sort.
+    pub(super) fn statuses(&self) -> Vec<CampaignStatus> {
+        let newest_first = self.snapshot.fleet.campaigns.values().rev();
+        let seen = newest_first.filter(|it| self.caller.sees(&it.spec.team));
+        seen.map(|it| self.status(it)).collect()
+    }
+
+    pub(super) fn racks(&self) -> Vec<Rack> {
+        self.snapshot.fleet.racks()
+    }
+
+    /// Those of one host, or of all.
+    pub(super) fn devices(&self, host: Option<&Name>) -> Vec<DeviceStatus> {
+        let mut devices = self.snapshot.fleet.devices(host);
+        for device in &mut devices {
+            device.campaign.take_if(|id| !self.may_know(*id));
+        }
+        devices
+    }
+}
