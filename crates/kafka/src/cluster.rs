@@ -9,28 +9,14 @@ use rdkafka::message::BorrowedMessage;
 use rdkafka::producer::{BaseRecord, Producer, ThreadedProducer};
 use rdkafka::{ClientConfig, Offset, TopicPartitionList};
 
-use crate::KafkaSettings;
 use crate::topics::Admin;
 use crate::witness::{Complaint, Witness};
+use crate::{ClusterError, KafkaSettings};
 
 const REACH_WITHIN: Duration = Duration::from_secs(10);
 const TOPIC_WITHIN: Duration = Duration::from_secs(30);
 const ONE_LOOK: Duration = Duration::from_secs(1);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
-
-#[derive(Debug, thiserror::Error)]
-pub enum ClusterError {
-    #[error("cannot reach Kafka at {brokers}: {reason}; check --kafka, and that a broker runs")]
-    Unreachable { brokers: String, reason: String },
-    #[error("cannot sign in to Kafka: {0}; check --kafka-ca, the user and the password")]
-    Denied(String),
-    #[error("cannot use the topic {topic}: {cause}; create it, or check the user's rights")]
-    Topic { topic: String, cause: KafkaError },
-    #[error("cannot make a Kafka client")]
-    Client(#[from] KafkaError),
-    #[error("cannot start a thread")]
-    Thread(#[from] std::io::Error),
-}
 
 pub struct Cluster {
     settings: KafkaSettings,
@@ -123,7 +109,7 @@ impl Cluster {
         let topic = &self.replies.name;
         // Asked for now, so that no reply to a later request can be passed over.
         let (_, end) =
-            patiently(topic, || consumer.fetch_watermarks(topic, partition, REACH_WITHIN))?;
+            self.patiently(topic, || consumer.fetch_watermarks(topic, partition, REACH_WITHIN))?;
         let mut assignment = TopicPartitionList::new();
         assignment.add_partition_offset(topic, partition, Offset::Offset(end))?;
         consumer.assign(&assignment)?;
@@ -172,7 +158,7 @@ impl Cluster {
 
     /// Returns how many partitions the topic has.
     fn ensure(&self, admin: &Admin, topic: &str) -> Result<i32, ClusterError> {
-        let found = patiently(topic, || match self.partitions(topic) {
+        let found = self.patiently(topic, || match self.partitions(topic) {
             Err(error) if is_missing(&error) => Ok(None),
             found => found.map(Some),
         })?;
@@ -181,7 +167,31 @@ impl Cluster {
             return Ok(count);
         }
         admin.create(topic)?;
-        patiently(topic, || self.partitions(topic))
+        self.patiently(topic, || self.partitions(topic))
+    }
+
+    /// A new topic takes a moment to be known, and its partitions another to have leaders.
+    fn patiently<T>(
+        &self,
+        topic: &str,
+        ask: impl Fn() -> Result<T, KafkaError>,
+    ) -> Result<T, ClusterError> {
+        let start = Instant::now();
+        loop {
+            let cause = match ask() {
+                Ok(answer) => return Ok(answer),
+                Err(cause) => cause,
+            };
+            let is_forbidden =
+                cause.rdkafka_error_code() == Some(RDKafkaErrorCode::TopicAuthorizationFailed);
+            let error = ClusterError::of_topic(&self.settings.brokers, topic, cause);
+            let is_away = matches!(error, ClusterError::Unreachable { .. });
+            if is_forbidden || start.elapsed() >= if is_away { REACH_WITHIN } else { TOPIC_WITHIN }
+            {
+                return Err(error);
+            }
+            sleep(BETWEEN_LOOKS);
+        }
     }
 
     fn partitions(&self, topic: &str) -> Result<i32, KafkaError> {
@@ -207,23 +217,6 @@ impl Reader {
 
     pub fn partition_count(&self) -> usize {
         self.0.assignment().map_or(0, |assignment| assignment.count())
-    }
-}
-
-/// A new topic takes a moment to be known, and its partitions another to have leaders.
-fn patiently<T>(topic: &str, ask: impl Fn() -> Result<T, KafkaError>) -> Result<T, ClusterError> {
-    let start = Instant::now();
-    loop {
-        let cause = match ask() {
-            Ok(answer) => return Ok(answer),
-            Err(cause) => cause,
-        };
-        let is_forbidden =
-            cause.rdkafka_error_code() == Some(RDKafkaErrorCode::TopicAuthorizationFailed);
-        if is_forbidden || start.elapsed() >= TOPIC_WITHIN {
-            return Err(ClusterError::Topic { topic: topic.to_owned(), cause });
-        }
-        sleep(BETWEEN_LOOKS);
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod advisor;
 mod cluster;
+mod error;
 mod patient;
 mod round_trips;
 mod routes;
@@ -11,7 +12,8 @@ pub mod wire;
 mod witness;
 
 pub use advisor::KafkaAdvisor;
-pub use cluster::{Cluster, ClusterError, Reader};
+pub use cluster::{Cluster, Reader};
+pub use error::ClusterError;
 pub use patient::PatientAdvisor;
 pub use round_trips::RoundTrips;
 pub use settings::{KafkaSettings, Login, Mechanism, Prefix};

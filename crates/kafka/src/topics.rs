@@ -21,12 +21,17 @@ const PATIENCE: Duration = Duration::from_secs(20);
 pub(crate) struct Admin {
     client: AdminClient<Witness>,
     runtime: Runtime,
+    brokers: String,
 }
 
 impl Admin {
     pub(crate) fn new(settings: &KafkaSettings, witness: Witness) -> Result<Self, ClusterError> {
         let client = settings.client().create_with_context(witness)?;
-        Ok(Self { client, runtime: Builder::new_current_thread().build()? })
+        Ok(Self {
+            client,
+            runtime: Builder::new_current_thread().build()?,
+            brokers: settings.brokers.clone(),
+        })
     }
 
     pub(crate) fn create(&self, topic: &str) -> Result<(), ClusterError> {
@@ -41,7 +46,7 @@ impl Admin {
             Ok(Some(Err((_, code)))) => KafkaError::AdminOp(code),
             Err(error) => error,
         };
-        Err(ClusterError::Topic { topic: topic.to_owned(), cause })
+        Err(ClusterError::of_topic(&self.brokers, topic, cause))
     }
 
     /// Only warns, and says nothing to a user who may not read the topic's settings.
