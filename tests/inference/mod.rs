@@ -2,6 +2,7 @@
 
 mod campaign;
 mod messages;
+mod outage;
 mod rig;
 mod start;
 mod suite;
@@ -19,4 +20,5 @@ fn workers_serve_through_a_real_broker() {
     telemetry::lag_counts_what_waits_unread(&broker);
     start::sasl_over_tls_lets_in_only_the_right_login(&broker);
     suite::answers_resume_on_a_broker_that_lost_its_disk(&mut broker);
+    outage::a_worker_still_stops_and_no_topic_is_blamed(broker);
 }

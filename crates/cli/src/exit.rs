@@ -1,8 +1,8 @@
 //! Exit statuses, and the errors that lead to them.
 
 use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::Path;
-use std::process::ExitCode;
 
 use crate::terminal;
 
@@ -17,9 +17,13 @@ pub enum Exit {
     Trouble = 3,
 }
 
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        (exit as u8).into()
+impl Exit {
+    /// Skips the exit handlers of ONNX Runtime and OpenSSL. They free what a thread that was given
+    /// up on, such as one that waits for Kafka, may still use or free again.
+    pub fn end_process(self) -> ! {
+        // Nobody is left to tell of a failure.
+        let _ = io::stdout().flush();
+        signal_hook::low_level::exit(self as i32)
     }
 }
 

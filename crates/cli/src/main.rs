@@ -27,8 +27,6 @@ mod sim;
 mod terminal;
 mod text_file;
 
-use std::process::ExitCode;
-
-fn main() -> ExitCode {
-    commands::execute().unwrap_or_else(exit::Failure::report).into()
+fn main() {
+    commands::execute().unwrap_or_else(exit::Failure::report).end_process()
 }
