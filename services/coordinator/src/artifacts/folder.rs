@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use async_trait::async_trait;
 use tapswarm_fleet::{CampaignId, Digest, Summary};
 use tapswarm_report::ReportError;
+use tokio::runtime::Handle;
 
 use super::{ArtifactError, Artifacts};
 
@@ -16,7 +17,7 @@ pub struct ResultsFolder(pub PathBuf);
 impl Artifacts for ResultsFolder {
     /// Someone is waiting at a terminal, so even a full disk is not waited out.
     async fn build_report(&self, _: CampaignId) -> Result<Summary, ArtifactError> {
-        write_report(self.0.clone())
+        write_report(&Handle::current(), self.0.clone())
             .await?
             .map_err(|error| ArtifactError::Unusable(explain(&error)))
     }
@@ -28,9 +29,10 @@ impl Artifacts for ResultsFolder {
 }
 
 pub(super) async fn write_report(
+    threads: &Handle,
     folder: PathBuf,
 ) -> Result<Result<Summary, ReportError>, ArtifactError> {
-    let writing = tokio::task::spawn_blocking(move || tapswarm_report::write(&folder));
+    let writing = threads.spawn_blocking(move || tapswarm_report::write(&folder));
     writing.await.map_err(|panic| ArtifactError::Unusable(panic.to_string()))
 }
 

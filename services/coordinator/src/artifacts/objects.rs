@@ -25,6 +25,7 @@ use super::assembly::Assembly;
 use super::folder::{explain, write_report};
 use super::scratch::Scratch;
 use super::transfer::{Parts, delete, download, files_under, keys, upload};
+use super::workshop::Workshop;
 use super::{ArtifactError, Artifacts};
 
 /// The first part of every key.
@@ -46,6 +47,7 @@ pub struct ObjectArtifacts {
     store: Arc<dyn ObjectStore>,
     /// Where the keys lie, if the store is a folder.
     folder: Option<PathBuf>,
+    workshop: Workshop,
 }
 
 impl ObjectArtifacts {
@@ -72,7 +74,8 @@ impl ObjectArtifacts {
             Some(_) => return Err(unusable(&"give a folder, or s3://BUCKET/PREFIX")),
         };
         let root = Key::parse(prefix).map_err(|it| unusable(&it))?.join(LAYOUT);
-        Ok(Self { store: Arc::new(PrefixStore::new(store, root)), folder: on_disk })
+        let store = Arc::new(PrefixStore::new(store, root));
+        Ok(Self { store, folder: on_disk, workshop: Workshop::new()? })
     }
 
     /// Proves that the store takes writes, and that no newer release has changed its format.
@@ -157,7 +160,8 @@ impl ObjectArtifacts {
                 tracing::warn!("{key} is damaged, and is left out of the report");
                 continue;
             };
-            let adding = spawn_blocking(move || assembly.add(delivery).map(|()| assembly));
+            let add = move || assembly.add(delivery).map(|()| assembly);
+            let adding = self.workshop.threads().spawn_blocking(add);
             assembly = adding.await.map_err(std::io::Error::from)??;
         }
         Ok(assembly.finish()?)
@@ -196,16 +200,14 @@ impl Artifacts for ObjectArtifacts {
         let build = format!("{:010}-{}", deliveries.len(), Uuid::now_v7());
         let scratch = Scratch::new(&temp_dir())?;
         self.assemble(deliveries, scratch.path()).await?;
-        let summary =
-            write_report(scratch.path().to_owned()).await?.map_err(|error| match error {
-                ReportError::NoTraces(_) => {
-                    ArtifactError::Unusable("no host delivered a trace".into())
-                }
-                ReportError::NoUsableTrace { first_problem, .. } => {
-                    ArtifactError::Unusable(format!("no trace can be used: {first_problem}"))
-                }
-                passing => ArtifactError::Unavailable(explain(&passing)),
-            })?;
+        let written = write_report(self.workshop.threads(), scratch.path().to_owned()).await?;
+        let summary = written.map_err(|error| match error {
+            ReportError::NoTraces(_) => ArtifactError::Unusable("no host delivered a trace".into()),
+            ReportError::NoUsableTrace { first_problem, .. } => {
+                ArtifactError::Unusable(format!("no trace can be used: {first_problem}"))
+            }
+            passing => ArtifactError::Unavailable(explain(&passing)),
+        })?;
         self.publish(campaign, &build, scratch.path()).await?;
         Ok(summary)
     }

@@ -21,7 +21,10 @@ pub(super) async fn upload(
     file: &Path,
     key: Key,
 ) -> Result<(), ArtifactError> {
-    let mut input = BufReader::with_capacity(PART_BYTES, tokio::fs::File::open(file).await?);
+    let file = tokio::fs::File::open(file).await?;
+    // Most files are small, and a full buffer for each would spread the heap thin.
+    let capacity = file.metadata().await?.len().clamp(1, PART_BYTES as u64);
+    let mut input = BufReader::with_capacity(capacity as usize, file);
     let mut output = BufWriter::new(store.clone(), key).with_max_concurrency(2);
     let unavailable = |error: io::Error| ArtifactError::Unavailable(error.to_string());
     if let Err(error) = tokio::io::copy_buf(&mut input, &mut output).await {

@@ -16,8 +16,8 @@ use crate::{ArtifactError, CoordinatorError, StoreError};
 
 const TICK: Duration = Duration::from_secs(1);
 const LEAD_TERM: Duration = Duration::from_secs(4);
-/// Reports and expiries under way at once: each report takes a core.
-const MAX_CHORES: usize = 2;
+/// Reports and expiries under way at once.
+const MAX_CHORES: usize = crate::artifacts::REPORTS_AT_ONCE;
 
 impl Coordinator {
     /// Competes for the lead, and does the periodic work while it has it.
