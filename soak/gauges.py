@@ -18,6 +18,8 @@ REDIS_COUNTERS = {
     "total_net_output_bytes": "bytes_out",
 }
 REDIS_SECONDS = 1
+RECEIPT_MILLISECONDS = 60_000
+KEY_IS_GONE = -2
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,23 @@ def read_all(fleet: Fleet, at: float) -> list[Reading]:
                     info = _ask_redis(fleet, "INFO")
                     facts = dict(re.findall(r"(?m)^(\w+):(\d+)\r$", info))
                     values |= {ours: int(facts[theirs]) for theirs, ours in REDIS_COUNTERS.items()}
-                    families = Counter(key.split(":")[2] for key in redis_keys(fleet))
+                    families = lasting_keys(_times_to_live(fleet))
                     names = {*KEY_FAMILIES, *families}
                     readings += [Reading(at, name, "keys", families[name]) for name in names]
             if member.process is process:
                 readings += [Reading(at, member.name, *it, process.pid) for it in values.items()]
     return readings
+
+
+def lasting_keys(milliseconds_left: dict[str, int]) -> Counter[str]:
+    """Counts keys by family, but for the receipts of merges that are sure to go within a minute.
+    Those follow the shards that have just ended, and swing by enough to drown or to mimic a leak.
+    """
+    return Counter(
+        key.split(":")[2]
+        for key, left in milliseconds_left.items()
+        if left != KEY_IS_GONE and not (":merged:" in key and 0 <= left <= RECEIPT_MILLISECONDS)
+    )
 
 
 def leftovers(fleet: Fleet) -> list[str]:
@@ -67,6 +80,12 @@ def leftovers(fleet: Fleet) -> list[str]:
 
 def redis_keys(fleet: Fleet) -> list[str]:
     return re.findall(r"tapswarm:\S+", _ask_redis(fleet, "KEYS *"))
+
+
+def _times_to_live(fleet: Fleet) -> dict[str, int]:
+    keys = redis_keys(fleet)
+    answers = _ask_redis(fleet, "\r\n".join(f"PTTL {key}" for key in keys))
+    return dict(zip(keys, map(int, re.findall(r"(?m)^:(-?\d+)\r$", answers)), strict=True))
 
 
 def _ask_redis(fleet: Fleet, command: str) -> str:

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from soak.costs import costs
-from soak.gauges import Reading
+from soak.gauges import Reading, lasting_keys
 from soak.levels import SLACK, levels, still_growing
 from soak.scale import FULL
 
@@ -44,6 +44,22 @@ def test_redis_is_judged_across_its_restarts():
 def test_a_gauge_that_was_never_read_cannot_pass():
     readings = [it for it in FLAT if it.gauge != "keys"]
     assert still_growing(levels(readings, 0)) == ["keys was never read"]
+
+
+@pytest.mark.parametrize(
+    ("name", "milliseconds_left", "counted"),
+    [
+        ("merged:7:0", 60_000, 0),
+        ("merged:7:0", -2, 0),
+        ("merged:7:0", 60_001, 1),
+        ("merged:7:0", -1, 1),
+        ("counts", 5, 1),
+    ],
+)
+def test_only_a_receipt_that_goes_within_a_minute_is_left_out(name, milliseconds_left, counted):
+    assert (
+        lasting_keys({f"tapswarm:v1:app:{{a.b}}:hash1:{name}": milliseconds_left})["app"] == counted
+    )
 
 
 def test_costs_add_up_over_lives_and_leave_starting_out():
