@@ -8,7 +8,7 @@ use tapswarm_core::trace::Record;
 
 use crate::fleet::harness::{Fleet, list, text};
 use crate::models::small_vault;
-use crate::support::{Desk, count, files};
+use crate::support::{Desk, Trace, count, files};
 
 const MOTIF: &str = "format = 1\n[[motif]]\nevents = ['text', 'tap:submit', 'tap:tab']\n";
 
@@ -81,6 +81,19 @@ fn sapienz_leaves_a_pareto_front_whose_suites_replay() {
         .expect(1, &["crashed"]);
 }
 
+fn has_suite(trace: &Trace) -> bool {
+    trace.records.iter().any(|it| matches!(it, Record::Script(_)))
+}
+
+#[test]
+fn a_phone_keeps_its_best_suites_though_another_phone_has_better_ones() {
+    let desk = Desk::new();
+    desk.write("vault.json", small_vault());
+    let flags = "--phones 8 --steps 800 --seed 1 --screenshots 0 --triage 0";
+    desk.run(&format!("run --sim vault.json --strategy sapienz {flags} --out out")).expect(1, &[]);
+    assert_eq!(Vec::from_iter(desk.traces("out").iter().map(has_suite)), [true; 8]);
+}
+
 #[test]
 fn sapienz_evaluates_suites_on_two_hosts_and_outlives_one() {
     let fleet = Fleet::new();
@@ -96,9 +109,7 @@ fn sapienz_evaluates_suites_on_two_hosts_and_outlives_one() {
     fleet.finish(id);
     assert!(!list(&fleet.desk.report(id)["suites"]).is_empty());
     let traces = fleet.desk.traces(id);
-    let has_suite =
-        |it: &&crate::support::Trace| it.records.iter().any(|it| matches!(it, Record::Script(_)));
     let hosts: BTreeSet<_> =
-        traces.iter().filter(has_suite).filter_map(|it| it.header.host.as_deref()).collect();
+        traces.iter().filter(|it| has_suite(it)).flat_map(|it| it.header.host.as_deref()).collect();
     assert!(hosts.contains("b"), "{hosts:?}");
 }

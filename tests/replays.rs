@@ -3,11 +3,12 @@
 use std::fs;
 
 use serde_json::{Value, json};
+use tapswarm_core::trace::Record;
 use tapswarm_testkit::Process;
 
 use crate::models::{CLICKABLE, app, edge, leaf, node, row, screen};
 use crate::over_adb::Lab;
-use crate::support::{Desk, Finished, count, files};
+use crate::support::{Desk, Finished, Trace, count, files};
 
 /// A screen of buttons, from row `first` down: each one's name, and its edge without the bounds.
 fn buttons(id: &str, first: i32, all: &[(&str, Value)]) -> Value {
@@ -94,6 +95,16 @@ fn the_tap_that_arms_a_crash_is_kept_and_a_flaky_crash_is_called_so() {
     for seed in 1..=5 {
         desk.run(&format!("replay replay.json --sim app.json --seed {seed}")).expect(1, &[]);
     }
+}
+
+#[test]
+fn a_crash_has_a_replay_though_the_trace_of_its_first_finder_is_lost() {
+    let desk = Desk::new();
+    find(&desk, &store(0, fatal()), "--phones 2 --steps 200 --triage 0 --strategy fastbot");
+    let has_evidence = |it: &Record| matches!(it, Record::Crash(crash) if !crash.log.is_empty());
+    let is_replay = |it: &Record| matches!(it, Record::Triage(_));
+    let kept = |it: &Trace| (it.records.iter().any(has_evidence), it.records.iter().any(is_replay));
+    assert_eq!(Vec::from_iter(desk.traces("out").iter().map(kept)), [(true, true); 2]);
 }
 
 #[test]

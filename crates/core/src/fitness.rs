@@ -32,15 +32,14 @@ impl<T> Default for ParetoFront<T> {
 }
 
 impl<T> ParetoFront<T> {
-    pub fn admits(&self, fitness: Fitness) -> bool {
-        !self.0.iter().any(|(known, _)| *known == fitness || known.dominates(&fitness))
-    }
-
-    pub fn offer(&mut self, fitness: Fitness, entry: T) {
-        if self.admits(fitness) {
-            self.0.retain(|(known, _)| !fitness.dominates(known));
-            self.0.push((fitness, entry));
+    /// Returns whether it was taken.
+    pub fn offer(&mut self, fitness: Fitness, entry: T) -> bool {
+        if self.0.iter().any(|(known, _)| *known == fitness || known.dominates(&fitness)) {
+            return false;
         }
+        self.0.retain(|(known, _)| !fitness.dominates(known));
+        self.0.push((fitness, entry));
+        true
     }
 
     pub fn entries(&self) -> &[(Fitness, T)] {

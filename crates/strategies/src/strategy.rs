@@ -98,7 +98,7 @@ pub trait Strategy: Send {
         None
     }
 
-    /// A suite that ended before the last launch, and whether it is on the Pareto front.
+    /// A suite that ended before the last launch, and whether it is on this phone's Pareto front.
     fn finished_suite(&mut self) -> Option<(Fitness, bool)> {
         None
     }

@@ -56,6 +56,11 @@ impl Logbook {
         self.footprints.iter().map(|it| it.step.as_ref())
     }
 
+    /// Counts the forgotten steps too.
+    pub fn length(&self) -> u32 {
+        self.length
+    }
+
     pub fn case(&self, crash: &Crash) -> Case {
         let mut bytes = 0;
         let fits = |footprint: &&Footprint| {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{Fitness, ParetoFront};
+use tapswarm_core::Fitness;
 
 use super::pareto::survivors;
 
@@ -46,7 +46,6 @@ pub struct Population {
     under_way: Vec<(Arc<Suite>, u64)>,
     /// A suite can be evaluated twice, and its result can arrive before it does.
     evaluated: VecDeque<u64>,
-    front: ParetoFront<()>,
     /// Counts the steps of all phones.
     clock: u64,
 }
@@ -61,10 +60,6 @@ impl Population {
     pub fn abandoned(&self, phones: usize) -> Option<&Arc<Suite>> {
         let is_silent = |it: &&(_, u64)| self.clock > it.1 + SILENCE_STEPS * phones as u64;
         self.under_way.iter().find(is_silent).map(|(suite, _)| suite)
-    }
-
-    pub fn would_join_front(&self, fitness: Fitness) -> bool {
-        self.front.admits(fitness)
     }
 
     pub(crate) fn tick(&mut self) {
@@ -84,7 +79,6 @@ impl Population {
 
     pub(crate) fn judge(&mut self, suite: Arc<Suite>, fitness: Fitness) {
         self.under_way.retain(|(other, _)| other.id != suite.id);
-        self.front.offer(fitness, ());
         if self.evaluated.contains(&suite.id) {
             return;
         }

@@ -33,7 +33,4 @@ fn a_silent_phones_suite_is_offered_again_and_counted_once() {
     assert_eq!(population.parents().len(), 0);
     population.judge(suite(9), fitness(9, 1));
     assert_eq!(population.parents().len(), 10);
-    assert!(
-        population.would_join_front(fitness(1, 0)) && !population.would_join_front(fitness(9, 1))
-    );
 }

@@ -46,6 +46,7 @@ pub struct Route {
     pub tallies: BTreeMap<usize, Tally>,
     pub original_steps: u32,
     pub is_complete: bool,
+    first_ms: u64,
 }
 
 /// All that lead to one crash.
@@ -63,6 +64,7 @@ impl Routes {
                 tallies: BTreeMap::new(),
                 original_steps: 0,
                 is_complete: false,
+                first_ms: record.at_ms,
             });
             self.0.len() - 1
         });
@@ -72,6 +74,7 @@ impl Routes {
         }
         route.original_steps = route.original_steps.max(record.original_steps);
         route.is_complete |= record.is_complete;
+        route.first_ms = route.first_ms.min(record.at_ms);
         if record.attempts > 0 {
             let tally = route.tallies.entry(phone).or_default();
             tally.attempts += u64::from(record.attempts);
@@ -83,7 +86,9 @@ impl Routes {
         self.0.into_iter().max_by_key(|route| {
             let Tally { attempts, reproductions } = route.total();
             let length = Reverse(route.steps.len());
-            (reproductions > 0, route.is_complete, attempts > 0, length, reproductions)
+            // Untried, shorter is no better: a crash that is logged late has lost its steps.
+            let earliness = (attempts == 0).then_some(Reverse(route.first_ms));
+            (reproductions > 0, route.is_complete, attempts > 0, earliness, length, reproductions)
         })
     }
 }

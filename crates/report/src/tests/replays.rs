@@ -76,6 +76,15 @@ fn each_tally_has_its_verdict() {
 }
 
 #[test]
+fn an_untried_replay_is_the_first_that_was_found() {
+    let found = |count, at_ms| TriageRecord { at_ms, ..triage(taps(count), 0, 0) };
+    let traces = [("a", found(0, 7000)), ("b", found(3, 6000)), ("c", found(1, 8000))];
+    let results = written(traces.map(|(serial, record)| phone(serial, [record])));
+    let file = results.text(&format!("{FOLDER}/replay.json"));
+    assert_eq!(serde_json::from_str::<Replay>(&file).unwrap().steps, taps(3));
+}
+
+#[test]
 fn the_best_steps_are_shown_and_their_attempts_add_up_by_phone() {
     // This phone replays a crash that only later traces hold.
     let helper = Trace::new("a").launch(0).record(Record::Triage(triage(taps(3), 1, 2))).finish();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use tapswarm_core::trace::MotifStep;
-use tapswarm_core::{Action, Fitness, Random, Signature, StateId};
+use tapswarm_core::{Action, Fitness, ParetoFront, Random, Signature, StateId};
 use tapswarm_graph::{Change, Graph, Suite};
 use tapswarm_mubot::Prediction;
 
@@ -20,6 +20,8 @@ pub(crate) struct Sapienz {
     repertoire: Repertoire,
     strings: Vec<String>,
     trial: Option<Trial>,
+    /// Of this phone's suites alone: a better one elsewhere can be lost with its host.
+    front: ParetoFront<()>,
     finished: Option<(Fitness, bool)>,
     motif_step: Option<MotifStep>,
 }
@@ -39,8 +41,8 @@ struct Trial {
 
 impl Sapienz {
     pub(crate) fn new(random: Random, repertoire: Repertoire, strings: &[String]) -> Self {
-        let strings = strings.to_vec();
-        Self { random, repertoire, strings, trial: None, finished: None, motif_step: None }
+        let (strings, front) = (strings.to_vec(), ParetoFront::default());
+        Self { random, repertoire, strings, front, trial: None, finished: None, motif_step: None }
     }
 
     /// A lost phone's suite comes first.
@@ -74,7 +76,7 @@ impl Strategy for Sapienz {
         let mut changes = Vec::new();
         if let Some(done) = self.trial.take_if(|it| it.sequence == it.suite.sequences.len()) {
             let fitness = done.fitness();
-            self.finished = Some((fitness, view.graph.population().would_join_front(fitness)));
+            self.finished = Some((fitness, self.front.offer(fitness, ())));
             changes.push(Change::Judged(done.suite, fitness));
         }
         let mut trial = self.trial.take().unwrap_or_else(|| {

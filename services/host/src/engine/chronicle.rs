@@ -61,10 +61,13 @@ impl Explorer<'_> {
         self.strategy.notice_crash(signature);
         let case = (!is_filed).then(|| self.logbook.case(&logged.crash));
         let title = title(&logged.crash);
-        self.recorder.crash(logged, at_ms, self.next_index.checked_sub(1), earlier)?;
-        if let Some(case) = case {
+        let keeps_evidence =
+            self.recorder.crash(logged, at_ms, self.next_index.checked_sub(1), earlier)?;
+        if keeps_evidence || case.is_some() {
             let steps = self.logbook.steps().cloned().collect();
-            self.recorder.as_found(signature, at_ms, steps, case.length)?;
+            self.recorder.as_found(signature, at_ms, steps, self.logbook.length())?;
+        }
+        if let Some(case) = case {
             self.graph.record(Change::Filed(Arc::new(case)));
         }
         // After the trace has it, since a crash is announced only with its evidence.

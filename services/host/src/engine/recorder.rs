@@ -12,8 +12,8 @@ use tapswarm_core::trace::{
 use tapswarm_core::{Abstraction, Layout, ReplayStep, Screen, ScreenId, Signature, StateId};
 use tapswarm_phone::{LoggedCrash, Screenshot};
 
-/// Occurrences of one crash, across the campaign, that keep their log and pictures. Several do,
-/// since a host can be lost with its evidence.
+/// Occurrences of one crash, across the campaign, that keep their log, pictures and steps. Several
+/// do, since a host can be lost with its evidence.
 const OCCURRENCES_WITH_EVIDENCE: u32 = 4;
 const MAX_SERIAL_CHARS: usize = 64;
 
@@ -180,21 +180,22 @@ impl Recorder {
         self.shots.push_back((step, Shot::Held(screenshot)));
     }
 
-    /// `earlier` is how often the campaign has seen this crash.
+    /// `earlier` is how often the campaign has seen this crash. Returns whether it keeps evidence.
     pub(super) fn crash(
         &mut self,
         logged: LoggedCrash,
         at_ms: u64,
         after_step: Option<u64>,
         earlier: u32,
-    ) -> io::Result<()> {
+    ) -> io::Result<bool> {
         let LoggedCrash { crash, log } = logged;
         let keeps_evidence =
             earlier < OCCURRENCES_WITH_EVIDENCE && self.evidenced.insert(crash.signature);
         let pictures =
             if keeps_evidence && after_step.is_some() { self.save_shots()? } else { Vec::new() };
         let log = if keeps_evidence { log } else { String::new() };
-        self.write(&Record::Crash(CrashRecord { at_ms, after_step, crash, log, pictures }))
+        self.write(&Record::Crash(CrashRecord { at_ms, after_step, crash, log, pictures }))?;
+        Ok(keeps_evidence)
     }
 
     fn save_shots(&mut self) -> io::Result<Vec<Picture>> {
