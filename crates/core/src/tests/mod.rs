@@ -1,5 +1,6 @@
 mod abstraction;
 mod dumps;
+mod fitness;
 mod identifiers;
 mod layout;
 mod oracle;
