@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Gathers what the tests need in .tools/. Safe to run again: it only adds what is missing.
-# With the argument `redis` or `fuzz`, it gathers that alone.
+# With the argument `redis`, `fuzz`, `formatters` or `jvm`, it gathers that alone.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/.tools
@@ -69,7 +69,7 @@ conda_environment() {
     local prefix=$tools/$1 conda
     cmp -s "$2" "$prefix/installed.txt" && return
     if ! conda=$(command -v micromamba || command -v conda); then
-        echo "the tests need the packages in $2: install micromamba or conda, and run make again" >&2
+        echo "this needs the packages in $2: install micromamba or conda, and run make again" >&2
         exit 1
     fi
     rm -rf "$prefix"
@@ -97,18 +97,70 @@ prometheus_programs() {
     ln -sf ../prometheus/usr/bin/prometheus ../prometheus/usr/bin/promtool "$tools/bin/"
 }
 
-if [[ ${1-} == fuzz ]]; then
-    exec cargo install --quiet --locked --debug --root "$tools" cargo-fuzz@0.13.2
-fi
-system_programs redis-server=redis-server
-[[ ${1-} == redis ]] && exit
-system_programs adb=adb aapt=aapt chromium=chromium java=default-jre-headless mvn=maven
-system_programs curl=curl openssl=openssl redis-cli=redis-tools tini=tini
-python_packages
-kafka_broker
-jacoco
-# PyPI's PyTorch would bring gigabytes of CUDA with it.
-conda_environment training training/conda.txt
-conda_environment deploy tests/deploy/conda.txt
-conda_environment deny scripts/deny.conda.txt
-prometheus_programs
+is_recent_jdk() {
+    local version
+    [[ -x $1/bin/javac && -f $1/release ]] || return 1
+    version=$(sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "$1/release")
+    ((${version:-0} >= 21))
+}
+
+# Links .tools/jdk to a JDK of version 21 or later: that of JAVA_HOME, of the PATH or of the system.
+jdk() {
+    local home on_path
+    on_path=$(realpath -q "$(command -v javac)" || true)
+    for home in "${JAVA_HOME-}" "$tools/jdk" "${on_path%/bin/javac}" /usr/lib/jvm/*; do
+        if [[ $home ]] && is_recent_jdk "$home"; then
+            ln -sfn "$(realpath "$home")" "$tools/jdk"
+            return
+        fi
+    done
+    # Debian 12 has no package that is recent enough.
+    if command -v apt-get >/dev/null && apt_get update &&
+        apt-cache show openjdk-21-jdk-headless 2>/dev/null | grep -q .; then
+        apt_get install -y --no-install-recommends openjdk-21-jdk-headless >/dev/null
+        ln -sfn "/usr/lib/jvm/java-21-openjdk-$(dpkg --print-architecture)" "$tools/jdk"
+    else
+        conda_environment openjdk scripts/openjdk.conda.txt
+        ln -sfn openjdk/lib/jvm "$tools/jdk"
+    fi
+}
+
+java_tools() {
+    jdk
+    system_programs mvn=maven
+}
+
+# The jars that scripts/pins/NAME.txt lists, in .tools/jars/NAME, for each NAME.
+pinned_jars() {
+    local name
+    for name in "$@"; do
+        python3 -m scripts.jars "scripts/pins/$name.txt" "$tools/jars/$name"
+    done
+}
+
+case ${1-all} in
+fuzz) cargo install --quiet --locked --debug --root "$tools" cargo-fuzz@0.13.2 ;;
+redis) system_programs redis-server=redis-server ;;
+jvm) java_tools ;;
+formatters)
+    java_tools
+    pinned_jars formatters
+    ;;
+all)
+    system_programs adb=adb aapt=aapt chromium=chromium java=default-jre-headless mvn=maven \
+        curl=curl openssl=openssl redis-cli=redis-tools redis-server=redis-server tini=tini
+    java_tools
+    python_packages
+    kafka_broker
+    jacoco
+    # PyPI's PyTorch would bring gigabytes of CUDA with it.
+    conda_environment training training/conda.txt
+    conda_environment deploy tests/deploy/conda.txt
+    conda_environment deny scripts/deny.conda.txt
+    prometheus_programs
+    ;;
+*)
+    echo "scripts/tools.sh takes redis, fuzz, formatters, jvm or no argument, and got $1" >&2
+    exit 2
+    ;;
+esac
