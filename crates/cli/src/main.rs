@@ -10,6 +10,7 @@ mod doctor;
 mod exit;
 mod fastbot;
 mod inspect;
+mod jvm;
 mod model;
 mod motifs;
 mod outcome;
@@ -28,5 +29,6 @@ mod terminal;
 mod text_file;
 
 fn main() {
+    jvm::confine_if_asked();
     commands::execute().unwrap_or_else(exit::Failure::report).end_process()
 }

@@ -94,15 +94,16 @@ pub(super) fn records(
 }
 
 fn header(args: &ImportArgs) -> Result<Header, Failure> {
-    let (model, api_level, abis, simulated_app) = Default::default();
+    let (model, api_level, abis, simulated_app, is_jvm) = Default::default();
     let (serial, display) = ("imported".parse().or_trouble()?, args.panel.size.unwrap_or_default());
     let (mode, budget, seed, shard, host, started_unix_ms) = Default::default();
+    let phone = PhoneInfo { serial, model, api_level, abis, display, simulated_app, is_jvm };
     Ok(Header {
-        format: trace::TRACE_FORMAT,
+        format: trace::format_for(&phone),
         hash: HASH_VERSION,
         package: args.package.clone(),
         strategy: StrategyName::People,
-        phone: PhoneInfo { serial, model, api_level, abis, display, simulated_app },
+        phone,
         mode,
         budget,
         seed,

@@ -1,0 +1,5 @@
+//! JVM phones on the command line.
+
+mod confine;
+
+pub use confine::confine_if_asked;
