@@ -13,6 +13,7 @@ pub fn campaign_json(status: &CampaignStatus) -> Value {
         "team": spec.team,
         "priority": spec.priority,
         "seed": spec.exploration.seed,
+        "jvm": spec.selector.jvm,
         "phase": status.phase,
         "ending": status.ending,
         "verdict": summary.as_ref().map(|summary| summary.verdict.as_str()),
@@ -24,6 +25,7 @@ pub fn campaign_json(status: &CampaignStatus) -> Value {
         "states": status.states,
         "activities": {"visited": status.activities_visited, "total": status.activities_total},
         "crashes": status.crashes,
+        "code": summary.as_ref().and_then(|summary| summary.jvm?.code),
     })
 }
 
@@ -40,6 +42,7 @@ pub fn device_json(device: &DeviceStatus) -> Value {
         "api_level": info.map(|info| info.api_level),
         "abis": info.map(|info| &info.abis),
         "simulated_app": info.and_then(|info| info.simulated_app.as_ref()),
+        "jvm": info.map(|info| info.is_jvm),
         "battery_percent": device.phone.battery_percent,
         "temperature_celsius": device.phone.temperature_celsius,
     })

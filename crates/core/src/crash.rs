@@ -1,4 +1,4 @@
-//! A crash as read from a phone's log.
+//! A crash as read from a phone's log, and the failures that are the phone's own.
 
 use std::fmt;
 
@@ -30,6 +30,29 @@ pub struct Crash {
     pub location: Option<String>,
     /// The whole report without logcat's line prefixes: causes and frames, or the backtrace.
     pub stack: String,
+}
+
+/// Something that the app needed and a JVM phone lacks, so that the app is not to blame. Both texts
+/// are untrusted.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Unsupported {
+    pub error: String,
+    /// The app's frame that met it.
+    pub location: Option<String>,
+}
+
+impl Unsupported {
+    /// Stands for all that a full list has no room for.
+    pub fn others() -> Self {
+        Self { error: "other unsupported calls, too many to list".to_owned(), location: None }
+    }
+}
+
+impl fmt::Display for Unsupported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.error)?;
+        self.location.iter().try_for_each(|location| write!(f, " at {location}"))
+    }
 }
 
 impl CrashKind {

@@ -5,6 +5,7 @@
 mod abstraction;
 mod action;
 mod campaign;
+mod code;
 mod crash;
 mod fitness;
 mod geometry;
@@ -28,7 +29,11 @@ pub use action::{Action, ActionKind, LAUNCH_COST, PINCH_REACH};
 pub use campaign::{
     Budget, DriverChoice, Exploration, Mode, StrategyName, SwarmPart, UnknownNameError,
 };
-pub use crash::{Crash, CrashKind};
+pub use code::{
+    ClassHits, CodeMap, CodeMapError, CodePackage, ExecutionData, IdRuns, MAX_CODE_IDS,
+    MAX_CODE_MAP_BYTES,
+};
+pub use crash::{Crash, CrashKind, Unsupported};
 pub use fitness::{Fitness, ParetoFront};
 pub use geometry::{Point, Rect, Size};
 pub use hash::{ActionId, ActivityId, HASH_VERSION, Hasher, ScreenId, Signature, StateId};

@@ -16,6 +16,9 @@ pub struct PhoneInfo {
     /// Set on a simulated phone: the one app that it can run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub simulated_app: Option<Package>,
+    /// It runs an app's code on Android's framework in a JVM, and is no device.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_jvm: bool,
 }
 
 /// How much an app model holds.

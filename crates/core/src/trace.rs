@@ -11,11 +11,13 @@ use serde::{Deserialize, Serialize};
 
 pub use self::reader::{TraceError, TraceReader};
 use crate::{
-    Action, Author, Budget, Crash, Layout, Mode, ModelName, Package, PhoneInfo, ReplayStep,
-    ScreenId, Signature, SimulatorScore, SimulatorTotals, StateId, StrategyName, TimedStep,
+    Action, Author, Budget, CodePackage, Crash, IdRuns, Layout, Mode, ModelName, Package,
+    PhoneInfo, ReplayStep, ScreenId, Signature, SimulatorScore, SimulatorTotals, StateId,
+    StrategyName, TimedStep, Unsupported,
 };
 
-pub const TRACE_FORMAT: u32 = 1;
+/// The newest that can be read.
+pub const TRACE_FORMAT: u32 = 2;
 /// Well above the record of the largest screen that the dump's limits allow in practice.
 pub const MAX_RECORD_BYTES: u64 = 64 << 20;
 
@@ -23,6 +25,12 @@ pub const MAX_RECORD_BYTES: u64 = 64 << 20;
 pub const TRACES_FOLDER: &str = "traces";
 /// The folder inside [`TRACES_FOLDER`] that holds the files which [`Picture`]s name.
 pub const PICTURES_FOLDER: &str = "pictures";
+
+/// The oldest format that holds this phone's trace, so that earlier releases read all they can.
+/// Format 2 adds JVM phones, whose results a reader of format 1 would pass off as a device's.
+pub fn format_for(phone: &PhoneInfo) -> u32 {
+    if phone.is_jvm { 2 } else { 1 }
+}
 
 /// Times are `at_ms`: milliseconds since the campaign started, virtual ones on virtual time.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +55,8 @@ pub enum Record {
     Routine(RoutineRecord),
     Regression(RegressionRecord),
     Coverage(CoverageRecord),
+    Code(CodeRecord),
+    Unsupported(UnsupportedRecord),
     /// Last, unless the process was killed.
     End(End),
 }
@@ -75,7 +85,7 @@ pub struct Header {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ready {
     pub at_ms: u64,
-    /// `agent`, `shell` or `simulator`.
+    /// `agent`, `shell`, `jvm` or `simulator`.
     pub driver: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
@@ -83,6 +93,9 @@ pub struct Ready {
     pub activities: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub simulator: Option<SimulatorTotals>,
+    /// The app's own code, where the phone measures it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<Vec<CodePackage>>,
 }
 
 /// A screen of the app under test.
@@ -166,6 +179,23 @@ pub struct RegressionRecord {
 pub struct CoverageRecord {
     /// A JaCoCo execution data file, in Base64.
     pub jacoco: String,
+}
+
+/// The methods and lines that exploring has covered on this phone since its previous such record.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CodeRecord {
+    pub at_ms: u64,
+    #[serde(default, skip_serializing_if = "IdRuns::is_empty")]
+    pub methods: IdRuns,
+    #[serde(default, skip_serializing_if = "IdRuns::is_empty")]
+    pub lines: IdRuns,
+}
+
+/// How often the last step met one of the phone's limits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UnsupportedRecord {
+    pub unsupported: Unsupported,
+    pub occurrences: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

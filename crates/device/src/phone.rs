@@ -150,6 +150,7 @@ impl Phone for AdbPhone {
             strings: app.strings.clone(),
             home_package,
             simulator,
+            code: None,
         })
     }
 
@@ -194,7 +195,7 @@ impl Phone for AdbPhone {
             None => Vec::new(),
         };
         let log_lines = self.session.as_ref().map_or(0, |it| it.log.take_line_count());
-        News { crashes, incidents: self.incidents.take(), log_lines }
+        News { crashes, incidents: self.incidents.take(), unsupported: Vec::new(), log_lines }
     }
 
     async fn unlock(&mut self) -> Result<(), PhoneError> {

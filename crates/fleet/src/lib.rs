@@ -15,7 +15,8 @@ pub use spec::{
 };
 pub use status::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};
 pub use summary::{
-    BaselineSummary, CrashSummary, ReplaySummary, SimulatorSummary, Summary, Verdict,
+    BaselineSummary, CodeSummary, CrashSummary, JvmSummary, ReplaySummary, SimulatorSummary,
+    Summary, Verdict,
 };
 pub use sync::{
     Assignment, Condition, Discoveries, HostReport, LeaseOrder, Orders, PhoneReport, ShardEnd,

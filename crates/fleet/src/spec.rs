@@ -67,6 +67,9 @@ pub struct Selector {
     pub min_api: Option<u32>,
     pub max_api: Option<u32>,
     pub simulated_only: bool,
+    /// JVM phones take the campaigns that ask for them, and no others.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub jvm: bool,
 }
 
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
@@ -183,6 +186,10 @@ impl CampaignSpec {
             format!("give at most {MAX_SELECTOR_VALUES} serials, models, ABIs and labels"),
         )?;
         require(
+            !(self.selector.jvm && self.selector.simulated_only),
+            "a campaign runs on JVM phones or on simulated ones, not on both".into(),
+        )?;
+        require(
             min_api.unwrap_or(0) <= max_api.unwrap_or(u32::MAX),
             "min_api must not be above max_api".into(),
         )
@@ -194,9 +201,11 @@ impl CampaignSpec {
         phone: &PhoneInfo,
         host_labels: &BTreeSet<Name>,
     ) -> Option<&'static str> {
-        let Selector { serials, models, abis, labels, min_api, max_api, simulated_only } =
+        let Selector { serials, models, abis, labels, min_api, max_api, simulated_only, jvm } =
             &self.selector;
         let checks = [
+            (!jvm || phone.is_jvm, "not JVM phones"),
+            (*jvm || !phone.is_jvm, "JVM phones, which take only campaigns submitted with --jvm"),
             (serials.is_empty() || serials.contains(&phone.serial), "with another serial"),
             (
                 models.is_empty()

@@ -1,5 +1,7 @@
 //! The few facts about a finished campaign that a terminal shows and a coordinator keeps.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +15,9 @@ pub struct Summary {
     /// Most frequent first.
     pub crashes: Vec<CrashSummary>,
     pub simulator: Option<SimulatorSummary>,
+    /// Present if the results came from JVM phones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub jvm: Option<JvmSummary>,
     /// What could not be read, and so is missing from the results.
     pub warnings: Vec<String>,
     /// Only a client has a baseline, so a coordinator's summary lacks this.
@@ -86,6 +91,39 @@ pub struct SimulatorSummary {
     pub screens_total: usize,
     pub crashes_triggered: usize,
     pub crashes_total: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JvmSummary {
+    /// Absent if no phone got as far as installing the app.
+    pub code: Option<CodeSummary>,
+    /// How many distinct things the app needed that JVM phones lack.
+    pub unsupported: u64,
+}
+
+/// Of the app's own code, over exploring alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CodeSummary {
+    pub methods_covered: u64,
+    pub methods_total: u64,
+    pub lines_covered: u64,
+    /// 0 where the APK has no line numbers.
+    pub lines_total: u64,
+}
+
+/// As in `30 of 120 methods (25.0%) and 90 of 400 lines (22.5%)`.
+impl fmt::Display for CodeSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let share = |covered: u64, total: u64, what: &str| {
+            let percent = 100.0 * covered as f64 / total.max(1) as f64;
+            format!("{covered} of {total} {what} ({percent:.1}%)")
+        };
+        f.write_str(&share(self.methods_covered, self.methods_total, "methods"))?;
+        if self.lines_total > 0 {
+            write!(f, " and {}", share(self.lines_covered, self.lines_total, "lines"))?;
+        }
+        Ok(())
+    }
 }
 
 impl Verdict {

@@ -1,4 +1,4 @@
-//! The seam between the step loop and a phone, be it behind adb or simulated in process.
+//! The seam between the step loop and a phone, be it behind adb, in a JVM, or simulated in process.
 
 mod error;
 mod phone;

@@ -7,9 +7,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{
-    Action, Component, Crash, DriverChoice, DumpError, Package, PhoneInfo, Ruling, Screen,
-    SimulatorScore, SimulatorTotals,
+    Action, CodeMap, Component, Crash, DriverChoice, DumpError, Package, PhoneInfo, Ruling, Screen,
+    SimulatorScore, SimulatorTotals, Unsupported,
 };
+use tokio::time::{Instant, sleep};
 
 use crate::{PhoneError, Screenshot};
 
@@ -26,13 +27,13 @@ pub struct Preparation {
     pub driver: DriverChoice,
     pub clear_data: bool,
     pub grant_permissions: bool,
-    /// Seeds a simulated phone's draws.
+    /// Seeds the draws of a simulated phone or a JVM phone.
     pub seed: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Prepared {
-    /// `agent`, `shell` or `simulator`.
+    /// `agent`, `shell`, `jvm` or `simulator`.
     pub driver: &'static str,
     pub version: Option<String>,
     /// Every activity that the app declares, as full class names; empty where unknown.
@@ -42,6 +43,8 @@ pub struct Prepared {
     /// The launcher's package: when it is in front, the app has closed.
     pub home_package: Option<String>,
     pub simulator: Option<SimulatorTotals>,
+    /// Gives [`Phone::coverage`] its meaning, on a phone that measures any app's code.
+    pub code: Option<Arc<CodeMap>>,
 }
 
 #[derive(Clone, Debug)]
@@ -78,6 +81,8 @@ pub struct News {
     pub crashes: Vec<LoggedCrash>,
     /// Trouble that the phone got over by itself.
     pub incidents: Vec<(IncidentKind, String)>,
+    /// What the app needed and the phone lacks, once for each occurrence.
+    pub unsupported: Vec<Unsupported>,
     /// How many lines the phone has logged.
     pub log_lines: u64,
 }
@@ -114,6 +119,18 @@ pub trait Phone: Send {
 
     /// Never repeated after a failure, since the action may have landed.
     async fn perform(&mut self, action: &Action) -> Result<(), PhoneError>;
+
+    /// Gives the app this much time. A phone with a clock of its own moves that on instead of
+    /// sleeping, and keeps any trouble meanwhile for the next call that can fail.
+    async fn settle(&mut self, pause: Duration) {
+        sleep(pause).await;
+    }
+
+    /// The app's time, by which waits for it are measured. [`Self::settle`] always moves it on by
+    /// the pause, even after trouble.
+    fn clock(&self) -> Instant {
+        Instant::now()
+    }
 
     /// Absent when the phone gives none, as on a secure window.
     async fn screenshot(&mut self) -> Result<Option<Screenshot>, PhoneError>;

@@ -15,7 +15,9 @@ pub use baseline::{BASELINE_FILE, Baseline, BaselineError, MAX_BASELINE_MIB};
 pub use error::ReportError;
 pub use findings::{Findings, KnownCrash};
 pub use output::write;
-pub use tapswarm_fleet::{CrashSummary, ReplaySummary, SimulatorSummary, Summary, Verdict};
+pub use tapswarm_fleet::{
+    CodeSummary, CrashSummary, JvmSummary, ReplaySummary, SimulatorSummary, Summary, Verdict,
+};
 pub use visits::{HOTSPOTS_FILE, Visits, VisitsError};
 
 pub const COVERAGE_FOLDER: &str = "coverage";

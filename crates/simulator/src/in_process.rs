@@ -67,6 +67,7 @@ impl Rack for SimulatedRack {
                 abis: vec!["arm64-v8a".to_owned()],
                 display: self.model.size,
                 simulated_app: Some(self.model.package().clone()),
+                is_jvm: false,
             },
             model: Arc::clone(&self.model),
             scenery: Arc::clone(&self.scenery),
@@ -152,6 +153,7 @@ impl Phone for SimulatedPhone {
             strings: Vec::new(),
             home_package: Some(LAUNCHER.to_owned()),
             simulator: Some(self.model.totals()),
+            code: None,
         })
     }
 

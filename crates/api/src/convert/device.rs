@@ -19,6 +19,7 @@ impl From<PhoneReport> for v1::Phone {
                 width: info.display.width,
                 height: info.display.height,
                 simulated_app: info.simulated_app.map(|app| app.to_string()),
+                jvm: info.is_jvm,
             }),
             quarantine: match phone.condition {
                 Condition::Healthy => None,
@@ -43,6 +44,7 @@ impl TryFrom<v1::Phone> for PhoneReport {
                 abis: facts.abis,
                 display: Size { width: facts.width, height: facts.height },
                 simulated_app: facts.simulated_app.map(parse).transpose()?,
+                is_jvm: facts.jvm,
             })
         };
         Ok(Self {

@@ -8,6 +8,9 @@ use super::fields::{
 };
 use crate::v1;
 
+/// Release 0.1 would ignore `selector.jvm` and use devices, but it refuses an unknown driver.
+const JVM_DRIVER: &str = "jvm";
+
 impl From<CampaignSpec> for v1::CampaignSpec {
     fn from(spec: CampaignSpec) -> Self {
         let CampaignSpec { exploration, selector, .. } = spec;
@@ -24,7 +27,11 @@ impl From<CampaignSpec> for v1::CampaignSpec {
             steps: exploration.budget.steps,
             throttle: write_duration(exploration.throttle),
             seed: exploration.seed,
-            driver: exploration.driver.to_string(),
+            driver: if selector.jvm {
+                JVM_DRIVER.to_owned()
+            } else {
+                exploration.driver.to_string()
+            },
             clear_data: exploration.clear_data,
             grant_permissions: Some(exploration.grant_permissions),
             screenshots: Some(exploration.screenshots as u32),
@@ -44,6 +51,7 @@ impl From<CampaignSpec> for v1::CampaignSpec {
                 min_api: selector.min_api,
                 max_api: selector.max_api,
                 simulated_only: selector.simulated_only,
+                jvm: selector.jvm,
             }),
             team: spec.team.to_string(),
             priority: Some(spec.priority),
@@ -67,6 +75,7 @@ impl TryFrom<v1::CampaignSpec> for CampaignSpec {
     fn try_from(spec: v1::CampaignSpec) -> Result<Self, Malformed> {
         let usual = Self::new(parse(spec.package)?, Exploration::default());
         let selector = spec.selector.unwrap_or_default();
+        let has_jvm_driver = spec.driver == JVM_DRIVER;
         let min_phones = spec.min_phones.unwrap_or(usual.min_phones);
         Ok(Self {
             package: usual.package,
@@ -76,7 +85,7 @@ impl TryFrom<v1::CampaignSpec> for CampaignSpec {
                 budget: Budget { duration: read_duration(spec.duration)?, steps: spec.steps },
                 throttle: read_duration(spec.throttle)?.unwrap_or(usual.exploration.throttle),
                 seed: spec.seed,
-                driver: parse_or_default(&spec.driver)?,
+                driver: parse_or_default(if has_jvm_driver { "" } else { &spec.driver })?,
                 clear_data: spec.clear_data,
                 grant_permissions: spec
                     .grant_permissions
@@ -104,6 +113,7 @@ impl TryFrom<v1::CampaignSpec> for CampaignSpec {
                 min_api: selector.min_api,
                 max_api: selector.max_api,
                 simulated_only: selector.simulated_only,
+                jvm: selector.jvm || has_jvm_driver,
             },
             team: parse_or_default(&spec.team)?,
             priority: spec.priority.unwrap_or(usual.priority),

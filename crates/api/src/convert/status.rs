@@ -1,7 +1,8 @@
 //! A campaign as clients are told of it.
 
 use tapswarm_fleet::{
-    CampaignStatus, CrashSummary, Ending, Phase, ReplaySummary, SimulatorSummary, Summary, Verdict,
+    CampaignStatus, CodeSummary, CrashSummary, Ending, JvmSummary, Phase, ReplaySummary,
+    SimulatorSummary, Summary, Verdict,
 };
 
 use super::fields::{
@@ -14,9 +15,11 @@ mirror!(Ending: Completed, Cancelled, Failed);
 
 impl From<CampaignStatus> for v1::Campaign {
     fn from(status: CampaignStatus) -> Self {
+        // A client of any release must be able to list every campaign.
+        let driver = status.spec.exploration.driver.to_string();
         Self {
             id: status.id.to_string(),
-            spec: Some(status.spec.into()),
+            spec: Some(v1::CampaignSpec { driver, ..status.spec.into() }),
             phase: v1::Phase::from(status.phase).into(),
             ending: status.ending.map_or(v1::Ending::Unspecified, Into::into).into(),
             note: status.note,
@@ -79,6 +82,7 @@ impl From<Summary> for v1::Summary {
                 crashes_triggered: score.crashes_triggered as u64,
                 crashes_total: score.crashes_total as u64,
             }),
+            jvm: summary.jvm.map(Into::into),
             warnings: summary.warnings,
         }
     }
@@ -110,8 +114,32 @@ impl TryFrom<v1::Summary> for Summary {
                 crashes_total: score.crashes_total as usize,
             }),
             warnings: summary.warnings,
+            jvm: summary.jvm.map(Into::into),
             baseline: None,
         })
+    }
+}
+
+impl From<JvmSummary> for v1::JvmSummary {
+    fn from(JvmSummary { code, unsupported }: JvmSummary) -> Self {
+        let code = code.map(
+            |CodeSummary { methods_covered, methods_total, lines_covered, lines_total }| {
+                v1::CodeSummary { methods_covered, methods_total, lines_covered, lines_total }
+            },
+        );
+        Self { code, unsupported }
+    }
+}
+
+impl From<v1::JvmSummary> for JvmSummary {
+    fn from(v1::JvmSummary { code, unsupported }: v1::JvmSummary) -> Self {
+        let code = code.map(|code| CodeSummary {
+            methods_covered: code.methods_covered,
+            methods_total: code.methods_total,
+            lines_covered: code.lines_covered,
+            lines_total: code.lines_total,
+        });
+        Self { code, unsupported }
     }
 }
 

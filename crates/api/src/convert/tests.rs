@@ -59,6 +59,7 @@ fn spec() -> CampaignSpec {
             min_api: Some(28),
             max_api: Some(34),
             simulated_only: true,
+            jvm: false,
         },
         team: "pay".parse().unwrap(),
         priority: 0,
@@ -76,6 +77,7 @@ fn phone() -> PhoneReport {
             abis: vec!["x86".to_owned()],
             display: Size { width: 3, height: 4 },
             simulated_app: "a.b".parse().ok(),
+            is_jvm: true,
         }),
         condition: Condition::Quarantined("hot".to_owned()),
         battery_percent: Some(0),
@@ -92,6 +94,12 @@ fn campaigns_and_devices_survive() {
         occurrences: 2,
         folder: "crashes/x".to_owned(),
         replay: Some(ReplaySummary { steps: 4, attempts: 5, reproductions: 3 }),
+    };
+    let code = tapswarm_fleet::CodeSummary {
+        methods_covered: 1,
+        methods_total: 2,
+        lines_covered: 3,
+        lines_total: 4,
     };
     let score = SimulatorSummary {
         screens_seen: 1,
@@ -123,6 +131,7 @@ fn campaigns_and_devices_survive() {
             activities_total: 4,
             crashes: vec![crash],
             simulator: Some(score),
+            jvm: Some(tapswarm_fleet::JvmSummary { code: Some(code), unsupported: 5 }),
             warnings: vec!["cut".to_owned()],
         }),
     });

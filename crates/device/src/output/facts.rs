@@ -21,6 +21,7 @@ pub(crate) fn phone_info(serial: &Serial, text: &str) -> Option<PhoneInfo> {
         abis: abis.into_iter().flat_map(|list| list.split(',')).map(str::to_owned).collect(),
         display: Size { width: pixels(width)?, height: pixels(height)? },
         simulated_app: property("ro.tapswarm.simulated_app").and_then(|name| name.parse().ok()),
+        is_jvm: false,
     })
 }
 

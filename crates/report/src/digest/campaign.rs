@@ -9,6 +9,7 @@ use std::path::Path;
 use tapswarm_core::trace::{Header, TraceError, TraceReader};
 use tapswarm_core::{Serial, Signature, SimulatorTotals};
 
+use super::code::Code;
 use super::comparison::Comparison;
 use super::crashes::Crashes;
 use super::crowd::Crowd;
@@ -22,13 +23,16 @@ use super::search::{Front, Motifs};
 use super::steering::Steering;
 use super::timeline::{CoveragePoint, Timeline};
 use super::trace::TraceDigest;
+use super::unsupported::Limits;
 use super::warnings::Warnings;
 use crate::{
-    BASELINE_FILE, Baseline, CrashSummary, HOTSPOTS_FILE, MAX_BASELINE_MIB, ReportError,
-    SimulatorSummary, Summary, Verdict, Visits, words,
+    BASELINE_FILE, Baseline, CrashSummary, HOTSPOTS_FILE, JvmSummary, MAX_BASELINE_MIB,
+    ReportError, SimulatorSummary, Summary, Verdict, Visits, words,
 };
 
 const MAX_QUOTED_DETAILS: usize = 3;
+/// With fewer states, an app that met a limit has shown no more than a splash and one screen.
+const STATES_PAST_LIMITS: usize = 3;
 
 pub struct Campaign {
     /// The first trace's, for the settings that all share.
@@ -37,6 +41,9 @@ pub struct Campaign {
     pub declared_activities: BTreeSet<String>,
     pub graph: Graph,
     pub crashes: Crashes,
+    /// Absent unless the phones measured it.
+    pub code: Option<Code>,
+    pub unsupported: Limits,
     pub hotspots: Option<Hotspots>,
     pub model: ModelUse,
     pub crowd: Crowd,
@@ -74,6 +81,8 @@ impl Campaign {
             declared_activities: BTreeSet::new(),
             graph: Graph::default(),
             crashes: Crashes::default(),
+            code: None,
+            unsupported: Limits::default(),
             hotspots: None,
             model: ModelUse::default(),
             crowd: Crowd::default(),
@@ -186,11 +195,23 @@ impl Campaign {
     }
 
     pub fn coverage(&self) -> Vec<CoveragePoint> {
-        self.timeline.curve(
+        let mut points = self.timeline.curve(
             self.graph.states.iter().map(|state| state.first_ms),
             self.graph.activities.values().copied(),
             self.crashes.ranked().iter().map(|crash| crash.first_ms),
-        )
+        );
+        if let Some(code) = &self.code {
+            let methods = self.timeline.running_totals(code.method_times());
+            let lines = self.timeline.running_totals(code.line_times());
+            for (point, (methods, lines)) in points.iter_mut().zip(methods.zip(lines)) {
+                (point.methods, point.lines) = (Some(methods), Some(lines));
+            }
+        }
+        points
+    }
+
+    pub fn is_on_jvm_phones(&self) -> bool {
+        self.phones.iter().any(|phone| phone.info.is_jvm)
     }
 
     pub fn summary(&self) -> Summary {
@@ -226,6 +247,10 @@ impl Campaign {
                 crashes_triggered: self.simulated_crashes.len(),
                 crashes_total: totals.crashes,
             }),
+            jvm: self.is_on_jvm_phones().then(|| JvmSummary {
+                code: self.code.as_ref().map(Code::summary),
+                unsupported: self.unsupported.count(),
+            }),
             warnings: self
                 .warnings
                 .lines()
@@ -253,6 +278,13 @@ impl Campaign {
             "every phone failed"
         } else if !self.has_acted_in_app {
             "no step was taken on a screen of the app"
+        } else if self.graph.states.len() < STATES_PAST_LIMITS {
+            let commonest = self.unsupported.ranked().into_iter().next()?;
+            return Some(format!(
+                "the app showed only {}, and it needs what JVM phones lack: {}",
+                words::counted(self.graph.states.len(), "state"),
+                commonest.unsupported
+            ));
         } else {
             return None;
         };

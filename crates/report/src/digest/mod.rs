@@ -1,6 +1,7 @@
 //! Streams traces into one [`Campaign`], in memory proportional to the state graph.
 
 mod campaign;
+mod code;
 mod comparison;
 mod crashes;
 mod crowd;
@@ -14,9 +15,11 @@ mod search;
 mod steering;
 mod timeline;
 mod trace;
+mod unsupported;
 mod warnings;
 
 pub use campaign::Campaign;
+pub use code::PackageCoverage;
 pub use comparison::Comparison;
 pub use crashes::{DistinctCrash, EvidenceStep};
 pub use crowd::{Overlap, Session};
@@ -28,3 +31,4 @@ pub use replays::{ReplayVerdict, Route, Scene, Tally};
 pub use search::{MotifUse, Suite};
 pub use steering::Routine;
 pub use timeline::CoveragePoint;
+pub use unsupported::Limit;

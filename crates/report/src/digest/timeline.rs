@@ -11,6 +11,10 @@ pub struct CoveragePoint {
     pub states: usize,
     pub activities: usize,
     pub crashes: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub methods: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<usize>,
 }
 
 /// Steps by time, in buckets that double their width whenever the campaign outgrows them.
@@ -72,6 +76,14 @@ impl Timeline {
                 total
             })
             .collect()
+    }
+
+    /// For each point of [`Self::curve`], how many of the times lie at or before it.
+    pub fn running_totals(&self, times: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+        self.histogram(times).into_iter().scan(0, |total, count| {
+            *total += count;
+            Some(*total)
+        })
     }
 
     fn histogram(&self, times: impl Iterator<Item = u64>) -> [usize; BUCKETS] {

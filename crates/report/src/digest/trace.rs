@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 use tapswarm_core::trace::{CrashRecord, Header, Outcome, Ready, Record, Step, TriageRecord};
-use tapswarm_core::{Action, Author, ScreenId, StateId, StrategyName};
+use tapswarm_core::{Action, Author, CodePackage, ScreenId, StateId, StrategyName};
 
 use super::campaign::Campaign;
+use super::code::Code;
 use super::crashes::{EvidenceStep, Occurrence};
 use super::crowd::Session;
 use super::files::{ScreenPlace, TraceFiles};
@@ -43,6 +44,8 @@ pub struct TraceDigest<'c> {
     /// Of the first step and the last.
     times: Option<(u64, u64)>,
     crashes: u64,
+    /// Whether this trace numbers methods and lines as the campaign does.
+    has_same_code: bool,
     last_motif: Option<usize>,
     session: Option<(String, Option<bool>, ScreenPlace)>,
 }
@@ -73,6 +76,7 @@ impl<'c> TraceDigest<'c> {
             reached: BTreeSet::new(),
             times: None,
             crashes: 0,
+            has_same_code: false,
             last_motif: None,
             session: None,
         }
@@ -122,6 +126,13 @@ impl<'c> TraceDigest<'c> {
                     check.ran_to_end;
             }
             Record::Coverage(_) => self.campaign.steering.coverage.push(place),
+            Record::Code(record) => {
+                self.campaign.timeline.reach(record.at_ms);
+                if let Some(code) = self.campaign.code.as_mut().filter(|_| self.has_same_code) {
+                    code.add(&record);
+                }
+            }
+            Record::Unsupported(record) => self.campaign.unsupported.add(record),
             Record::End(end) => {
                 self.campaign.timeline.reach(end.at_ms);
                 self.shard.end = Some(end);
@@ -177,6 +188,22 @@ impl<'c> TraceDigest<'c> {
         campaign.version = campaign.version.take().or(ready.version);
         campaign.simulator_totals = campaign.simulator_totals.or(ready.simulator);
         self.shard.driver = Some(ready.driver);
+        if let Some(packages) = ready.code {
+            self.add_code(packages);
+        }
+    }
+
+    fn add_code(&mut self, packages: Vec<CodePackage>) {
+        match &self.campaign.code {
+            Some(code) => self.has_same_code = code.packages() == packages,
+            None => {
+                self.campaign.code = Code::of(packages);
+                self.has_same_code = self.campaign.code.is_some();
+            }
+        }
+        if !self.has_same_code {
+            self.warn("its code coverage is left out: it is of other code than the campaign's");
+        }
     }
 
     fn add_step(&mut self, step: Step) {

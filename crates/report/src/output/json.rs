@@ -8,10 +8,10 @@ use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{CrashKind, Mode, Package, Serial, Signature, StrategyName};
 
 use crate::digest::{
-    Campaign, Comparison, CoveragePoint, DistinctCrash, Heat, Hotspots, ModelUse, MotifUse,
-    Overlap, Phone, ReplayVerdict, Route, Routine, Session, Suite, Tally,
+    Campaign, Comparison, CoveragePoint, DistinctCrash, Heat, Hotspots, Limit, ModelUse, MotifUse,
+    Overlap, PackageCoverage, Phone, ReplayVerdict, Route, Routine, Session, Suite, Tally,
 };
-use crate::{REPLAY_FILE, SimulatorSummary, Summary};
+use crate::{CodeSummary, REPLAY_FILE, SimulatorSummary, Summary};
 
 pub const REPORT_FORMAT: u32 = 1;
 
@@ -23,6 +23,7 @@ struct Report<'c> {
     verdict: &'static str,
     reason: Option<&'c str>,
     passes: bool,
+    jvm: bool,
     strategies: BTreeSet<&'static str>,
     model: Option<&'c ModelUse>,
     mode: Mode,
@@ -34,8 +35,12 @@ struct Report<'c> {
     states: usize,
     transitions: usize,
     activities: Activities<'c>,
+    code: Option<CodeSummary>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    code_by_package: Vec<PackageCoverage<'c>>,
     hotspots: Option<&'c Hotspots>,
     crashes: Vec<CrashRow<'c>>,
+    unsupported: Vec<Limit<'c>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     simulator: Option<SimulatorSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,6 +119,7 @@ struct PhoneRow<'c> {
     model: &'c str,
     api_level: u32,
     simulated: bool,
+    jvm: bool,
     strategy: Option<StrategyName>,
     driver: Option<&'c str>,
     steps: u64,
@@ -133,6 +139,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
         verdict: summary.verdict.as_str(),
         reason: summary.verdict.reason(),
         passes: summary.passes(),
+        jvm: summary.jvm.is_some(),
         strategies: campaign.strategies(),
         model: campaign.model.if_asked(),
         mode: header.mode,
@@ -149,6 +156,8 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
             visited_names: campaign.graph.activities.keys().collect(),
             unreached_names: campaign.unreached_activities().collect(),
         },
+        code: summary.jvm.and_then(|jvm| jvm.code),
+        code_by_package: campaign.code.iter().flat_map(|code| code.by_package()).collect(),
         hotspots: campaign.hotspots.as_ref(),
         crashes: campaign
             .crashes
@@ -156,6 +165,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
             .iter()
             .map(|crash| crash_row(campaign, summary, crash))
             .collect(),
+        unsupported: campaign.unsupported.ranked(),
         simulator: summary.simulator,
         crowd: (!sessions.is_empty())
             .then(|| CrowdPart { sessions, overlap: campaign.crowd.overlap() }),
@@ -222,6 +232,7 @@ fn phone_row(phone: &Phone) -> PhoneRow<'_> {
         model: &phone.info.model,
         api_level: phone.info.api_level,
         simulated: phone.info.simulated_app.is_some(),
+        jvm: phone.info.is_jvm,
         strategy: last.map(|shard| shard.strategy),
         driver: phone.driver(),
         steps: phone.steps(),

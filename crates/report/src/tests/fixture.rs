@@ -129,6 +129,7 @@ impl Trace {
                 abis: Vec::new(),
                 display: DISPLAY,
                 simulated_app: None,
+                is_jvm: false,
             },
             host: None,
             started_unix_ms: None,
@@ -262,5 +263,6 @@ pub fn ready(activities: std::ops::Range<u64>) -> Ready {
         version: Some("2.1".to_owned()),
         activities: activities.map(activity).collect(),
         simulator: None,
+        code: None,
     }
 }

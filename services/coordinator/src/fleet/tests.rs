@@ -61,6 +61,7 @@ impl World {
                 abis,
                 display: Size::default(),
                 simulated_app: None,
+                is_jvm: false,
             };
             PhoneReport {
                 serial,

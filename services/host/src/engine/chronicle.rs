@@ -24,6 +24,7 @@ impl Explorer<'_> {
         in_app: Option<Destination>,
     ) -> Result<bool, Halt> {
         self.shard.helm.flush(self.recorder)?;
+        let refusal = self.record_coverage().await?;
         let news = self.phone.news(in_app.is_none()).await;
         // A crash that leaves the app in front was a side process's, or Android has restarted it.
         let is_dead = news
@@ -47,8 +48,26 @@ impl Explorer<'_> {
         for (kind, detail) in news.incidents {
             self.incident(kind, detail)?;
         }
+        for record in self.limits.tally(news.unsupported) {
+            self.recorder.write(&Record::Unsupported(record))?;
+        }
         news.crashes.into_iter().try_for_each(|logged| self.record_crash(logged))?;
-        Ok(is_dead)
+        refusal.map_or(Ok(is_dead), |why| Err(Halt::Unfit(why)))
+    }
+
+    /// Returns why the phone refuses the app, if it does: the step and the news are recorded first.
+    async fn record_coverage(&mut self) -> Result<Option<String>, Halt> {
+        let Some(meter) = &mut self.code else { return Ok(None) };
+        match self.phone.coverage().await {
+            Ok(hits) => {
+                let records = meter.news(&hits, self.shard.campaign.elapsed_ms());
+                records.iter().try_for_each(|record| self.recorder.write(record))?;
+                Ok(None)
+            }
+            Err(PhoneError::Refused(why)) => Ok(Some(why)),
+            // Lasting trouble fails the next action, which is where that is handled.
+            Err(_) => Ok(None),
+        }
     }
 
     fn record_crash(&mut self, logged: LoggedCrash) -> Result<(), Halt> {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use tapswarm_core::{Action, PhoneInfo, SimulatorScore};
+use tapswarm_core::{Action, PhoneInfo, SimulatorScore, Unsupported};
 use tapswarm_phone::{
     App, Health, LoggedCrash, News, Observation, Phone, PhoneError, Preparation, Prepared,
     Screenshot,
 };
+use tokio::time::Instant;
 
 use super::masking::masked;
 use super::vault::Vault;
@@ -69,7 +70,12 @@ impl Phone for Discreet<'_> {
             .crashes
             .iter_mut()
             .flat_map(|LoggedCrash { crash, log }| [log, &mut crash.message, &mut crash.stack]);
-        for text in texts.chain(news.incidents.iter_mut().map(|(_, detail)| detail)) {
+        let details = news.incidents.iter_mut().map(|(_, detail)| detail);
+        let limits = news
+            .unsupported
+            .iter_mut()
+            .flat_map(|Unsupported { error, location }| location.iter_mut().chain([error]));
+        for text in texts.chain(details).chain(limits) {
             *text = self.vault.hide(text);
         }
         news
@@ -89,6 +95,14 @@ impl Phone for Discreet<'_> {
 
     async fn reset(&mut self) -> Result<(), PhoneError> {
         self.phone.reset().await
+    }
+
+    async fn settle(&mut self, pause: Duration) {
+        self.phone.settle(pause).await;
+    }
+
+    fn clock(&self) -> Instant {
+        self.phone.clock()
     }
 
     async fn unlock(&mut self) -> Result<(), PhoneError> {

@@ -11,11 +11,13 @@ use tapswarm_phone::{Phone, Prepared};
 use tapswarm_relay::Progress;
 use tapswarm_strategies::{Briefing, Choice, Nudger, Strategy, new_strategy};
 use tapswarm_triage::Logbook;
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
 use super::chronicle::CHECK_UP_EVERY;
+use super::code_meter::CodeMeter;
 use super::counsel::Counsel;
 use super::halt::Halt;
+use super::limits::Limits;
 use super::moves::Move;
 use super::recorder::Recorder;
 use super::recovery::Recovery;
@@ -44,6 +46,9 @@ pub(super) struct Explorer<'a> {
     pub(super) triager: Triager,
     pub(super) scribe: Scribe,
     pub(super) stopwatch: Stopwatch,
+    /// Absent unless the phone measures the app's code.
+    pub(super) code: Option<CodeMeter>,
+    pub(super) limits: Limits,
     /// Since a tester's session began.
     pub(super) progress: Progress,
     /// Who is in a session now.
@@ -103,6 +108,8 @@ impl<'a> Explorer<'a> {
             triager: Triager::default(),
             scribe: Scribe::of(shard.lease.strategy),
             stopwatch: Stopwatch::default(),
+            code: prepared.code.clone().map(CodeMeter::new),
+            limits: Limits::default(),
             progress: Progress::default(),
             tester: None,
             explored: Duration::ZERO,
@@ -127,6 +134,7 @@ impl<'a> Explorer<'a> {
         }
         self.is_replaying = true;
         self.check_regressions().await?;
+        self.discard_coverage().await;
         self.is_replaying = false;
         let mut next = Move::launch("start the app");
         loop {
@@ -151,7 +159,7 @@ impl<'a> Explorer<'a> {
         let (began, cost) = (Instant::now(), next.choice.action.cost());
         self.act(next).await?;
         self.stopwatch.enter(Phase::Settle);
-        sleep(self.shard.campaign.spec.exploration.throttle * cost as u32).await;
+        self.phone.settle(self.shard.campaign.spec.exploration.throttle * cost as u32).await;
         let next = self.look().await?;
         self.check_up().await?;
         self.explored += began.elapsed();
@@ -161,6 +169,10 @@ impl<'a> Explorer<'a> {
     pub(super) fn step_time(&self) -> Duration {
         let measured =
             self.explored.div_f64(self.shard.steps.load(Ordering::Relaxed).max(1) as f64);
+        if self.phone.info().is_jvm && !measured.is_zero() {
+            // Its pauses take no time, but its launches do, and replays are full of those.
+            return measured * 2;
+        }
         measured.max(self.shard.campaign.spec.exploration.throttle)
     }
 
@@ -170,10 +182,18 @@ impl<'a> Explorer<'a> {
         let (phone, recorder, graph) = (&mut *self.phone, &mut *self.recorder, self.graph.as_mut());
         self.is_replaying = true;
         self.triager.work(Means { shard, phone, recorder, graph, step_time }).await?;
-        // A simulator's score is for exploring alone.
+        // A simulator's score and the code's coverage are for exploring alone.
         self.phone.score().await;
+        self.discard_coverage().await;
         self.is_replaying = false;
         Ok(())
+    }
+
+    async fn discard_coverage(&mut self) {
+        if self.code.is_some() {
+            // A phone that cannot answer has lost its hits too.
+            let _ = self.phone.coverage().await;
+        }
     }
 
     pub(super) async fn wind_up(mut self) -> Result<(), Halt> {

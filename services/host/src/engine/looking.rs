@@ -5,7 +5,6 @@ use tapswarm_core::{Abstraction, Action, Component, ReplayStep, Screen};
 use tapswarm_graph::Change;
 use tapswarm_phone::Observation;
 use tapswarm_strategies::{Choice, permits};
-use tokio::time::sleep;
 
 use super::decision::refused;
 use super::explorer::Explorer;
@@ -30,7 +29,7 @@ impl Explorer<'_> {
                 Err(error) => self.get_over(error, IncidentKind::DumpFailed).await?,
             }
             self.stopwatch.enter(Phase::Settle);
-            sleep(LOOK_AGAIN_AFTER).await;
+            self.phone.settle(LOOK_AGAIN_AFTER).await;
         }
         self.leave_outside(Situation::Unreadable, None).await
     }
@@ -81,7 +80,10 @@ impl Explorer<'_> {
         };
         self.stopwatch.enter(Phase::Record);
         let has_crashed = self.conclude(outcome, None).await?;
-        let mut choice = self.recovery.outside(situation, screen, has_crashed)?;
+        let mut choice = self
+            .recovery
+            .outside(situation, screen, has_crashed)
+            .map_err(|halt| self.limits.explain(halt))?;
         if screen.is_some_and(|screen| !permits(screen, &choice.action)) {
             choice = refused();
         }
@@ -117,6 +119,7 @@ impl Explorer<'_> {
         }
         let place = Place { screen: id, state, activity };
         let has_hung = self.conclude(Outcome::Screen(id), Some(place.destination())).await?;
+        self.limits.forget_last();
         let road = self.logbook.arrive(state, self.graph.replica().read().roads());
         road.into_iter().for_each(|road| self.graph.record(road));
         self.check_budget(1)?;

@@ -2,11 +2,13 @@
 
 mod campaign;
 mod chronicle;
+mod code_meter;
 mod counsel;
 mod decision;
 mod discreet;
 mod explorer;
 mod halt;
+mod limits;
 mod looking;
 mod masking;
 mod moves;

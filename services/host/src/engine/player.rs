@@ -6,7 +6,6 @@ use std::time::Duration;
 use tapswarm_core::{Action, ActionKind, Crash, CrashKind, Package, Replay, ReplayStep, Signature};
 use tapswarm_phone::{LoggedCrash, Observation, Phone, PhoneError, Screenshot};
 use tapswarm_strategies::permits;
-use tokio::time::sleep;
 
 use super::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
 use super::situation::Situation;
@@ -124,7 +123,7 @@ impl Player<'_> {
                 }
                 run.cost += action.cost();
                 phone.perform(&action).await?;
-                sleep(self.throttle * action.cost() as u32).await;
+                phone.settle(self.throttle * action.cost() as u32).await;
                 looks = 0;
             }
             if self.kind == CrashKind::Invariant {
@@ -161,7 +160,7 @@ impl Player<'_> {
                     (action, has_gone_back) = (Some(again), false)
                 }
                 // The screen may still be loading.
-                _ if looks < LOOKS_PER_STEP => sleep(LOOK_AGAIN_AFTER).await,
+                _ if looks < LOOKS_PER_STEP => phone.settle(LOOK_AGAIN_AFTER).await,
                 Next::Astray if !has_gone_back => {
                     (action, detours, has_gone_back) = (Some(Action::Back), detours + 1, true);
                 }
@@ -170,7 +169,7 @@ impl Player<'_> {
         };
         if self.expected(&run).is_none() {
             if self.kind == CrashKind::Anr && has_ended {
-                sleep(ANR_PATIENCE).await;
+                phone.settle(ANR_PATIENCE).await;
             }
             run.crashes.extend(self.hear(phone, true).await);
         }

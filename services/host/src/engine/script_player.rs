@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tapswarm_core::{Action, ActionKind, Crash, Package, ReplayStep, Script};
 use tapswarm_phone::{Phone, PhoneError};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::Instant;
 
 use super::player::{DETOURS_PER_STEP, Next, next};
 use super::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
@@ -26,32 +26,39 @@ pub async fn replay_script(
     clears_data: bool,
 ) -> Result<ScriptOutcome, PhoneError> {
     let mut outcome = ScriptOutcome::default();
-    let (mut last, mut pause, mut look_time) = (Instant::now(), Duration::ZERO, Duration::ZERO);
+    let (mut last, mut pause, mut look_time) = (phone.clock(), Duration::ZERO, Duration::ZERO);
     for (index, timed) in script.script.iter().enumerate() {
         let gap = timed.after_ms.map_or(pause, |ms| Duration::from_millis(ms.min(u32::MAX.into())));
         // The screen is read just in time, so that reading it does not delay the step.
-        sleep_until(last + gap.saturating_sub(look_time)).await;
-        let began = Instant::now();
+        settle_until(phone, last + gap.saturating_sub(look_time)).await;
+        let began = phone.clock();
         let action = match timed.step.kind {
             ActionKind::Launch => Some(Action::Launch),
             _ => locate(phone, &script.package, &timed.step, throttle).await?,
         };
-        look_time = began.elapsed().min(LOOK_AGAIN_AFTER);
+        look_time = (phone.clock() - began).min(LOOK_AGAIN_AFTER);
         let Some(action) = action else {
             outcome.skipped.push(index);
             continue;
         };
-        sleep_until(last + gap).await;
+        settle_until(phone, last + gap).await;
         outcome.hear(phone, action == Action::Launch).await;
         if clears_data && action == Action::Launch {
             phone.reset().await?;
         }
-        (last, pause) = (Instant::now(), throttle * action.cost() as u32);
+        (last, pause) = (phone.clock(), throttle * action.cost() as u32);
         phone.perform(&action).await?;
     }
-    sleep(throttle).await;
+    phone.settle(throttle).await;
     outcome.hear(phone, true).await;
     Ok(outcome)
+}
+
+async fn settle_until(phone: &mut dyn Phone, moment: Instant) {
+    let pause = moment.saturating_duration_since(phone.clock());
+    if !pause.is_zero() {
+        phone.settle(pause).await;
+    }
 }
 
 impl ScriptOutcome {
@@ -90,13 +97,13 @@ async fn locate(
                 continue;
             }
             _ => {
-                sleep(LOOK_AGAIN_AFTER).await;
+                phone.settle(LOOK_AGAIN_AFTER).await;
                 continue;
             }
         };
         phone.perform(&detour).await?;
         (looks, detours) = (looks - 1, detours + 1);
-        sleep(throttle).await;
+        phone.settle(throttle).await;
     }
     Ok(None)
 }

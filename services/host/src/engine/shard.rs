@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tapswarm_advisor::Advisor;
-use tapswarm_core::trace::{End, Header, Ready, Record, TRACE_FORMAT};
+use tapswarm_core::trace::{End, Header, Ready, Record, format_for};
 use tapswarm_core::{HASH_VERSION, Serial, derive_seed};
 use tapswarm_fleet::{CampaignSpec, LeaseOrder, Name, ShardEnd, ShardOutcome, ShardReport};
 use tapswarm_graph::{GraphError, GraphSession, GraphStore, Membership};
@@ -28,6 +28,9 @@ use crate::{HealthLimits, Link, LinkError};
 const CLAIM_TTL: Duration = Duration::from_secs(30);
 const MAX_STAGGER: Duration = Duration::from_secs(1);
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
+/// Release 0.1 takes a JVM phone for a device.
+const OLD_COORDINATOR: &str =
+    "this is a JVM phone, and the campaign did not ask for one; upgrade the coordinator";
 
 /// What all of a host's shards use.
 #[derive(Clone)]
@@ -138,9 +141,12 @@ impl Shard {
     }
 
     fn start_trace(&self, phone: &dyn Phone, services: &Services) -> Result<Recorder, Halt> {
-        let CampaignSpec { package, exploration, .. } = &self.campaign.spec;
+        let CampaignSpec { package, exploration, selector, .. } = &self.campaign.spec;
+        if phone.info().is_jvm && !selector.jvm {
+            return Err(Halt::Unfit(OLD_COORDINATOR.to_owned()));
+        }
         let header = Header {
-            format: TRACE_FORMAT,
+            format: format_for(phone.info()),
             hash: HASH_VERSION,
             package: package.clone(),
             strategy: self.lease.strategy,
@@ -210,6 +216,7 @@ impl Shard {
             version: prepared.version.clone(),
             activities: prepared.activities.clone(),
             simulator: prepared.simulator,
+            code: prepared.code.as_ref().map(|map| map.packages().to_vec()),
         };
         if let Err(error) = recorder.ready(ready) {
             return error.into();

@@ -65,6 +65,7 @@ impl Phone for ScriptedPhone {
             strings: Vec::new(),
             home_package,
             simulator: None,
+            code: None,
         })
     }
 
@@ -209,6 +210,7 @@ impl Bench {
             abis: Vec::new(),
             display: Size::default(),
             simulated_app: None,
+            is_jvm: false,
         };
         let (news, health, acted_at) = Default::default();
         let phone = ScriptedPhone {

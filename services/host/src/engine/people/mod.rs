@@ -2,6 +2,7 @@
 
 mod hand;
 mod line;
+mod pace;
 mod remote;
 mod session;
 

@@ -7,10 +7,11 @@ use tapswarm_core::Author;
 use tapswarm_core::trace::{IncidentKind, Outcome};
 use tapswarm_phone::Observation;
 use tapswarm_relay::{Cue, Input, Progress, Seat, SessionId, SessionView};
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
 use super::hand::Hand;
 use super::line::Line;
+use super::pace::Pace;
 use super::remote::{Remote, TYPED_PASSWORD};
 use crate::engine::explorer::Explorer;
 use crate::engine::halt::Halt;
@@ -31,6 +32,7 @@ struct Sitting {
     heard: Instant,
     remote: Remote,
     hand: Hand,
+    pace: Pace,
     /// The screen before a finger's next gesture.
     seen: Option<Observation>,
 }
@@ -87,7 +89,8 @@ impl Explorer<'_> {
         (self.tester, self.progress) = (Some(seat.tester.clone()), Progress::default());
         self.act(Move::launch("a session starts")).await?;
         let (remote, hand, seen) = Default::default();
-        let mut sitting = Sitting { seat, heard: Instant::now(), remote, hand, seen };
+        let pace = Pace::of(self.phone);
+        let mut sitting = Sitting { seat, heard: Instant::now(), remote, hand, pace, seen };
         let accepted = loop {
             match self.listen(line, &mut sitting).await? {
                 Heard::Input(input) => self.glance(line, &mut sitting, input).await?,
@@ -96,7 +99,7 @@ impl Explorer<'_> {
             self.check_up().await?;
         };
         if self.pending.is_some() {
-            sleep(self.shard.campaign.spec.exploration.throttle).await;
+            self.phone.settle(self.shard.campaign.spec.exploration.throttle).await;
             self.glance(line, &mut sitting, None).await?;
         }
         self.conclude(Outcome::Unknown, None).await?;
@@ -110,7 +113,9 @@ impl Explorer<'_> {
         let (session, mut pause) = (sitting.seat.session, FIRST_PICTURE);
         loop {
             self.shard.permit.check()?;
-            match line.next(pause).await {
+            let cue = line.next(pause).await;
+            sitting.pace.keep_up(self.phone).await;
+            match cue {
                 Some(Cue::Input(id, input)) if id == session => {
                     return Ok(Heard::Input(Some(input)));
                 }

@@ -1,7 +1,6 @@
 //! A phone under a campaign's steering. Whoever drives it, a strategy, a replay or a tester, finds
 //! it logged in, and is told what not to touch.
 
-mod coverage;
 mod helm;
 mod phone;
 mod pilot;

@@ -4,20 +4,20 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use tapswarm_core::trace::{CoverageRecord, IncidentKind, Record, RulesRecord};
-use tapswarm_core::{Action, Component, PhoneInfo, Point, Signature, SimulatorScore};
+use tapswarm_core::trace::{IncidentKind, Record, RulesRecord};
+use tapswarm_core::{
+    Action, ClassHits, Component, ExecutionData, PhoneInfo, Point, Signature, SimulatorScore,
+};
 use tapswarm_phone::{
     App, Health, LoggedCrash, News, Observation, Phone, PhoneError, Preparation, Prepared,
     Screenshot,
 };
 use tapswarm_steering::{Exclusion, Judgement, Rule, Scene};
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
-use super::coverage::Probes;
 use super::routine::Standing;
 use super::{Helm, Pilot};
+use crate::engine::code_meter::coverage_record;
 use crate::engine::discreet::Discreet;
 use crate::engine::recovery::LOOK_AGAIN_AFTER;
 
@@ -47,7 +47,9 @@ pub struct Steered<'a> {
     entrances: Vec<Component>,
     /// What ends the rotation and the outage that are on.
     remedies: [Option<Action>; 2],
-    probes: Option<Probes>,
+    collects_coverage: bool,
+    /// Absent until the app has handed over any.
+    probes: Option<ExecutionData>,
     /// Absent before the first launch.
     next_coverage: Option<Instant>,
 }
@@ -56,7 +58,9 @@ impl<'a> Steered<'a> {
     pub fn new(phone: &'a mut dyn Phone, pilot: &'a Pilot, helm: &'a Helm) -> Self {
         let steering = &pilot.kit.steering;
         let mut declared: Vec<_> = steering.rules().map(|rule| steering.describe(rule)).collect();
-        declared.extend(pilot.kit.collects_coverage.then(|| COVERAGE_RULE.to_owned()));
+        // On a JVM phone the step loop takes every hit, asked or not.
+        let collects_coverage = pilot.kit.collects_coverage && !phone.info().is_jvm;
+        declared.extend(collects_coverage.then(|| COVERAGE_RULE.to_owned()));
         if !declared.is_empty() {
             helm.note(Record::Rules(RulesRecord { declared, matched: Vec::new() }), None);
         }
@@ -74,6 +78,7 @@ impl<'a> Steered<'a> {
             avoided_launches: 0,
             entrances: Vec::new(),
             remedies: [None, None],
+            collects_coverage,
             probes: None,
             next_coverage: None,
         }
@@ -100,8 +105,7 @@ impl<'a> Steered<'a> {
 
     /// The data is in the app's memory, so this precedes whatever ends its process.
     pub(in crate::engine) async fn collect_coverage(&mut self) {
-        let Some(next) = self.next_coverage.as_mut().filter(|_| self.pilot.kit.collects_coverage)
-        else {
+        let Some(next) = self.next_coverage.as_mut().filter(|_| self.collects_coverage) else {
             return;
         };
         *next = Instant::now() + COVERAGE_EVERY;
@@ -112,11 +116,12 @@ impl<'a> Steered<'a> {
         if self.probes.is_none() && !data.is_empty() {
             let matched = vec![COVERAGE_RULE.to_owned()];
             self.helm.note(Record::Rules(RulesRecord { declared: Vec::new(), matched }), None);
-            self.probes = Some(Probes::default());
+            self.probes = Some(ExecutionData::default());
         }
-        if let Some(file) = self.probes.as_mut().and_then(|probes| probes.news(&data)) {
-            self.helm
-                .note(Record::Coverage(CoverageRecord { jacoco: STANDARD.encode(file) }), None);
+        let Some(probes) = &mut self.probes else { return };
+        let fresh: Vec<_> = ClassHits::read(&data).filter(|hits| probes.add(hits)).collect();
+        if let Some(record) = coverage_record(&fresh) {
+            self.helm.note(record, None);
         }
     }
 
@@ -190,7 +195,7 @@ impl Phone for Steered<'_> {
         if self.next_coverage.is_some_and(|due| Instant::now() >= due) {
             self.collect_coverage().await;
         }
-        let loaded = Instant::now() + LOADING_TIME;
+        let loaded = self.clock() + LOADING_TIME;
         loop {
             let seen = self.phone.observe().await?;
             if self.pilot.kit.steering.rules().next().is_none() {
@@ -202,8 +207,8 @@ impl Phone for Steered<'_> {
                 return Ok(seen);
             };
             let new = || breaches.iter().filter(|it| !self.broken.contains(&it.crash.signature));
-            if new().next().is_some() && new().all(|it| it.may_heal) && Instant::now() < loaded {
-                sleep(LOOK_AGAIN_AFTER).await;
+            if new().next().is_some() && new().all(|it| it.may_heal) && self.clock() < loaded {
+                self.settle(LOOK_AGAIN_AFTER).await;
                 continue;
             }
             let logged =
@@ -274,6 +279,18 @@ impl Phone for Steered<'_> {
 
     async fn screenshot(&mut self) -> Result<Option<Screenshot>, PhoneError> {
         self.phone.screenshot().await
+    }
+
+    async fn settle(&mut self, pause: Duration) {
+        self.phone.settle(pause).await;
+    }
+
+    fn clock(&self) -> Instant {
+        self.phone.clock()
+    }
+
+    async fn coverage(&mut self) -> Result<Vec<u8>, PhoneError> {
+        self.phone.coverage().await
     }
 
     async fn unlock(&mut self) -> Result<(), PhoneError> {

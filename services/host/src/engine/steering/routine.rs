@@ -5,7 +5,6 @@ use tapswarm_core::Action;
 use tapswarm_core::trace::{Record, RoutineRecord};
 use tapswarm_phone::{Observation, Phone, PhoneError};
 use tapswarm_steering::{Deed, Rule, Scene, Script, Step};
-use tokio::time::{Instant, sleep};
 
 use super::Steered;
 use crate::engine::recovery::LOOK_AGAIN_AFTER;
@@ -96,12 +95,8 @@ impl Steered<'_> {
                 }
             }
             taken.push(step.to_string());
-            sleep(
-                step.pause
-                    .or((deed != Deed::Pass).then_some(self.pilot.throttle))
-                    .unwrap_or_default(),
-            )
-            .await;
+            let pause = step.pause.or((deed != Deed::Pass).then_some(self.pilot.throttle));
+            self.settle(pause.unwrap_or_default()).await;
         }
         // A wrong password takes every step, and leaves the form where it was.
         let Some(when) = script.when.as_ref().filter(|_| !script.optional) else { return Ok(()) };
@@ -116,7 +111,7 @@ impl Steered<'_> {
         step: &Step,
         judge: &(dyn Fn(&Scene<'_>) -> Deed + Sync),
     ) -> Result<Option<Deed>, PhoneError> {
-        let deadline = Instant::now() + step.patience();
+        let deadline = self.clock() + step.patience();
         loop {
             match self.phone.observe().await {
                 Ok(seen) => match self.in_scene(&seen, judge) {
@@ -126,10 +121,10 @@ impl Steered<'_> {
                 Err(PhoneError::Failed(_)) => {}
                 Err(trouble) => return Err(trouble),
             }
-            if Instant::now() >= deadline {
+            if self.clock() >= deadline {
                 return Ok(None);
             }
-            sleep(LOOK_AGAIN_AFTER).await;
+            self.settle(LOOK_AGAIN_AFTER).await;
         }
     }
 
