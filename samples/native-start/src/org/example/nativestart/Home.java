@@ -1,0 +1,5 @@
+package org.example.nativestart;
+
+import android.app.Activity;
+
+public final class Home extends Activity {}

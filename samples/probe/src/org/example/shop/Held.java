@@ -1,0 +1,3 @@
+package org.example.shop;
+
+public final class Held extends RowScreen {}

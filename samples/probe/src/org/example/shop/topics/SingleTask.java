@@ -1,0 +1,3 @@
+package org.example.shop.topics;
+
+public final class SingleTask extends Tasks {}

@@ -1,0 +1,97 @@
+"""The sample apps, and the steps from each one's source to its APK."""
+
+import filecmp
+import shutil
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from scripts.samples import apk, compilers, dex, libraries, resources
+from scripts.samples.libraries import Libraries
+from scripts.samples.steps import ROOT, TOOLS, files_under, step
+from scripts.samples.toolchain import BUILD, PINS
+
+OUT = TOOLS / "samples"
+
+
+@dataclass(frozen=True)
+class Sample:
+    # Its folder in samples/.
+    source: str
+    # The name of a list in scripts/pins/.
+    libraries: str | None = None
+    shrunk: bool = False
+    placeholder_libraries: tuple[str, ...] = ()
+
+    @property
+    def folder(self) -> Path:
+        return ROOT / "samples" / self.source
+
+
+SAMPLES = {
+    "probe": Sample("probe", placeholder_libraries=("map",)),
+    "native-start": Sample("native-start", placeholder_libraries=("engine",)),
+    "views": Sample("views"),
+    "compose": Sample("compose", libraries="compose"),
+    "compose-release": Sample("compose", libraries="compose", shrunk=True),
+}
+
+
+def recipe(module_file: str, *pins: str) -> list[Path]:
+    """A step is also redone when the code that runs it, or a program's version, changes."""
+    code = [Path(module_file), Path(__file__).with_name("toolchain.py")]
+    return code + [PINS / f"{name}.txt" for name in ("android", *pins)]
+
+
+def debug_code(sample: Sample, used: Libraries, classes: Path) -> list[Path]:
+    inputs = recipe(dex.__file__, "r8") + used.pins
+    dex_own = partial(dex.debug, files_under(classes, "*.class"), used.jars)
+    folders = [step(BUILD / sample.source / "dex", [classes, *inputs], dex_own)]
+    if used.jars:
+        dex_libraries = partial(dex.debug, used.jars, [])
+        folders.append(step(BUILD / f"{sample.libraries}-dex", inputs, dex_libraries))
+    return folders
+
+
+def release_code(sample: Sample, used: Libraries, classes: Path, linked: Path) -> Path:
+    rules = [sample.folder / "rules.pro", linked / "keep.pro", *used.parts("proguard.txt")]
+    program = files_under(classes, "*.class") + used.jars
+    inputs = [classes, *rules, *used.pins, *recipe(dex.__file__, "r8")]
+    return step(BUILD / sample.source / "shrunk", inputs, partial(dex.release, program, rules))
+
+
+def publish(file: Path, name: str) -> None:
+    """Renames a copy into place, so that a running test never reads half a file."""
+    if (OUT / name).is_file() and filecmp.cmp(file, OUT / name, shallow=False):
+        return
+    Path(shutil.copyfile(file, BUILD / name)).replace(OUT / name)
+
+
+def build(name: str) -> None:
+    sample = SAMPLES[name]
+    source, work = sample.folder, BUILD / sample.source
+    used = libraries.load(sample.libraries)
+    linked = step(
+        work / "resources",
+        [source / "AndroidManifest.xml", source / "res", *used.pins, *recipe(resources.__file__)],
+        partial(resources.link, source, used),
+    )
+    classes = step(
+        work / "classes",
+        [source / "src", linked / "java", *used.pins, *recipe(compilers.__file__, "kotlin")],
+        partial(compilers.compile_app, source / "src", linked / "java", used),
+    )
+    if sample.shrunk:
+        code = [release_code(sample, used, classes, linked)]
+        publish(code[0] / "mapping.txt", f"{name}-mapping.txt")
+    else:
+        code = debug_code(sample, used, classes)
+
+    def pack(folder: Path) -> None:
+        entries = apk.jar_entries([code[0] / "code.zip"] if sample.shrunk else used.jars)
+        entries |= apk.dex_entries(code) | apk.native_entries(used.parts("jni"))
+        entries |= apk.placeholder_entries(sample.placeholder_libraries)
+        apk.pack(linked / "resources.apk", entries, folder / "app.apk")
+
+    inputs = [linked / "resources.apk", *code, Path(__file__), apk.SIGNER, *recipe(apk.__file__)]
+    publish(step(work / f"{name}-apk", inputs, pack) / "app.apk", f"{name}.apk")
