@@ -19,7 +19,8 @@ function roundStep(least) {
 
 function startChart() {
   const chart = byId("chart");
-  const points = [{ at_ms: 0, steps: 0, states: 0, activities: 0, crashes: 0 }, ...data.coverage];
+  const start = Object.fromEntries(Object.keys(data.coverage[0]).map((key) => [key, 0]));
+  const points = [start, ...data.coverage];
   const last = points.at(-1);
   const end = Math.max(1, last.at_ms);
   let measure = "states";
@@ -30,6 +31,8 @@ function startChart() {
       counted(point.activities, "activity", "activities"),
       counted(point.crashes, "crash", "crashes"),
       counted(point.steps, "step"),
+      ...(last.methods ? [counted(point.methods, "method")] : []),
+      ...(last.lines ? [counted(point.lines, "line")] : []),
     ];
     byId("readout").replaceChildren(
       element("strong", {}, `After ${duration(point.at_ms)}: `),
@@ -95,6 +98,8 @@ function startChart() {
       draw();
     };
   }
+  // Where code is measured, it says most about how far exploring got.
+  choices.find((choice) => choice.value === "methods")?.click();
   readOut(last);
   draw();
   addEventListener("resize", draw);

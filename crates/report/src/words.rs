@@ -9,6 +9,8 @@ use crate::{Summary, Verdict};
 
 const MAX_LINE_CHARS: usize = 300;
 
+pub const FROM_JVM_PHONES: &str = "These results came from JVM phones: the app's own code ran on Android's framework, with no device.";
+
 /// Outside text that is fit for one line of a terminal, a title or a table.
 pub fn line(text: &str) -> String {
     let spaced = |c: char| if c.is_control() { ' ' } else { c };

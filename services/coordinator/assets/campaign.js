@@ -33,13 +33,22 @@ function liveCrashes(titles, count) {
   return h("ul.card.rows", titles.map((title) => h("li", h("code", title))), more);
 }
 
+function jvmResults({ code, unsupported }) {
+  const share = (what) => `${number(code[`${what}_covered`])} of ${number(code[`${what}_total`])} ${what}`;
+  return [
+    "These results came from JVM phones, with no device.",
+    code && ` Exploring covered ${share("methods")}${code.lines_total ? ` and ${share("lines")}` : ""}.`,
+    unsupported > 0 && ` The report lists ${counted(unsupported, "unsupported call")}.`,
+  ].filter(Boolean);
+}
+
 export function campaignView({ caller, campaign: it, growth, crash_titles, racks, summary }) {
   const isOver = it.phase === "finished";
   const reason = summary?.verdict.could_not_explore?.reason;
   return [
     h("a.crumb", { href: "#/" }, "← Fleet"),
     h("div.heading", h("h1", it.package, outcome(it)), cancel(caller, it), summary && h("a.button.primary", { href: `report#${it.id}` }, "Open the report")),
-    facts(h("code", it.id), `team ${it.team}`, `priority ${it.priority}`, `submitted ${duration(it.age_ms)} ago`),
+    facts(h("code", it.id), `team ${it.team}`, it.jvm && "on JVM phones", `priority ${it.priority}`, `submitted ${duration(it.age_ms)} ago`),
     [it.note, reason, ...(summary?.warnings ?? [])].filter(Boolean).map((note) => h("p.note", note)),
     h(
       "dl.tiles",
@@ -48,6 +57,7 @@ export function campaignView({ caller, campaign: it, growth, crash_titles, racks
       tile("Activities", coverage(it.activities), h("small", counted(it.states, "state"))),
       tile("Crashes", h(it.crashes ? "span.bad" : "span", number(it.crashes)), h("small", "distinct")),
     ),
+    summary?.jvm && h("p.note", jvmResults(summary.jvm)),
     growth.length > 0 && section("Coverage", 0, h("div.pair", curve("States", growth, 1, it.elapsed_ms), curve("Activities", growth, 2, it.elapsed_ms)), h("small", "A dot marks new crashes.")),
     section("Crashes", it.crashes, !it.crashes ? empty(isOver ? "None was found." : "None so far.") : summary ? reportedCrashes(summary.crashes) : liveCrashes(crash_titles, it.crashes)),
     Object.keys(racks).length > 0 && section("Racks", 0, h("ul.card.rows", Object.entries(racks).map(([host, phones]) => h("li", rackLink(host), h("small", counted(phones, "phone")))))),

@@ -2,7 +2,7 @@
 
 import { PHONE_STATES, bar, campaignLink, cancel, counted, coverage, drain, duration, empty, h, number, outcome, rackLink, rackState, section, table, tile } from "./parts.js";
 
-const app = (it) => [campaignLink(it.id, it.package), h("small", `${it.team} · …${it.id.slice(-8)}`)];
+const app = (it) => [campaignLink(it.id, it.package), h("small", `${it.team}${it.jvm ? " · JVM phones" : ""} · …${it.id.slice(-8)}`)];
 const crashes = (it) => h(it.crashes ? "strong.bad" : "span", number(it.crashes));
 const list = (items, none, headings, row) => (items.length ? table(headings, items.map(row)) : empty(none));
 

@@ -12,6 +12,7 @@ pub(crate) struct Metrics {
     phones: Gauge,
     hosts: Gauge,
     campaigns: Gauge,
+    jvm_phones_wanted: Gauge,
     longest_wait: Gauge,
     queue_wait: Histogram,
     ended: Counter,
@@ -27,6 +28,10 @@ pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
     phones: Gauge::by("state", "tapswarm_phones", "The fleet's phones"),
     hosts: Gauge::by("state", "tapswarm_hosts", "The fleet's hosts"),
     campaigns: Gauge::by("phase", "tapswarm_campaigns", "The fleet's campaigns"),
+    jvm_phones_wanted: Gauge::new(
+        "tapswarm_jvm_phones_wanted",
+        "The JVM phones that queued and running campaigns ask for",
+    ),
     longest_wait: Gauge::new(
         "tapswarm_queue_longest_wait_seconds",
         "The age of the oldest queued campaign",
@@ -79,6 +84,7 @@ impl Metrics {
         for phase in Phase::ALL {
             self.campaigns.set_for(phase.as_str(), in_phase(phase).count());
         }
+        self.jvm_phones_wanted.set(fleet.jvm_phones_wanted() as f64);
         let longest = in_phase(Phase::Queued).map(|it| now.since(it.submitted_at)).max();
         self.longest_wait.set(longest.as_ref().map_or(0.0, Duration::as_secs_f64));
     }

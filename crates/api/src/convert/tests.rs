@@ -85,8 +85,7 @@ fn phone() -> PhoneReport {
     }
 }
 
-#[test]
-fn campaigns_and_devices_survive() {
+fn status() -> CampaignStatus {
     let crash = CrashSummary {
         kind: "anr".to_owned(),
         error: "slow".to_owned(),
@@ -107,7 +106,7 @@ fn campaigns_and_devices_survive() {
         crashes_triggered: 3,
         crashes_total: 4,
     };
-    survives::<v1::Campaign, _>(CampaignStatus {
+    CampaignStatus {
         id: ID,
         spec: spec(),
         phase: Phase::Finished,
@@ -134,7 +133,12 @@ fn campaigns_and_devices_survive() {
             jvm: Some(tapswarm_fleet::JvmSummary { code: Some(code), unsupported: 5 }),
             warnings: vec!["cut".to_owned()],
         }),
-    });
+    }
+}
+
+#[test]
+fn campaigns_and_devices_survive() {
+    survives::<v1::Campaign, _>(status());
     survives::<v1::Device, _>(DeviceStatus {
         host: "h".parse().unwrap(),
         labels: vec!["lab".parse().unwrap()],
@@ -201,4 +205,17 @@ fn a_bare_spec_gets_the_defaults_and_bad_names_are_refused() {
     ] {
         assert!(CampaignSpec::try_from(bad).is_err());
     }
+}
+
+#[test]
+fn a_jvm_campaign_is_submitted_with_a_driver_that_release_0_1_refuses_and_listed_without() {
+    let mut jvm = spec();
+    (jvm.selector.jvm, jvm.exploration.driver) = (true, DriverChoice::Auto);
+    let submitted = v1::CampaignSpec::from(jvm.clone());
+    assert!(submitted.driver.parse::<DriverChoice>().is_err());
+    survives::<v1::CampaignSpec, _>(jvm.clone());
+
+    let status = CampaignStatus { spec: jvm, ..status() };
+    assert_eq!(v1::Campaign::from(status.clone()).spec.unwrap().driver, "auto");
+    survives::<v1::Campaign, _>(status);
 }

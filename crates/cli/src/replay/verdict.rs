@@ -60,6 +60,10 @@ pub(super) fn present(
                 crash.signature
             ),
         ),
+        ReplayOutcome::MetLimit(limit) => {
+            let limit = limit.to_string().replace(char::is_control, " ");
+            (Exit::Trouble, "lost", format!("cannot tell: JVM phones do not support {limit}"))
+        }
         ReplayOutcome::NotFound { step } => {
             let words =
                 steps.steps.get(*step).map_or("", |it| &it.words).replace(char::is_control, " ");

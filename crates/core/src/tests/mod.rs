@@ -1,4 +1,5 @@
 mod abstraction;
+mod code;
 mod dumps;
 mod fitness;
 mod identifiers;

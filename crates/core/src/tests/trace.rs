@@ -1,11 +1,14 @@
-//! Traces are stored: `format-1.jsonl` must stay readable as it is.
+//! Traces are stored: `format-1.jsonl` and `format-2.jsonl` must stay readable as they are.
 
 use std::io::{self, BufReader, Read};
 
-use crate::trace::{EndReason, MAX_RECORD_BYTES, Record, TRACE_FORMAT, TraceError, TraceReader};
+use crate::trace::{
+    EndReason, MAX_RECORD_BYTES, Record, TRACE_FORMAT, TraceError, TraceReader, format_for,
+};
 use crate::{Flags, Rect};
 
 const FORMAT_1: &str = include_str!("format-1.jsonl");
+const FORMAT_2: &str = include_str!("format-2.jsonl");
 
 fn line(index: usize) -> &'static str {
     FORMAT_1.split_inclusive('\n').nth(index).unwrap()
@@ -21,9 +24,14 @@ fn whole() -> Vec<Record> {
 }
 
 #[test]
-fn format_1_is_written_back_byte_for_byte() {
-    let lines = whole().into_iter().map(|record| serde_json::to_string(&record).unwrap() + "\n");
-    assert_eq!(lines.collect::<String>(), FORMAT_1);
+fn each_format_is_written_back_byte_for_byte_and_is_the_one_for_its_phone() {
+    for text in [FORMAT_1, FORMAT_2] {
+        let records = read(text.as_bytes()).unwrap();
+        let lines = records.iter().map(|record| serde_json::to_string(record).unwrap() + "\n");
+        assert_eq!(lines.collect::<String>(), text);
+        let (header, _) = TraceReader::open(text.as_bytes()).unwrap();
+        assert_eq!(header.format, format_for(&header.phone));
+    }
 }
 
 #[test]

@@ -50,9 +50,9 @@ pub fn story(campaign: &Campaign, distinct: &DistinctCrash) -> String {
             words::duration(best.at_ms),
             words::line(&best.trace)
         ),
-        String::new(),
-        steps_heading(distinct).to_owned(),
     ];
+    lines.extend(phone.info.is_jvm.then(|| words::FROM_JVM_PHONES.to_owned()));
+    lines.extend([String::new(), steps_heading(distinct).to_owned()]);
     for (number, recent) in (1..).zip(&best.steps) {
         let step = &recent.step;
         lines.push(format!("{number:2}. {}", words::action(&step.action, step.target.as_deref())));

@@ -26,6 +26,20 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
         ]
         .map(|(name, value)| quick_junit::Property::new(name, value)),
     );
+    if let Some(jvm) = summary.jvm {
+        suite.set_system_out(words::FROM_JVM_PHONES).add_property(("jvm", "true"));
+        let code = jvm.code.into_iter().flat_map(|code| {
+            [
+                ("methods_covered", code.methods_covered),
+                ("methods_total", code.methods_total),
+                ("lines_covered", code.lines_covered),
+                ("lines_total", code.lines_total),
+            ]
+        });
+        for (name, count) in code.chain([("unsupported", jvm.unsupported)]) {
+            suite.add_property(quick_junit::Property::new(name, count.to_string()));
+        }
+    }
     if !summary.warnings.is_empty() {
         suite.set_system_err(xml_text(&summary.warnings.join("\n")));
     }

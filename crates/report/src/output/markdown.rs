@@ -23,6 +23,10 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
     if campaign.phones.iter().any(|it| it.info.simulated_app.is_some()) {
         writeln!(out, "The phones were simulated.")?;
     }
+    if let Some(jvm) = summary.jvm {
+        writeln!(out, "{}", words::FROM_JVM_PHONES)?;
+        jvm.code.iter().try_for_each(|covered| writeln!(out, "Exploring covered {covered}."))?;
+    }
     list(out, "Why", summary.verdict.reason())?;
     let mut crashes = campaign.crashes.ranked();
     crashes.sort_by_key(|it| summary.novelty(&it.folder()) == Some("known"));
@@ -60,6 +64,9 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
             list(out, heading, activities)?;
         }
     }
+    let limits = campaign.unsupported.ranked();
+    let limits = limits.iter().map(|limit| format!("{}× {}", limit.occurrences, limit.unsupported));
+    list(out, "Unsupported on JVM phones", limits)?;
     list(out, "Warnings", &summary.warnings)
 }
 

@@ -62,7 +62,7 @@ fn files_that_are_not_this_campaigns_traces_are_left_out() {
             "traces/1.jsonl: left out: it is a trace of org.other, not of com.example.shop",
             "traces/folder.jsonl: left out: cannot be read: it is not a plain file",
             "traces/newer.jsonl: left out: it has trace format 99, and this tapswarm reads \
-             format 1; upgrade tapswarm",
+             format 2; upgrade tapswarm",
         ]
     );
 }

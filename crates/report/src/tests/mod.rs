@@ -6,6 +6,7 @@ mod figures;
 mod fixture;
 mod hotspots;
 mod junit;
+mod jvm;
 mod model;
 mod page;
 mod replays;

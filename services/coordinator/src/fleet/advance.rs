@@ -46,9 +46,12 @@ impl Fleet {
         }
         // A drain must outlast any repair, so drained hosts are remembered.
         self.hosts.retain(|_, host| {
+            // A pool of JVM hosts shrinks as a matter of course, and none of them is missed.
+            let is_let_go =
+                now >= host.expires_at && host.is_shutting_down && host.has_jvm_phones();
             host.is_drained
                 || !host.drained_phones.is_empty()
-                || now.since(host.expires_at) < policy.retention
+                || (!is_let_go && now.since(host.expires_at) < policy.retention)
         });
     }
 
@@ -230,6 +233,10 @@ impl Fleet {
         let needed = if campaign.has_started() { 1 } else { campaign.min_phones() };
         let why = if suitable >= needed {
             "the suitable phones are busy with other campaigns, or held for earlier ones".to_owned()
+        } else if campaign.spec.selector.jvm
+            && !self.hosts.values().any(|host| host.has_jvm_phones())
+        {
+            "no host offers JVM phones; start one with `tapswarm host --jvm`".to_owned()
         } else if suitable == 0 && obstacles.is_empty() {
             "no host has offered a phone".to_owned()
         } else {

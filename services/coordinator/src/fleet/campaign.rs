@@ -41,6 +41,9 @@ pub(crate) struct Campaign {
     pub(crate) unrevoked: Vec<Fence>,
     pub(super) standings: BTreeMap<Name, BTreeMap<Serial, Standing>>,
     pub(super) last_failure: String,
+    /// A JVM phone could not run the app. They are all alike, so no further one is tried.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_refused: bool,
     pub(crate) discoveries: Discoveries,
     /// Dropped once the report has a better curve.
     #[serde(default, skip_serializing_if = "Growth::is_empty")]
@@ -92,6 +95,7 @@ impl Campaign {
             unrevoked: Vec::new(),
             standings: BTreeMap::new(),
             last_failure: String::new(),
+            is_refused: false,
             discoveries: Discoveries::default(),
             growth: Growth::default(),
             summary: None,
@@ -133,7 +137,7 @@ impl Campaign {
             .flat_map(BTreeMap::values)
             .filter(|&&it| it == Standing::Barred)
             .count();
-        barred >= MAX_BARRED_PER_SEAT * self.spec.max_phones as usize
+        self.is_refused || barred >= MAX_BARRED_PER_SEAT * self.spec.max_phones as usize
     }
 
     /// Growth ends when the first phone has spent its budget, or the campaign would never end.
@@ -221,6 +225,9 @@ impl Campaign {
             }
             (ShardOutcome::Failed | ShardOutcome::Unfit, _) => Standing::Barred,
         };
+        self.is_refused |= self.spec.selector.jvm
+            && end.outcome == ShardOutcome::Unfit
+            && lease.steps < GOOD_RUN_STEPS;
         if standing != Standing::Done {
             self.last_failure = format!("{serial}: {}", end.detail);
         }

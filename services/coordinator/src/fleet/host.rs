@@ -47,6 +47,10 @@ impl Host {
         }
     }
 
+    pub(super) fn has_jvm_phones(&self) -> bool {
+        self.phones.values().any(|phone| phone.info.as_ref().is_some_and(|info| info.is_jvm))
+    }
+
     /// The phone's state, leases aside.
     pub(super) fn availability(&self, phone: &PhoneReport) -> DeviceState {
         if !self.is_online {

@@ -1,5 +1,7 @@
 //! The fleet's transitions, with hosts played by hand.
 
+mod jvm;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
@@ -33,6 +35,10 @@ pub(crate) fn spec(min_phones: u32, max_phones: u32) -> CampaignSpec {
     }
 }
 
+pub(crate) fn jvm_spec(max_phones: u32) -> CampaignSpec {
+    CampaignSpec { selector: Selector { jvm: true, ..Selector::default() }, ..spec(1, max_phones) }
+}
+
 #[derive(Default)]
 pub(crate) struct World {
     pub(crate) fleet: Fleet,
@@ -50,6 +56,7 @@ impl World {
         id
     }
 
+    /// A host whose name starts with `jvm` has JVM phones.
     fn report(&mut self, host: &str, phones: usize, shards: Vec<ShardReport>) -> HostReport {
         let phone = |index| {
             let serial: tapswarm_core::Serial = format!("phone-{index}").parse().unwrap();
@@ -61,7 +68,7 @@ impl World {
                 abis,
                 display: Size::default(),
                 simulated_app: None,
-                is_jvm: false,
+                is_jvm: host.starts_with("jvm"),
             };
             PhoneReport {
                 serial,

@@ -7,7 +7,7 @@ use tapswarm_core::Serial;
 use tapswarm_fleet::Name;
 
 use super::{Campaign, Fleet, Host, UnixMillis};
-use crate::{CampaignStatus, DeviceState, DeviceStatus, Ending};
+use crate::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};
 
 pub(crate) struct Rack {
     pub(crate) host: Name,
@@ -35,6 +35,20 @@ impl Fleet {
             states: host.phones.values().map(|phone| host.state(phone)).collect(),
         };
         self.hosts.iter().map(rack).collect()
+    }
+
+    /// Whether any record is of a JVM phone, or of a campaign for them.
+    pub(crate) fn uses_jvm_phones(&self) -> bool {
+        self.campaigns.values().any(|campaign| campaign.spec.selector.jvm)
+            || self.hosts.values().any(|host| host.has_jvm_phones())
+    }
+
+    /// A campaign counts in full until its phones are back. A pool that shrank sooner could lose
+    /// the phones that still work, and keep those that are done.
+    pub(crate) fn jvm_phones_wanted(&self) -> usize {
+        let open = self.campaigns.values().filter(|campaign| campaign.phase < Phase::Reporting);
+        let on_jvm = open.filter(|campaign| campaign.spec.selector.jvm);
+        on_jvm.map(|campaign| campaign.spec.max_phones as usize).sum()
     }
 
     pub(crate) fn status(&self, campaign: &Campaign, now: UnixMillis) -> CampaignStatus {

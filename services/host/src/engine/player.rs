@@ -3,8 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tapswarm_core::{Action, ActionKind, Crash, CrashKind, Package, Replay, ReplayStep, Signature};
-use tapswarm_phone::{LoggedCrash, Observation, Phone, PhoneError, Screenshot};
+use tapswarm_core::{
+    Action, ActionKind, Crash, CrashKind, Package, Replay, ReplayStep, Signature, Unsupported,
+};
+use tapswarm_phone::{LoggedCrash, News, Observation, Phone, PhoneError, Screenshot};
 use tapswarm_strategies::permits;
 
 use super::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
@@ -21,6 +23,8 @@ pub enum ReplayOutcome {
     OtherCrash(Crash),
     /// Every step was taken, and the app did not crash.
     RanToEnd,
+    /// Every step was taken, and the app was gone after it had met this limit of the phone.
+    MetLimit(Unsupported),
     /// The widget of the step with this index was not found.
     NotFound {
         step: usize,
@@ -84,6 +88,8 @@ pub(super) struct Run {
     pub(super) crashes: Vec<LoggedCrash>,
     /// In steps, with the launch and the detours.
     pub(super) cost: u64,
+    /// The last thing that the app needed and the phone lacks.
+    limit: Option<Unsupported>,
 }
 
 pub(super) enum Next {
@@ -109,6 +115,7 @@ impl Player<'_> {
             seen: Vec::new(),
             crashes: Vec::new(),
             cost: 0,
+            limit: None,
         };
         let (mut looks, mut detours, mut has_gone_back) = (0, 0, false);
         if self.clears_data {
@@ -132,7 +139,7 @@ impl Player<'_> {
                     return Err(refusal);
                 }
             }
-            run.crashes.extend(self.hear(phone, false).await);
+            self.hear(phone, false, &mut run).await;
             let taken = run.seen.len();
             if taken == steps.len() || self.expected(&run).is_some() {
                 break true;
@@ -171,7 +178,13 @@ impl Player<'_> {
             if self.kind == CrashKind::Anr && has_ended {
                 phone.settle(ANR_PATIENCE).await;
             }
-            run.crashes.extend(self.hear(phone, true).await);
+            self.hear(phone, true, &mut run).await;
+        }
+        // An app that died of the phone's limit has not shown that the crash is gone.
+        if let Some(limit) = run.limit.take().filter(|_| has_ended && run.crashes.is_empty())
+            && !self.is_in_front(phone).await?
+        {
+            return Ok(Run { outcome: ReplayOutcome::MetLimit(limit), ..run });
         }
         run.outcome = match (self.expected(&run), run.crashes.first()) {
             (Some(same), _) => ReplayOutcome::SameCrash(same.clone()),
@@ -183,12 +196,23 @@ impl Player<'_> {
     }
 
     /// Another invariant's breach leaves the app running, and so stands in no replay's way.
-    async fn hear(&self, phone: &mut dyn Phone, thorough: bool) -> Vec<LoggedCrash> {
-        let mut crashes = phone.news(thorough).await.crashes;
+    async fn hear(&self, phone: &mut dyn Phone, thorough: bool, run: &mut Run) {
+        let News { mut crashes, unsupported, .. } = phone.news(thorough).await;
         crashes.retain(|it| {
             it.crash.kind != CrashKind::Invariant || it.crash.signature == self.signature
         });
-        crashes
+        run.crashes.append(&mut crashes);
+        run.limit = unsupported.into_iter().last().or(run.limit.take());
+    }
+
+    async fn is_in_front(&self, phone: &mut dyn Phone) -> Result<bool, PhoneError> {
+        let seen = phone.observe().await?;
+        Ok(seen.screen().is_ok_and(|mut screen| {
+            matches!(
+                Situation::of(&mut screen, seen.activity.as_ref(), self.package, None),
+                Situation::App
+            )
+        }))
     }
 
     fn expected<'r>(&self, run: &'r Run) -> Option<&'r Crash> {

@@ -1,5 +1,7 @@
 //! The step loop against a scripted phone, on a paused clock.
 
+mod jvm;
+
 use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::BufReader;
@@ -29,6 +31,10 @@ enum Scene {
     Raw(&'static str),
     Crashed(CrashKind, &'static str),
     Error(PhoneError),
+    /// The app, which has hit the probes of these bits.
+    Covering(u8),
+    /// The launcher, since the app has died of this limit.
+    Lacking(&'static str),
 }
 
 const APP: Scene = Scene::Window("a.b", "a.b:id/next");
@@ -44,6 +50,10 @@ struct ScriptedPhone {
     returns: bool,
     acted_at: Vec<Instant>,
     unlocks: u32,
+    hits: u8,
+    /// A JVM phone's clock starts here, and moves only by its pauses.
+    epoch: Instant,
+    skipped: Duration,
 }
 
 #[async_trait]
@@ -65,7 +75,7 @@ impl Phone for ScriptedPhone {
             strings: Vec::new(),
             home_package,
             simulator: None,
-            code: None,
+            code: self.info.is_jvm.then(jvm::code_map),
         })
     }
 
@@ -84,6 +94,14 @@ impl Phone for ScriptedPhone {
             Scene::Window(package, id) => window(package, id),
             Scene::Raw(xml) => xml.to_owned(),
             Scene::Error(error) => return Err(error),
+            Scene::Covering(hits) => {
+                self.hits |= hits;
+                window("a.b", "a.b:id/next")
+            }
+            Scene::Lacking(error) => {
+                self.news.unsupported.push(Unsupported { error: error.to_owned(), location: None });
+                window("launcher", "")
+            }
             Scene::Crashed(kind, front) => {
                 let (package, error, message, stack) = Default::default();
                 let crash = Crash {
@@ -105,6 +123,18 @@ impl Phone for ScriptedPhone {
     async fn perform(&mut self, _: &Action) -> Result<(), PhoneError> {
         self.acted_at.push(Instant::now());
         Ok(())
+    }
+
+    async fn settle(&mut self, pause: Duration) {
+        if self.info.is_jvm { self.skipped += pause } else { sleep(pause).await }
+    }
+
+    fn clock(&self) -> Instant {
+        if self.info.is_jvm { self.epoch + self.skipped } else { Instant::now() }
+    }
+
+    async fn coverage(&mut self) -> Result<Vec<u8>, PhoneError> {
+        Ok(jvm::execution_data(std::mem::take(&mut self.hits)))
     }
 
     async fn screenshot(&mut self) -> Result<Option<Screenshot>, PhoneError> {
@@ -166,6 +196,14 @@ struct Bench {
 
 impl Bench {
     fn new(steps: u64, script: impl IntoIterator<Item = Scene>) -> Self {
+        Self::of_kind(false, steps, script)
+    }
+
+    fn on_jvm(steps: u64, script: impl IntoIterator<Item = Scene>) -> Self {
+        Self::of_kind(true, steps, script)
+    }
+
+    fn of_kind(is_jvm: bool, steps: u64, script: impl IntoIterator<Item = Scene>) -> Self {
         let serial: Serial = "../10.0.0.1:5555".parse().unwrap();
         let exploration = Exploration {
             mode: Mode::Collaborative,
@@ -178,7 +216,8 @@ impl Bench {
             screenshots: 2,
             ..Exploration::default()
         };
-        let spec = CampaignSpec::new("a.b".parse().unwrap(), exploration);
+        let mut spec = CampaignSpec::new("a.b".parse().unwrap(), exploration);
+        spec.selector.jvm = is_jvm;
         let id = CampaignId(Uuid::nil());
         let assignment = Assignment {
             id,
@@ -210,7 +249,7 @@ impl Bench {
             abis: Vec::new(),
             display: Size::default(),
             simulated_app: None,
-            is_jvm: false,
+            is_jvm,
         };
         let (news, health, acted_at) = Default::default();
         let phone = ScriptedPhone {
@@ -221,24 +260,29 @@ impl Bench {
             returns: true,
             acted_at,
             unlocks: 0,
+            hits: 0,
+            epoch: Instant::now(),
+            skipped: Duration::ZERO,
         };
         Self { phone, link: Arc::new(FolderLink(TempDir::new().unwrap())), shard, handle }
     }
 
     async fn run(&mut self) -> Ran {
-        let health = HealthLimits { min_battery_percent: 10, max_temperature_celsius: 45.0 };
-        let services = Services {
-            advisor: None,
-            graphs: Arc::new(MemoryGraphs::default()),
-            link: self.link.clone(),
-            relay: Arc::new(tapswarm_relay::MemoryRelay::default()),
-            health,
-            shared_host: None,
-        };
-        let end = self.shard.run(&mut self.phone, &services).await;
+        let end = self.shard.run(&mut self.phone, &services(&self.link)).await;
         let file = File::open(self.link.0.path().join("0000-___10_0_0_1_5555.jsonl")).unwrap();
         let (_, reader) = TraceReader::open(BufReader::new(file)).unwrap();
         Ran { end, records: reader.map(Result::unwrap).collect() }
+    }
+}
+
+fn services(link: &Arc<FolderLink>) -> Services {
+    Services {
+        advisor: None,
+        graphs: Arc::new(MemoryGraphs::default()),
+        link: link.clone(),
+        relay: Arc::new(tapswarm_relay::MemoryRelay::default()),
+        health: HealthLimits { min_battery_percent: 10, max_temperature_celsius: 45.0 },
+        shared_host: None,
     }
 }
 

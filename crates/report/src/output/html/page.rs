@@ -1,5 +1,6 @@
 //! Fills the page's template. All that is text is rendered here, and reads without the script.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::time::{Duration, UNIX_EPOCH};
@@ -12,10 +13,11 @@ use tapswarm_core::CrashKind;
 
 use super::data::PageData;
 use crate::digest::{
-    Campaign, DistinctCrash, EvidenceStep, Hotspots, Phone, ReplayVerdict, Route, TraceFiles,
+    Campaign, DistinctCrash, EvidenceStep, Hotspots, PackageCoverage, Phone, ReplayVerdict, Route,
+    TraceFiles,
 };
 use crate::output::{evidence, replay};
-use crate::{Summary, words};
+use crate::{CodeSummary, Summary, words};
 
 const MAX_CRASHES: usize = 500;
 const MAX_STACK_CHARS: usize = 8000;
@@ -115,6 +117,20 @@ impl Page<'_> {
         self.campaign.phones.iter().filter(|phone| phone.info.simulated_app.is_some()).count()
     }
 
+    fn code(&self) -> Option<CodeSummary> {
+        self.summary.jvm?.code
+    }
+
+    /// Those with the most methods left come first.
+    fn packages(&self) -> Vec<PackageCoverage<'_>> {
+        let mut packages: Vec<_> =
+            self.campaign.code.iter().flat_map(|code| code.by_package()).collect();
+        packages.sort_by_key(|package| {
+            Reverse(package.code.methods_total - package.code.methods_covered)
+        });
+        packages
+    }
+
     fn visited_activities(&self) -> Vec<VisitedActivity<'_>> {
         let mut states = BTreeMap::<&str, u64>::new();
         for state in &self.campaign.graph.states {
@@ -143,6 +159,17 @@ impl Page<'_> {
     fn phone_of(&self, crash: &DistinctCrash) -> &Phone {
         &self.campaign.phones[crash.best.phone]
     }
+}
+
+/// A bar and its percentage, as markup. It holds only numbers.
+fn share(&covered: &u64, &total: &u64) -> String {
+    if total == 0 {
+        return "–".to_owned();
+    }
+    let percent = words::percent(covered as f64 / total as f64);
+    format!(
+        r#"<span class="share"><progress aria-hidden="true" value="{covered}" max="{total}"></progress><span>{percent}</span></span>"#
+    )
 }
 
 fn kind_label(crash: &DistinctCrash) -> &'static str {

@@ -78,7 +78,8 @@ pub fn story(campaign: &Campaign, distinct: &DistinctCrash, route: &Route) -> St
 
 pub fn command(campaign: &Campaign, distinct: &DistinctCrash) -> String {
     let steering = if campaign.steering.is_used() { " --campaign CAMPAIGN.toml" } else { "" };
-    format!("tapswarm replay {}/{REPLAY_FILE}{steering}", distinct.folder())
+    let phones = if campaign.is_on_jvm_phones() { " --jvm --apk APP.apk" } else { "" };
+    format!("tapswarm replay {}/{REPLAY_FILE}{phones}{steering}", distinct.folder())
 }
 
 /// How often the steps led to the crash, and where.

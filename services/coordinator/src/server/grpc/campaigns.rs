@@ -114,6 +114,11 @@ impl CampaignService for Api {
             }
             spec.team = own;
         }
+        if spec.selector.jvm && spec.apks.is_empty() {
+            return Err(Status::invalid_argument(
+                "JVM phones have no apps of their own; give an APK",
+            ));
+        }
         if let Some(digest) = self.missing(&spec.files()).await?.first() {
             return Err(Status::failed_precondition(format!("upload the APK {digest} first")));
         }

@@ -12,7 +12,13 @@ use crate::StoreError;
 use crate::fleet::Fleet;
 
 /// Rises with every change to the records that an older coordinator would misread or undo.
-pub(super) const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
+
+/// The oldest format that holds the fleet, so that an upgrade can go one coordinator at a time.
+/// Format 2 adds JVM phones, which a reader of format 1 would take for devices.
+pub(super) fn format_for(fleet: &Fleet) -> u32 {
+    if fleet.uses_jvm_phones() { 2 } else { 1 }
+}
 
 const CAMPAIGN: &str = "campaign";
 const HOST: &str = "host";

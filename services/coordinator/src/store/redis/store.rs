@@ -93,7 +93,7 @@ impl CampaignStore for RedisStore {
         let (revision, written) = (Uuid::now_v7(), records::difference(&base.fleet, next));
         let mut call = COMMIT.key(&self.keys);
         call.arg(base.revision.to_string()).arg(revision.to_string());
-        call.arg(FORMAT).arg(JOURNAL_LENGTH);
+        call.arg(records::format_for(next)).arg(JOURNAL_LENGTH);
         for (name, json) in &written {
             call.arg(name).arg(json.as_deref().unwrap_or_default());
         }

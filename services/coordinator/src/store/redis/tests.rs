@@ -10,7 +10,7 @@ use tapswarm_testkit::{RedisBackup, RedisServer};
 use uuid::Uuid;
 
 use super::RedisStore;
-use crate::fleet::tests::{World, spec};
+use crate::fleet::tests::{World, jvm_spec, spec};
 use crate::fleet::{Fleet, Host};
 use crate::store::suite::replace;
 use crate::{CampaignStore, StoreError};
@@ -84,8 +84,21 @@ async fn a_newer_format_and_a_damaged_record_are_named() {
     ask::<()>(&server, &["HDEL", RECORDS, "host:a"]).await;
     let fleet = store.load().await.unwrap().fleet;
     assert_eq!((fleet.campaigns.len(), fleet.hosts.len()), (1, 0));
-    ask::<()>(&server, &["HSET", RECORDS, "format", "2"]).await;
-    assert!(complaint().await.contains("format 2"));
+    ask::<()>(&server, &["HSET", RECORDS, "format", "3"]).await;
+    assert!(complaint().await.contains("format 3"));
+}
+
+#[tokio::test]
+async fn format_2_is_written_only_while_a_record_is_of_jvm_phones() {
+    let server = RedisServer::with_documented_users();
+    let (mut with_campaign, mut with_host) = (busy_world(), busy_world());
+    with_campaign.submit(&jvm_spec(1));
+    with_host.sync("jvm-a", 1, vec![]);
+    for (world, format) in [(with_campaign, 2), (with_host, 2), (busy_world(), 1)] {
+        replace(&coordinator(&server), &world.fleet).await;
+        assert_eq!(ask::<u32>(&server, &["HGET", RECORDS, "format"]).await, format);
+        assert_eq!(coordinator(&server).load().await.unwrap().fleet, world.fleet);
+    }
 }
 
 #[tokio::test]

@@ -6,6 +6,8 @@ mod pace;
 mod remote;
 mod session;
 
+pub(super) use pace::Pace;
+
 use tapswarm_core::{Flags, Screen};
 
 const KEYCODE_ENTER: u16 = 66;

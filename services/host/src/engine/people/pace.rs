@@ -11,18 +11,18 @@ const LEAST_LAG: Duration = Duration::from_millis(10);
 const MOST_LAG: Duration = Duration::from_secs(1);
 
 /// Both clocks, as they were last read.
-pub(super) struct Pace {
+pub(in crate::engine) struct Pace {
     real: Instant,
     app: Instant,
 }
 
 impl Pace {
-    pub(super) fn of(phone: &dyn Phone) -> Self {
+    pub(in crate::engine) fn of(phone: &dyn Phone) -> Self {
         Self { real: Instant::now(), app: phone.clock() }
     }
 
     /// Does nothing on a phone that runs on real time.
-    pub(super) async fn keep_up(&mut self, phone: &mut dyn Phone) {
+    pub(in crate::engine) async fn keep_up(&mut self, phone: &mut dyn Phone) {
         let now = Self::of(phone);
         let lag = (now.real - self.real).saturating_sub(now.app - self.app);
         if lag >= LEAST_LAG {

@@ -9,9 +9,9 @@ use tapswarm_phone::Observation;
 use tapswarm_relay::{Cue, Input, Progress, Seat, SessionId, SessionView};
 use tokio::time::Instant;
 
+use super::Pace;
 use super::hand::Hand;
 use super::line::Line;
-use super::pace::Pace;
 use super::remote::{Remote, TYPED_PASSWORD};
 use crate::engine::explorer::Explorer;
 use crate::engine::halt::Halt;
