@@ -1,6 +1,7 @@
 # syntax=docker/dockerfile:1
 #   docker build --tag tapswarm:0.1.0 .                       every role
 #   docker build --tag tapswarm:0.1.0-cuda --target cuda .    inference on NVIDIA GPUs
+#   docker build --tag tapswarm:0.1.0-jvm --target jvm .      hosts with JVM phones
 
 ARG ONNXRUNTIME=1.27.0
 
@@ -8,6 +9,7 @@ FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY Cargo.toml Cargo.lock ./
 COPY config config
+COPY jvm jvm
 COPY models models
 COPY proto proto
 COPY services services
@@ -24,6 +26,20 @@ RUN pip install --no-cache-dir --no-deps --target /wheel "onnxruntime==$ONNXRUNT
     && cp /wheel/onnxruntime/LICENSE /wheel/onnxruntime/ThirdPartyNotices.txt /parts/
 COPY --from=build /usr/local/bin/tapswarm /usr/local/bin/
 RUN TAPSWARM_AGENT_JAR=/parts/u2.jar tapswarm agent fetch
+
+# A real app for the chart's trial: Appium's ApiDemos, under the Apache licence.
+FROM node:22-bookworm-slim AS apks
+WORKDIR /npm
+RUN npm pack android-apidemos@5.0.0 \
+    && tar --extract --file android-apidemos-5.0.0.tgz \
+    && mkdir /apks \
+    && cp package/apks/ApiDemos-debug.apk /apks/api-demos.apk \
+    && cp package/LICENSE /apks/api-demos.LICENSE \
+    && echo "5e59f42af4e89200fe33eb82a7c2a2a9224947a8aeb9af6e21b77d40827f7cbc  /apks/api-demos.apk" | sha256sum --check
+
+FROM maven:3.9-eclipse-temurin-25-noble AS jvm-parts
+COPY --from=build /usr/local/bin/tapswarm /usr/local/bin/
+RUN TAPSWARM_JVM_HOME=/runtime tapswarm jvm fetch && chmod -R a+rX /runtime
 
 FROM python:3.12-slim-bookworm AS cuda-parts
 ARG ONNXRUNTIME
@@ -50,6 +66,21 @@ WORKDIR /var/lib/tapswarm
 ENTRYPOINT ["/usr/local/bin/tapswarm"]
 CMD ["inference"]
 
+FROM eclipse-temurin:25-jdk-noble AS jvm
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates libssl3t64 tini \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --user-group --create-home --home-dir /var/lib/tapswarm tapswarm
+COPY LICENSE /usr/share/tapswarm/
+COPY --from=jvm-parts /runtime /usr/lib/tapswarm/jvm
+COPY --from=build /usr/local/bin/tapswarm /usr/local/bin/
+ENV TAPSWARM_JVM_HOME=/usr/lib/tapswarm/jvm
+USER 10001:10001
+WORKDIR /var/lib/tapswarm
+# As process 1, tapswarm would have to reap whatever a phone's processes leave behind.
+ENTRYPOINT ["tini", "--", "/usr/local/bin/tapswarm"]
+CMD ["host", "--jvm"]
+
 FROM debian:bookworm-slim AS cpu
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends adb ca-certificates curl libssl3 tini \
@@ -57,6 +88,7 @@ RUN apt-get update \
     && useradd --uid 10001 --user-group --create-home --home-dir /var/lib/tapswarm tapswarm
 COPY LICENSE /usr/share/tapswarm/
 COPY apps /usr/share/tapswarm/apps
+COPY --from=apks /apks /usr/share/tapswarm/apks
 COPY --from=cpu-parts /parts /usr/lib/tapswarm
 COPY --from=build /usr/local/bin/tapswarm /usr/local/bin/
 ENV TAPSWARM_ONNXRUNTIME=/usr/lib/tapswarm/libonnxruntime.so

@@ -10,6 +10,8 @@ image:
   tag: ""
   # By default the tag, followed by -cuda.
   cudaTag: ""
+  # By default the tag, followed by -jvm.
+  jvmTag: ""
   pullPolicy: IfNotPresent
   pullSecrets: []
 
@@ -87,6 +89,31 @@ host:
     replicas: 0
     phones: 10
     app: /usr/share/tapswarm/apps/synthetic-200.json.xz
+  # Workers with JVM phones, which run real APKs and need no rack and no privilege.
+  jvm:
+    replicas: 0
+    # For each worker.
+    phones: 2
+    labels: []
+    autoscaling:
+      # none, or queue, which needs KEDA and the ServiceMonitor.
+      by: none
+      minReplicas: 0
+      maxReplicas: 10
+      # How long a worker stays after the queue has stopped asking for it.
+      idleSeconds: 600
+      prometheusUrl: ""
+      triggerAuthentication: ""
+    # Lets apps reach whatever the pod can, such as a test back end.
+    network: false
+    # For nodes without Landlock. An app can then read the pod's tokens and use its network.
+    unconfined: false
+    # For the spool, APKs and their translations.
+    stateSize: 20Gi
+    # By default a worker asks for one core and 700Mi for each phone, and 512Mi for itself.
+    resources: {}
+    # Each key replaces that of host.pod.
+    pod: {}
   # A folder on each rack node, for the spool and the node's adb key.
   statePath: /var/lib/tapswarm
   adb:
@@ -192,6 +219,8 @@ networkPolicy:
     phones: []
     # For job.apkUrl.
     apk: []
+    # For the back ends of apps, with host.jvm.network.
+    apps: []
 
 # Brings one Redis, one Kafka and a volume for artifacts, none of them fit for production.
 trial:

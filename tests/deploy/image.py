@@ -1,11 +1,18 @@
-"""Reads the Dockerfile, and lays out what its CPU image would hold from this machine's files."""
+"""Reads the Dockerfile, and lays out what its images would hold from this machine's files."""
 
 import json
+import os
 import re
 
 from rig.paths import ONNXRUNTIME, ROOT, TOOLS
 
-from .tools import TAPSWARM
+from .tools import TAPSWARM, run
+
+JVM_RUNTIME = ROOT / ".tools/jvm"
+# What the JVM image's base sets.
+JAVA = {"JAVA_HOME": str(ROOT / ".tools/jdk")}
+# Our own sample stands in for the app that the image downloads.
+SAMPLE_APK = ROOT / ".tools/samples/views.apk"
 
 
 def stages():
@@ -28,16 +35,32 @@ def environment(stage):
     return dict(line.split("=", 1) for line in instructions(stage, "ENV"))
 
 
-def entrypoint():
-    return json.loads(instructions("cpu", "ENTRYPOINT")[-1])
+def entrypoint(stage="cpu"):
+    return json.loads(instructions(stage, "ENTRYPOINT")[-1])
+
+
+def stage_of(name):
+    """The stage that makes the image of this name; None for another's image."""
+    if "tapswarm:" not in name:
+        return None
+    return next((stage for stage in ("cuda", "jvm") if name.endswith(f"-{stage}")), "cpu")
+
+
+def fetch_jvm_runtime():
+    """As the `jvm-parts` stage does. It takes no time once the runtime is there."""
+    (command,) = instructions("jvm-parts", "RUN")
+    variable, arguments = re.match(r"(\w+)=/runtime tapswarm (.*?) &&", command).groups()
+    run(TAPSWARM, *arguments.split(), env=os.environ | {variable: str(JVM_RUNTIME)}, seconds=900)
 
 
 def lay_out(folder):
     """Returns where each of the images' folders is on this machine."""
     parts = " ".join(instructions("cpu-parts", "RUN"))
     files = {"libonnxruntime.so": ONNXRUNTIME, "u2.jar": ROOT / ".tools/u2.jar"}
+    apks = re.findall(r" /apks/(\S+\.apk) ", " ".join(instructions("apks", "RUN")))
     stand_ins = {
         "/parts": {name: file for name, file in files.items() if f"/parts/{name}" in parts},
+        "/apks": {name: SAMPLE_APK for name in apks},
         "/usr/local/bin/tapswarm": {"tapswarm": TAPSWARM},
     }
     places = {"/opt/kafka/libs": ROOT / ".tools/kafka", "/usr/bin/curl": TOOLS / "curl"}
@@ -50,4 +73,5 @@ def lay_out(folder):
                 (place / name).symlink_to(file)
         elif (ROOT / source).is_dir():
             places[target] = ROOT / source
-    return places
+    (runtime,) = (it.split()[-1] for it in instructions("jvm", "COPY") if " /runtime " in it)
+    return places | {runtime: JVM_RUNTIME}

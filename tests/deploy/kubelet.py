@@ -111,11 +111,11 @@ class Pod:
             return False
 
     def create(self, spec):
-        is_ours = "tapswarm:" in spec["image"]
+        stage = image.stage_of(spec["image"])
         variables = {}
         for it in spec.get("env", []):
             variables[it["name"]] = self.variable(it, variables)
-        words = (spec.get("command") or image.entrypoint()) + spec.get("args", [])
+        words = (spec.get("command") or image.entrypoint(stage or "cpu")) + spec.get("args", [])
         command = [expand(word, variables) for word in words]
 
         volumes = {it["name"]: it for it in self.template["spec"]["volumes"]}
@@ -134,7 +134,8 @@ class Pod:
         for number in {*map(int, unnamed), *self.port_numbers.values()}:
             moves[str(number)] = self.ports[number]
 
-        env = (image.environment("cpu") if is_ours else {}) | variables
+        env = image.JAVA if stage == "jvm" else {}
+        env = env | (image.environment(stage) if stage else {}) | variables
         container = Container(self.folder / spec["name"], command, env, moves)
         for path, text in files.items():
             container.write(path, text)

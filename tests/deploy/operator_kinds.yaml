@@ -74,7 +74,9 @@ spec:
             spec:
               type: object
               properties:
-                scaleTargetRef: {type: object, properties: {name: {type: string}}}
+                scaleTargetRef: {type: object, properties: {apiVersion: {type: string}, kind: {type: string}, name: {type: string}}}
+                pollingInterval: {type: integer}
+                cooldownPeriod: {type: integer}
                 minReplicaCount: {type: integer}
                 maxReplicaCount: {type: integer}
                 advanced:

@@ -80,9 +80,10 @@ def test_the_images_have_the_versions_and_libraries_that_are_tested():
     assert {"ssl"} <= set(needed) <= {"ssl", "crypto", "gcc_s", "m", "c", "ld"}
 
 
-@pytest.mark.parametrize("stage", ["cpu", "cuda"])
+@pytest.mark.parametrize("stage", ["cpu", "cuda", "jvm"])
 def test_an_images_variables_and_user_are_what_the_binary_and_the_chart_expect(stage, production):
-    known = run(TAPSWARM, "inference", "--help") + run(TAPSWARM, "agent", "fetch", "--help")
+    commands = ("inference", "agent fetch", "jvm fetch")
+    known = "".join(run(TAPSWARM, *command.split(), "--help") for command in commands)
     assert all(re.search(rf"\b{name}\b", known) for name in image.environment(stage))
     assert run(TAPSWARM, *json.loads(image.instructions(stage, "CMD")[-1]), "--help")
     for template in templates(production).values():

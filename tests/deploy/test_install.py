@@ -24,6 +24,9 @@ LEAST = {
     "artifacts": {"existingClaim": "shared"},
     "inference": {"enabled": False},
 }
+SIMULATED = {"host": {"simulated": {"replicas": 1}}}
+JVM = {"network": True, "labels": ["x"], "pod": POD, "autoscaling": {"triggerAuthentication": "it"}}
+BACK_END = {"apps": [{"ports": [{"port": 8443}]}]}
 OPEN = {"networkPolicy": {"egress": {"enabled": False}}}
 
 
@@ -65,12 +68,12 @@ def test_a_trial_is_restricted_and_keeps_its_secrets_and_its_campaign_through_up
     drawn = secrets()
     assert len({value for data in drawn for value in data.values()}) == 6
     assert release.replaced_by() == set()
-    assert release.replaced_by({"host": {"settings": {"min_battery": 30}}}) == {"simulated"}
+    assert release.replaced_by({"host": {"settings": {"min_battery": 30}}}) == {"jvm"}
 
     (job,) = of_kind(objects, "Job")
     cluster.set_status(job, active=1, ready=1)
     newer = {"image": {"tag": "next"}}
-    assert release.replaced_by(newer) == {"coordinator", "simulated", "inference"}
+    assert release.replaced_by(newer) == {"coordinator", "jvm", "inference"}
     assert of_kind(parse(release.manifest), "Job") == [job], "a running Job is left alone"
     assert secrets() == drawn
 
@@ -117,7 +120,8 @@ def test_production_replaces_just_the_pods_whose_settings_or_secrets_changed(clu
     ("name", "examples", "values"),
     [
         ("least", "", LEAST | {"telemetry": {"anonymousMetrics": True}}),
-        ("as-tried", "trial", {"inference": {"autoscaling": {"by": "cpu"}}}),
+        ("as-tried", "trial", SIMULATED | {"inference": {"autoscaling": {"by": "cpu"}}}),
+        ("jvm", "production jvm", {"host": {"jvm": JVM}, "networkPolicy": {"egress": BACK_END}}),
         ("gpu", "production gpu", {"inference": {"autoscaling": {"triggerAuthentication": "it"}}}),
         ("2026", "production", OPEN | {"job": JOB, "host": {"adb": {"usbGroup": 46}}}),
         (

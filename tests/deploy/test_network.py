@@ -13,8 +13,15 @@ def component(template):
 
 def rules(objects, template, direction):
     policies = (it["spec"] for it in of_kind(objects, "NetworkPolicy"))
-    (policy,) = (it for it in policies if selects(it["podSelector"]["matchLabels"], template))
-    return policy.get(direction.lower(), []) if direction in policy["policyTypes"] else [{}]
+    own = [it for it in policies if selects(it["podSelector"]["matchLabels"], template)]
+    assert own, "every pod has a policy"
+    binding = [policy for policy in own if direction in policy["policyTypes"]]
+    found = [rule for policy in binding for rule in policy.get(direction.lower(), [])]
+    return found if binding else [{}]
+
+
+def ports_out(objects, template):
+    return {it["port"] for rule in rules(objects, template, "Egress") for it in rule["ports"]}
 
 
 def lets_through(rule, other, port):
@@ -59,13 +66,18 @@ def test_empty_lists_of_peers_let_nobody_else_in():
 
 
 def test_each_role_gets_the_ways_out_that_it_needs(production):
-    def ports(template):
-        return {
-            it["port"] for rule in rules(production, template, "Egress") for it in rule["ports"]
-        }
-
-    assert {component(it): ports(it) for it in templates(production).values()} == {
+    pods = templates(production).values()
+    assert {component(it): ports_out(production, it) for it in pods} == {
         "coordinator": {53, 443, 4318, 6380},
         "host": {53, 4318, 6380, 7420, 9093},
         "inference": {53, 4318, 9093},
     }
+
+
+def test_only_jvm_hosts_reach_the_apps_back_ends_and_only_with_their_network_on():
+    for network, expected in ((True, {"tapswarm-jvm"}), (False, set())):
+        policy = {"egress": {"apps": [{"ports": [{"port": 8443}]}]}}
+        values = {"host": {"jvm": {"network": network}}, "networkPolicy": policy}
+        objects = render("production jvm", values)
+        pods = templates(objects)
+        assert {name for name in pods if 8443 in ports_out(objects, pods[name])} == expected

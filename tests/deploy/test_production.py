@@ -15,7 +15,7 @@ from rig.paths import TOOLS
 from rig.process import wait_until
 
 from .adb_key import key_offered_by
-from .chart import alert_rules, of_kind, panels, render
+from .chart import alert_rules, find, of_kind, panels, render
 from .kubelet import Release
 from .prometheus import Prometheus
 from .servers import S3, certificates, network_phone, secure_kafka, secure_redis
@@ -89,7 +89,7 @@ def fleet(folder, stack):
         "job": {"campaign": CAMPAIGN, "apkUrl": f"http://ci.example/{apk.name}"},
         "networkPolicy": {"egress": {"phones": anywhere, "apk": anywhere}},
     }
-    objects = render("production", values)
+    objects = render("production jvm", values)
     release = Release(folder, stack, objects, secrets(folder, tls, s3), addresses)
     s3.make_bucket("ci-artifacts")
     wait_for_kafka()
@@ -100,18 +100,22 @@ def fleet(folder, stack):
     return SimpleNamespace(release=release, s3=s3, tls=tls, prometheus=prometheus, web=web, apk=apk)
 
 
-def phones(fleet):
+def ask_fleet(fleet, *command):
     address = fleet.release.pod("coordinator").address("api")
     flags = [f"--coordinator={address}", f"--ca={fleet.tls.authority}", "--json"]
-    printed = run(TAPSWARM, "devices", *flags, env={"TAPSWARM_TOKEN": TOKENS["submitter-token"]})
-    return json.loads(printed)["devices"]
+    printed = run(TAPSWARM, *command, *flags, env={"TAPSWARM_TOKEN": TOKENS["submitter-token"]})
+    return json.loads(printed)
+
+
+def phones(fleet):
+    return ask_fleet(fleet, "devices")["devices"]
 
 
 def queries(objects):
     found = [it["expr"] for group in alert_rules(objects)["groups"] for it in group["rules"]]
     found += [it["expr"] for panel in panels(objects) for it in panel.get("targets", [])]
-    (scaler,) = of_kind(objects, "ScaledObject")
-    found += [it["metadata"]["query"] for it in scaler["spec"]["triggers"]]
+    scalers = of_kind(objects, "ScaledObject")
+    found += [it["metadata"]["query"] for scaler in scalers for it in scaler["spec"]["triggers"]]
     return [it.replace("$__rate_interval", "5m") for it in found]
 
 
@@ -164,6 +168,22 @@ def test_no_alert_would_fire_on_this_healthy_fleet(fleet):
     # These two depend on how fast this machine is.
     timed = {"TapswarmHeartbeatsSlow", "TapswarmModelDeadlinesMissed"}
     assert {it["alert"] for it in group["rules"] if fleet.prometheus.query(it["expr"])} <= timed
+
+
+def test_the_scalers_query_follows_the_queue_while_no_jvm_host_runs(fleet):
+    (trigger,) = find(fleet.release.objects, "ScaledObject", "tapswarm-jvm")["spec"]["triggers"]
+
+    def wanted():
+        return [it["value"][1] for it in fleet.prometheus.query(trigger["metadata"]["query"])]
+
+    assert wanted() == ["0"]
+    flags = ["--jvm", f"--apk={fleet.apk}", "--phones=6", "--steps=20"]
+    campaign = ask_fleet(fleet, "submit", *flags)["id"]
+    wait_until("six phones are wanted", lambda: wanted() == ["6"])
+    status = ask_fleet(fleet, "status", campaign)
+    assert status["phase"] == "queued" and "no host offers JVM phones" in status["note"]
+    ask_fleet(fleet, "cancel", campaign)
+    wait_until("none is wanted", lambda: wanted() == ["0"])
 
 
 def test_the_adb_server_uses_the_secrets_key_and_its_probe_notices_its_end(fleet):

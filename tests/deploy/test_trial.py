@@ -1,17 +1,19 @@
 """The trial's pods, Redis and Kafka among them, run as the chart renders them."""
 
 import json
+import re
 
 import pytest
 
 from rig.process import wait_until
 
+from . import image
 from .chart import render
 from .kubelet import Release
 from .tools import TAPSWARM, run
 
-# The example's campaign, with a budget of steps in place of its minutes.
-SHORT = "steps = 20\nthrottle = '100ms'\nscreenshots = 0\ntriage = 0\n[fleet]\nmin_phones = 20\n"
+# In place of the example's own number of steps.
+SHORT = "steps = 20\ntriage = 0\n[fleet]\nmin_phones = 2\n"
 
 
 @pytest.fixture(scope="module")
@@ -19,15 +21,19 @@ def release(folder, stack, trial):
     (job,) = (it for it in trial if it["kind"] == "Job")
     example = job["spec"]["template"]["metadata"]["annotations"]["campaign.toml"]
     values = {
-        "job": {"campaign": example + SHORT},
+        "job": {"campaign": re.sub(r"steps = \d+\n", "", example) + SHORT},
         # Every setting that the schema offers and the production example leaves out.
         "coordinator": {"settings": {"max_duration": "2h", "max_campaigns": 9, "lease_ttl": "1m"}},
-        "host": {"settings": {"max_spool_mib": 64, "model_deadline": "20s", "trace_ratio": 0.5}},
+        "host": {
+            "settings": {"max_spool_mib": 64, "model_deadline": "20s", "trace_ratio": 0.5},
+            "simulated": {"replicas": 1},
+        },
         "inference": {"settings": {"batch_size": 8, "batch_wait": "1ms", "bundle": []}},
     }
+    image.fetch_jvm_runtime()
     it = Release(folder, stack, render("trial", values))
     it.start("redis", "kafka")
-    it.start("coordinator", "inference", "simulated-0", "simulated-1")
+    it.start("coordinator", "inference", "jvm", "simulated")
     return it
 
 
@@ -37,16 +43,18 @@ def ask(release, *command):
     return json.loads(run(TAPSWARM, *command, "--json", f"--coordinator={address}", env=token))
 
 
-def test_the_job_runs_one_campaign_on_both_hosts_however_often_it_is_tried(release):
+def test_the_job_explores_an_apk_on_jvm_phones_once_however_often_it_is_tried(release):
     job = release.pod("campaign")
-    status = job.start().container.wait()
+    status = job.start().container.wait(600)
     assert status in (0, 1), job.container.process.output()
     (file,) = job.folder.glob("volumes/results/*/report.json")
     report = json.loads(file.read_text())
-    assert 20 * 15 < report["steps"] <= 20 * 20 and status == bool(report["crashes"])
+    assert 2 * 15 < report["steps"] <= 2 * 20 and status == bool(report["crashes"])
     assert report["model"]["without_model"] < report["model"]["decisions"]
-    hosts = {it["host"] for it in ask(release, "devices")["devices"]}
-    assert hosts == {"tapswarm-simulated-0", "tapswarm-simulated-1"}
+    assert report["jvm"] and report["code"]["methods_covered"] > 0
+    assert [it["host"] for it in report["phones"]] == ["tapswarm-jvm-0"] * 2
+    hosts = {it["host"]: it["jvm"] for it in ask(release, "devices")["devices"]}
+    assert hosts == {"tapswarm-jvm-0": True, "tapswarm-simulated-0": False}
 
     assert job.start().container.wait() == status
     assert len(ask(release, "status")["campaigns"]) == 1
@@ -58,7 +66,7 @@ def test_the_coordinator_needs_a_token(release):
 
 
 def test_without_redis_services_are_alive_but_not_ready_and_then_recover(release):
-    pods, redis = [release.pod("coordinator"), release.pod("simulated")], release.pod("redis")
+    pods, redis = [release.pod("coordinator"), release.pod("jvm")], release.pod("redis")
     before = ask(release, "status")
     assert redis.container.stop() == 0
     wait_until("none is ready", lambda: not any(it.passes("readinessProbe") for it in pods))
@@ -72,7 +80,7 @@ def test_without_redis_services_are_alive_but_not_ready_and_then_recover(release
 
 
 def test_services_stop_cleanly_and_have_written_only_to_their_volumes(release):
-    for part in ("simulated-0", "simulated-1", "inference", "coordinator"):
+    for part in ("jvm", "simulated", "inference", "coordinator"):
         pod = release.pod(part)
         assert pod.stop() == 0, pod.container.process.output()
         assert all("level" in json.loads(it) for it in pod.container.process.output().splitlines())

@@ -25,7 +25,7 @@ def nested(*settings):
     return values
 
 
-@pytest.mark.parametrize("examples", ["", "trial", "production", "production gpu"])
+@pytest.mark.parametrize("examples", ["", "trial", "production", "production gpu jvm"])
 def test_helm_lint_accepts_the_examples(examples):
     assert "0 chart(s) failed" in helm("lint", "--strict", CHART, examples=examples)
 
@@ -60,6 +60,8 @@ def test_values_of_the_wrong_shape_are_named():
         "host.statePath=/": "statePath",
         "host.settings.min_battery=101": "min_battery",
         "host.pools.a.labels=['a,b']": "labels",
+        "host.jvm.phones=0": "phones",
+        "host.jvm.stateSize=20": "stateSize",
         "inference.provider=gpu": "provider",
         "job.apkUrl=--config=x": "apkUrl",
         "networkPolicy.scrapers=[{}]": "scrapers",
@@ -123,6 +125,21 @@ CONTRADICTIONS = [
             "need job.campaign",
             "networkPolicy.egress.apk needs",
             "needs networkPolicy.enabled",
+        ],
+    ),
+    (
+        "trial",
+        [
+            "host.jvm.autoscaling.by=queue",
+            "host.jvm.autoscaling.minReplicas=11",
+            "host.jvm.network=true",
+        ],
+        [
+            "needs host.jvm.autoscaling.prometheusUrl",
+            "host.jvm.autoscaling.minReplicas exceeds",
+            "host.jvm.replicas or host.jvm.autoscaling, not both",
+            "monitoring.serviceMonitor adds",
+            "networkPolicy.egress.apps needs",
         ],
     ),
     (

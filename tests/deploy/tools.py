@@ -11,7 +11,7 @@ TAPSWARM = Path(os.environ.get("TAPSWARM_BINARY") or DEBUG_BINARY)
 DEPLOY_TOOLS = ROOT / ".tools/deploy/bin"
 
 
-def run(*command, env=None, input=None, status=0):
+def run(*command, env=None, input=None, status=0, seconds=PATIENCE_SECONDS):
     """Returns its output, or its errors if it is meant to fail. It inherits only PATH."""
     done = subprocess.run(
         list(map(str, command)),
@@ -19,7 +19,7 @@ def run(*command, env=None, input=None, status=0):
         input=input or "",
         capture_output=True,
         text=True,
-        timeout=PATIENCE_SECONDS,
+        timeout=seconds,
     )
     assert done.returncode == status, f"{command}:\n{done.stdout}{done.stderr}"
     return done.stderr if status else done.stdout

@@ -1,4 +1,4 @@
-# Twenty simulated phones and a first campaign, with nothing outside the cluster.
+# Two JVM phones and a first campaign on a real APK, with nothing outside the cluster.
 # Every pod meets the "restricted" Pod Security Standard.
 trial:
   enabled: true
@@ -9,23 +9,24 @@ coordinator:
     requests: {cpu: 100m, memory: 128Mi}
 
 host:
-  simulated:
-    replicas: 2
-    phones: 10
-  resources:
-    requests: {cpu: 100m, memory: 128Mi}
+  jvm:
+    replicas: 1
+    phones: 2
+    resources:
+      requests: {cpu: 500m}
 
 inference:
   replicas: 1
   resources:
     requests: {cpu: 250m, memory: 256Mi}
 
-# The app has planted crashes, so this Job is likely to fail with status 1.
+# The image holds Appium's ApiDemos. It has crashes, so this Job is likely to fail with status 1.
 job:
   campaign: |
-    sim = "/usr/share/tapswarm/apps/synthetic-200.json.xz"
-    phones = 20
-    duration = "3m"
+    apk = "/usr/share/tapswarm/apks/api-demos.apk"
+    jvm = true
+    phones = 2
+    steps = 1000
 
 networkPolicy:
   egress:

@@ -30,11 +30,11 @@ namespace: {{ $root.Release.Namespace | quote }}
 labels: {{- toYaml $labels | nindent 2 }}
 {{- end }}
 
-{{/* (root, cpu or cuda) */}}
+{{/* (root, cpu, cuda or jvm) */}}
 {{- define "tapswarm.image" -}}
 {{- $image := (first .).Values.image -}}
 {{- $tag := $image.tag | default (first .).Chart.AppVersion -}}
-{{- if eq (last .) "cuda" }}{{ $tag = $image.cudaTag | default (printf "%s-cuda" $tag) }}{{ end -}}
+{{- if ne (last .) "cpu" }}{{ $tag = get $image (printf "%sTag" (last .)) | default (printf "%s-%s" $tag (last .)) }}{{ end -}}
 image: {{ printf "%s:%s" $image.repository $tag | quote }}
 imagePullPolicy: {{ $image.pullPolicy | default "IfNotPresent" }}
 {{- end }}

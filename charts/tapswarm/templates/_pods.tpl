@@ -1,6 +1,7 @@
 {{/*
 The parts that pods share. They take a map of `root`, `role`, `pod` (the role's value of that name)
-and `needs` (see _needs.tpl), which "tapswarm.role" fills in.
+and `needs` (see _needs.tpl), which "tapswarm.role" fills in. It may also have `flags` for the service,
+and a `tmpSize`.
 */}}
 
 {{- define "tapswarm.role" -}}
@@ -61,7 +62,7 @@ securityContext:
 {{/* A service's container, but for its image, resources, variables and mounts. */}}
 {{- define "tapswarm.serviceContainer" -}}
 name: {{ .role }}
-args: [{{ .role }}, --config=/etc/tapswarm/settings.toml]
+args: [{{ .role }}, --config=/etc/tapswarm/settings.toml{{ range .flags }}, {{ . }}{{ end }}]
 ports:
   - {name: metrics, containerPort: 9464}
   {{- if eq .role "coordinator" }}
@@ -130,7 +131,7 @@ readinessProbe:
           name: {{ quote $it.secret }}
           items: [{key: {{ quote $it.key }}, path: {{ $path }}}]
       {{- end }}
-- {name: tmp, emptyDir: {}}
+- {name: tmp, emptyDir: {{ if .tmpSize }}{sizeLimit: {{ .tmpSize }}}{{ else }}{}{{ end }}}
 {{- with .pod.volumes }}
 {{ toYaml . }}
 {{- end }}

@@ -28,17 +28,7 @@ spec:
       behavior: {{ $behavior }}
   triggers:
     # Workers commit no offsets, so KEDA's Kafka scaler would see no lag. They report their own.
-    - type: prometheus
-      metricType: AverageValue
-      metadata:
-        serverAddress: {{ toJson $it.prometheusUrl }}
-        query: {{ printf "sum(avg_over_time(tapswarm_inference_consumer_lag{%s}[2m]))" (include "tapswarm.scope" .) | toJson }}
-        threshold: {{ int $it.lag | quote }}
-        # Missing series must not read as no lag.
-        ignoreNullValues: "false"
-      {{- with $it.triggerAuthentication }}
-        authModes: bearer
-      authenticationRef: {name: {{ quote . }}}
-      {{- end }}
+    {{- $query := printf "sum(avg_over_time(tapswarm_inference_consumer_lag{%s}[2m]))" (include "tapswarm.scope" .) }}
+    {{- include "tapswarm.prometheusTrigger" (list $it $query $it.lag) | nindent 4 }}
 {{- end }}
 {{- end }}

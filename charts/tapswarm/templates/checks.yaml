@@ -1,6 +1,8 @@
 {{- /* Refuses missing and contradictory values, all at once. It renders nothing. */ -}}
 {{- $v := .Values -}}
 {{- $scaling := $v.inference.autoscaling -}}
+{{- $jvm := $v.host.jvm -}}
+{{- $scalesByQueue := eq $jvm.autoscaling.by "queue" -}}
 {{- $egress := $v.networkPolicy.egress -}}
 {{- $isOutside := not $v.trial.enabled -}}
 {{- $usesKafka := and $isOutside $v.inference.enabled -}}
@@ -52,8 +54,14 @@
     (and (eq $scaling.by "cpu") (not (($v.inference.resources).requests).cpu))
   "scaling by lag needs inference.autoscaling.prometheusUrl"
     (and (eq $scaling.by "lag") (not $scaling.prometheusUrl))
-  "scaling by lag, alerts and the dashboard read the labels that monitoring.serviceMonitor adds; enable it"
-    (and (or (eq $scaling.by "lag") $v.monitoring.alerts.enabled $v.monitoring.dashboard.enabled) (not $v.monitoring.serviceMonitor.enabled))
+  "scaling by queue needs host.jvm.autoscaling.prometheusUrl"
+    (and $scalesByQueue (not $jvm.autoscaling.prometheusUrl))
+  "host.jvm.autoscaling.minReplicas exceeds maxReplicas"
+    (and $scalesByQueue (gt (int $jvm.autoscaling.minReplicas) (int $jvm.autoscaling.maxReplicas)))
+  "set host.jvm.replicas or host.jvm.autoscaling, not both"
+    (and $scalesByQueue $jvm.replicas)
+  "scaling by lag or by queue, alerts and the dashboard read the labels that monitoring.serviceMonitor adds; enable it"
+    (and (or (eq $scaling.by "lag") $scalesByQueue $v.monitoring.alerts.enabled $v.monitoring.dashboard.enabled) (not $v.monitoring.serviceMonitor.enabled))
   "set monitoring.alerts.runbookUrl to where docs/runbook.md can be read"
     (and $v.monitoring.alerts.enabled (not $v.monitoring.alerts.runbookUrl))
   "the ServiceMonitor needs a peer in networkPolicy.scrapers"
@@ -75,7 +83,7 @@
   {{- $dialsPhones = or $dialsPhones (join "," $pool.serials | contains ":") -}}
 {{- end -}}
 
-{{- range $name, $isUsed := dict "redis" $isOutside "kafka" $usesKafka "artifacts" $artifacts.url "otlp" $v.telemetry.otlpEndpoint "coordinator" $v.coordinator.url "phones" $dialsPhones "apk" $v.job.apkUrl -}}
+{{- range $name, $isUsed := dict "redis" $isOutside "kafka" $usesKafka "artifacts" $artifacts.url "otlp" $v.telemetry.otlpEndpoint "coordinator" $v.coordinator.url "phones" $dialsPhones "apk" $v.job.apkUrl "apps" $jvm.network -}}
   {{- $_ := set $checks (printf "networkPolicy.egress.%s needs a rule, or those connections would be dropped" $name) (and $egress.enabled $isUsed (not (get $egress $name))) -}}
 {{- end -}}
 

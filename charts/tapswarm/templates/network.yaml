@@ -44,4 +44,18 @@ spec:
   egress: {{- toYaml $egress | nindent 4 }}
   {{- end }}
 {{- end }}
+{{- if and $it.egress.enabled .Values.host.jvm.network (include "tapswarm.hasJvmHosts" .) }}
+---
+# On top of the policy for all hosts.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{- include "tapswarm.metadata" (list . "jvm" "host") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "tapswarm.selector" (list . "host") | nindent 6 }}
+      tapswarm/jvm: "true"
+  policyTypes: [Egress]
+  egress: {{- toYaml $it.egress.apps | nindent 4 }}
+{{- end }}
 {{- end }}

@@ -1,4 +1,4 @@
-{{- $hasHosts := or .Values.host.pools .Values.host.simulated.replicas }}
+{{- $hasHosts := or .Values.host.pools .Values.host.simulated.replicas (include "tapswarm.hasJvmHosts" .) }}
 {{- range $role, $isUsed := dict "coordinator" true "host" $hasHosts "inference" .Values.inference.enabled }}
 {{- if $isUsed }}
 ---
