@@ -2,6 +2,8 @@
 TAPSWARM := target/release/tapswarm
 TOOLS := .tools/bin
 TRAINING_PYTHON := .tools/training/bin/python
+# The JDK that scripts/tools.sh found, and a runtime for JVM phones inside the checkout.
+WITH_JVM := JAVA_HOME="$(CURDIR)/.tools/jdk" TAPSWARM_JVM_HOME="$(CURDIR)/.tools/jvm"
 # Tests of other people's data run only where it is at hand.
 WITH_CORPUS := $(if $(TAPSWARM_CORPUS),--include-ignored)
 ifdef TAPSWARM_CORPUS
@@ -9,7 +11,7 @@ override TAPSWARM_CORPUS := $(abspath $(TAPSWARM_CORPUS))
 export TAPSWARM_CORPUS
 endif
 
-.PHONY: help build package demo fleet tools test lint fuzz bench soak
+.PHONY: help build package jdk jvm samples demo demo-model fleet tools test lint format fuzz bench soak
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
@@ -20,25 +22,40 @@ build: ## the binary, as target/release/tapswarm
 package: build ## an archive of the binary and all that goes with it, in dist/
 	scripts/package.sh $(TAPSWARM) dist
 
-# The app has planted crashes, so status 1 is the right one.
-demo: build ## a campaign on simulated phones, with its report in results/demo
+jdk:
+	scripts/tools.sh jvm
+
+jvm: build jdk ## the runtime of JVM phones, in .tools/jvm
+	$(WITH_JVM) $(TAPSWARM) jvm fetch
+
+samples: jdk ## the sample apps, as .tools/samples/NAME.apk; APPS=views picks some
+	python3 -m scripts.samples $(APPS)
+
+# The demos' apps have planted crashes, so status 1 is the right one.
+demo: jvm ## a campaign on a real APK with no phone, with its report in results/demo
+	python3 -m scripts.samples views
 	rm -rf results/demo
-	$(TAPSWARM) run config/demo.toml --out results/demo; test $$? -eq 1
+	$(WITH_JVM) $(TAPSWARM) run samples/views/campaign.toml --out results/demo; test $$? -eq 1
+
+demo-model: build ## a campaign on an app model, which needs no Java, with its report in results/demo-model
+	rm -rf results/demo-model
+	$(TAPSWARM) run config/demo.toml --out results/demo-model; test $$? -eq 1
 
 fleet: build ## a local fleet of simulated phones to submit to
 	scripts/tools.sh redis
 	scripts/fleet.sh
 
-tools: ## what the tests need, in .tools/
+tools: samples ## what the tests need, in .tools/
 	scripts/tools.sh
 
 test: tools ## every test
 	$(TRAINING_PYTHON) -m pytest --quiet
-	cargo test --workspace --locked --no-fail-fast -- $(WITH_CORPUS)
+	$(WITH_JVM) cargo test --workspace --locked --no-fail-fast -- $(WITH_CORPUS)
+	$(TOOLS)/python -m pytest --quiet tests/translation
 	$(TOOLS)/python -m pytest --quiet tests/deploy
 	$(TOOLS)/python -m soak --short
 
-lint: tools fuzz/Cargo.lock ## rustfmt, clippy, cargo-deny, ruff and mypy
+lint: tools fuzz/Cargo.lock ## rustfmt, clippy, cargo-deny, ruff, mypy, google-java-format, javac and ktlint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
@@ -48,6 +65,15 @@ lint: tools fuzz/Cargo.lock ## rustfmt, clippy, cargo-deny, ruff and mypy
 	$(TOOLS)/ruff check
 	$(TOOLS)/mypy
 	$(TOOLS)/mypy --python-executable $(TRAINING_PYTHON) --cache-dir .tools/mypy-training training bench/inference_eager.py
+	scripts/format.sh --check
+	scripts/lint-java.sh
+
+format: ## rewrites the Rust, Python, Java and Kotlin as `make lint` wants it
+	scripts/tools.sh python
+	cargo fmt --all
+	cargo fmt --manifest-path fuzz/Cargo.toml
+	$(TOOLS)/ruff format
+	scripts/format.sh
 
 fuzz: fuzz/Cargo.lock ## each parser under libFuzzer; ONLY=logcat picks one, and FUZZ_SECONDS=300 is the time for each
 	scripts/tools.sh fuzz
@@ -57,8 +83,8 @@ fuzz: fuzz/Cargo.lock ## each parser under libFuzzer; ONLY=logcat picks one, and
 fuzz/Cargo.lock: Cargo.lock
 	cp $< $@
 
-bench: build tools ## the figures in docs/benchmarks.md; ONLY=speed picks a part
-	$(TOOLS)/python -m bench $(ONLY)
+bench: jvm tools ## the figures in docs/benchmarks.md; ONLY=speed picks a part
+	$(WITH_JVM) $(TOOLS)/python -m bench $(ONLY)
 
 soak: build tools ## half an hour of faults on 500 simulated phones; SEED=2 picks other faults
 	$(TOOLS)/python -m soak $(if $(SEED),--seed $(SEED))

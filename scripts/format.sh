@@ -21,7 +21,9 @@ if ((${#java_files[@]})); then
     "${java[@]}" -jar "$formatters"/java/*.jar "${java_flags[@]}" "${java_files[@]}" || status=1
 fi
 if ((${#kotlin_files[@]})); then
-    "${java[@]}" -jar "$formatters"/kotlin/*.jar "${kotlin_flags[@]}" "${kotlin_files[@]}" || status=1
+    # Without the property, Java 24 and later warn about the Kotlin parser in ktlint.
+    "${java[@]}" -Dsun.misc.unsafe.memory.access=allow -jar "$formatters"/kotlin/*.jar \
+        "${kotlin_flags[@]}" "${kotlin_files[@]}" || status=1
 fi
 ((status == 0)) || echo "the files above need mending: \`make format\` does most of it" >&2
 exit $status

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Gathers what the tests need in .tools/. Safe to run again: it only adds what is missing.
-# With the argument `redis`, `fuzz`, `formatters` or `jvm`, it gathers that alone.
+# With the argument `redis`, `fuzz`, `python`, `formatters` or `jvm`, it gathers that alone.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/.tools
@@ -127,24 +127,17 @@ jdk() {
 
 java_tools() {
     jdk
-    system_programs mvn=maven
-}
-
-# The jars that scripts/pins/NAME.txt lists, in .tools/jars/NAME, for each NAME.
-pinned_jars() {
-    local name
-    for name in "$@"; do
-        python3 -m scripts.jars "scripts/pins/$name.txt" "$tools/jars/$name"
-    done
+    system_programs mvn=maven python3=python3
 }
 
 case ${1-all} in
 fuzz) cargo install --quiet --locked --debug --root "$tools" cargo-fuzz@0.13.2 ;;
 redis) system_programs redis-server=redis-server ;;
+python) python_packages ;;
 jvm) java_tools ;;
 formatters)
     java_tools
-    pinned_jars formatters
+    python3 -m scripts.jars scripts/pins/formatters.txt "$tools/jars/formatters"
     ;;
 all)
     system_programs adb=adb aapt=aapt chromium=chromium java=default-jre-headless mvn=maven \
@@ -160,7 +153,7 @@ all)
     prometheus_programs
     ;;
 *)
-    echo "scripts/tools.sh takes redis, fuzz, formatters, jvm or no argument, and got $1" >&2
+    echo "scripts/tools.sh takes redis, fuzz, python, formatters, jvm or no argument, and got $1" >&2
     exit 2
     ;;
 esac

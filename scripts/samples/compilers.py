@@ -14,7 +14,8 @@ JAVA_LINT = "-Xlint:all,-classfile,-deprecation"
 def compile_app(sources: Path, generated: Path, libraries: Libraries, out: Path) -> None:
     known_classes = class_path([android_jar(), *libraries.jars, out])
     run(
-        *(JDK / "bin" / "javac", *(f"-J{flag}" for flag in JVM_FLAGS)),
+        JDK / "bin" / "javac",
+        *(f"-J{flag}" for flag in JVM_FLAGS),
         *("--release", JAVA_RELEASE, "-g", "-proc:none", "-encoding", "UTF-8"),
         *(JAVA_LINT, "-Werror", "-cp", known_classes, "-d", out),
         *files_under(sources, "*.java"),

@@ -1,0 +1,5 @@
+package org.example.ledger;
+
+import java.time.LocalDate;
+
+record Expense(long id, String title, long cents, Category category, LocalDate date) {}
