@@ -17,7 +17,14 @@ PINS = ROOT / "scripts" / "pins"
 MIN_API = "26"
 TARGET_API = "35"
 # These runs are too short to repay the optimising compiler or a parallel collector.
-JVM_FLAGS = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx3g")
+# R8 is faster with more room for new objects and for compiled code.
+JVM_FLAGS = (
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:ReservedCodeCacheSize=256m",
+    "-Xmn1g",
+    "-Xmx3g",
+)
 
 
 @cache
