@@ -1,4 +1,4 @@
-//! End-to-end tests: the real binary, with real servers around it. Only phones are simulated.
+//! End-to-end tests: the real binary, with real servers around it. Phones are simulated, or JVMs.
 
 mod bad_input;
 mod embedded;
@@ -6,6 +6,7 @@ mod fleet;
 mod hotspots;
 mod inference;
 mod inspect;
+mod jvm;
 mod model;
 mod models;
 mod motifs;

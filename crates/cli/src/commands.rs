@@ -8,7 +8,7 @@ use clap_complete::Shell;
 use crate::context::ContextFlags;
 use crate::exit::{Exit, Failure};
 use crate::{
-    agent, client, compare, doctor, fastbot, inspect, model, motifs, portal, record, replay,
+    agent, client, compare, doctor, fastbot, inspect, jvm, model, motifs, portal, record, replay,
     results, run, service, settings, setup, sim, terminal,
 };
 
@@ -18,7 +18,8 @@ const OPEN_FILES: u64 = 65_536;
 const EXAMPLES: &str = "\
 Examples:
   tapswarm run --apk app.apk --duration 20m       explore on every phone that adb sees
-  tapswarm run --sim app.json.xz --phones 10      explore an app model, with no phone
+  tapswarm run --apk app.apk --jvm                explore with no phone, after `tapswarm jvm fetch`
+  tapswarm run --sim app.json.xz --phones 10      explore an app model
   tapswarm submit campaign.toml --wait            explore on a fleet's phones
   tapswarm inspect log logcat.txt                 list the crashes in a saved log
 
@@ -41,7 +42,7 @@ enum Command {
     Check(Box<setup::CheckArgs>),
     /// Try each phone and service, and say how to mend what fails
     Doctor(Box<doctor::Args>),
-    /// Run a campaign on this machine's phones, or on simulated ones
+    /// Run a campaign on this machine's phones, on JVM phones, or on simulated ones
     Run(Box<run::Args>),
     /// Take a crash's steps again, to see whether it is still there, or play a script
     Replay(replay::Args),
@@ -85,6 +86,9 @@ enum Command {
     /// Manage the uiautomator2 agent, which makes phones faster to drive
     #[command(subcommand)]
     Agent(agent::Command),
+    /// Set up JVM phones, which run an APK with no phone and no emulator
+    #[command(subcommand)]
+    Jvm(jvm::Command),
     /// Print the campaign file's JSON Schema
     Schema,
     /// Print a shell's completion script
@@ -133,6 +137,7 @@ pub fn execute() -> Result<Exit, Failure> {
         Command::Model(command) => model::execute(command),
         Command::Sim(args) => sim::execute(args),
         Command::Agent(command) => agent::execute(command),
+        Command::Jvm(command) => jvm::execute(command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tapswarm", &mut script);

@@ -15,15 +15,19 @@ use tapswarm_phone::{Attached, Connection, Rack};
 use uuid::Uuid;
 
 use crate::exit::{Blame, Exit, Failure};
+use crate::jvm::JvmArgs;
 use crate::runtime::Clock;
 use crate::service::{KafkaArgs, RedisArgs};
 use crate::settings::SettingsFile;
 use crate::terminal;
 
+const WITHOUT_PHONES: &str = "to check JVM phones in their place, give --jvm";
+
 #[derive(clap::Args)]
 #[command(mut_arg("redis", |flag| flag.default_value("").hide_default_value(true)))]
 #[command(after_help = "\
-Services are checked where a flag, its variable or the settings file names them.
+Services are checked where a flag, its variable or the settings file names them. JVM phones are
+checked once `tapswarm jvm fetch` has been run, and with --jvm.
 
 Exit status:
   0 all is well   2 bad usage   3 a check failed")]
@@ -34,6 +38,9 @@ pub struct Args {
     /// Leave the phones alone, as on a machine that has none
     #[arg(long, conflicts_with = "serial")]
     no_phones: bool,
+    /// Check JVM phones, and of adb's only those that --serial names
+    #[arg(long, env = "TAPSWARM_JVM")]
+    jvm: bool,
     /// The object store: a folder or s3://BUCKET/PREFIX
     #[arg(long, value_name = "DIR_OR_URL", env = "TAPSWARM_ARTIFACTS")]
     artifacts: Option<String>,
@@ -49,14 +56,21 @@ pub struct Args {
     redis: RedisArgs,
     #[command(flatten)]
     kafka: KafkaArgs,
+    #[command(flatten)]
+    confinement: JvmArgs,
 }
 
-/// A phone's serial or `services`, and what was found.
+/// A phone's serial, `JVM phones` or `services`, and what was found.
 type Subject = (String, Vec<Finding>);
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
     let subjects = Clock::Real.block_on(async {
-        let mut subjects = if args.no_phones { Vec::new() } else { phones(&args.serial).await? };
+        let skips_adb = args.no_phones || (args.jvm && args.serial.is_empty());
+        let mut subjects = if skips_adb { Vec::new() } else { phones(&args.serial).await? };
+        let jvm = args.confinement.settings();
+        if args.jvm || (jvm.runtime.exists() && !args.no_phones) {
+            subjects.push(("JVM phones".to_owned(), tapswarm_jvm::examine(&jvm).await));
+        }
         subjects.push(("services".to_owned(), services(&args).await?));
         Ok(subjects)
     })?;
@@ -88,14 +102,19 @@ async fn phones(wanted: &[Serial]) -> Result<Vec<Subject>, Failure> {
     join_all(wanted.iter().map(|serial| rack.connect(serial))).await;
     let mut attached = match rack.list().await {
         Ok(attached) => attached,
-        Err(error) => return Ok(vec![failed(&"phones", &error)]),
+        Err(error) => {
+            return Ok(vec![failed(&"phones", &format_args!("{error}; {WITHOUT_PHONES}"))]);
+        }
     };
     attached.retain(|it| wanted.is_empty() || wanted.contains(&it.serial));
     let absent = wanted.iter().filter(|serial| attached.iter().all(|it| it.serial != **serial));
     let mut subjects: Vec<_> =
         absent.map(|serial| failed(serial, &"adb does not list it; check the cable")).collect();
     if attached.is_empty() && wanted.is_empty() {
-        subjects.push(failed(&"phones", &"adb sees none; plug one in with USB debugging on"));
+        subjects.push(failed(
+            &"phones",
+            &format_args!("adb sees none; plug one in with USB debugging on; {WITHOUT_PHONES}"),
+        ));
     }
     let mark = Uuid::now_v7().as_u64_pair().1;
     let examine = async |Attached { serial, connection }| match connection {

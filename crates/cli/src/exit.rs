@@ -43,6 +43,14 @@ impl Failure {
         Self { exit: Exit::Trouble, error: anyhow::anyhow!("{message}") }
     }
 
+    /// Adds a line of advice, unless the input is to blame.
+    pub fn advising(self, advice: &str) -> Self {
+        match self.exit {
+            Exit::Trouble => Self::trouble(format!("{:#}\n{advice}", self.error)),
+            _ => self,
+        }
+    }
+
     pub fn report(self) -> Exit {
         let lines: Vec<_> = format!("{:#}", self.error).lines().map(abridged).collect();
         terminal::tell_error(lines.join("\n"));

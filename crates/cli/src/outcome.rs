@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tapswarm_fleet::{CampaignStatus, Ending};
+use tapswarm_fleet::{CampaignStatus, Ending, JvmSummary};
 use tapswarm_report::{ReplaySummary, Summary, Verdict};
 
 use crate::exit::{Exit, Failure};
@@ -50,6 +50,7 @@ pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
             score.screens_seen, score.screens_total, score.crashes_triggered, score.crashes_total
         )
     }));
+    lines.extend(summary.jvm.into_iter().flat_map(jvm_words));
     lines.push(counted(summary.crashes.len() as u64, "distinct crash", "distinct crashes"));
     let mut crashes: Vec<_> = summary.crashes.iter().collect();
     crashes.sort_by_key(|it| summary.novelty(&it.folder) == Some("known"));
@@ -70,6 +71,18 @@ pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
     lines.extend(not_seen.map(|line| format!("only in the baseline: {line}")));
     lines.extend(dir.map(|dir| format!("report: {}", dir.join("report.html").display())));
     terminal::print(lines.join("\n"))
+}
+
+fn jvm_words(JvmSummary { code, unsupported }: JvmSummary) -> Vec<String> {
+    let mut lines = vec!["these results are from JVM phones, not from real ones".to_owned()];
+    lines.extend(code.map(|code| format!("code covered: {code}")));
+    if unsupported > 0 {
+        let things = counted(unsupported, "thing", "things");
+        lines.push(format!(
+            "unsupported: the app needed {things} that JVM phones lack; see the report"
+        ));
+    }
+    lines
 }
 
 fn replay_words(ReplaySummary { steps, attempts, reproductions }: ReplaySummary) -> String {

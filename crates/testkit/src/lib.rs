@@ -12,6 +12,6 @@ pub use adb::AdbServer;
 pub use browser::Browser;
 pub use certificates::Certificates;
 pub use kafka::KafkaBroker;
-pub use paths::{agent_jar, corpus, jacoco, onnxruntime, project_root, tool};
+pub use paths::{agent_jar, corpus, jacoco, jdk, onnxruntime, project_root, sample, tool};
 pub use process::{Process, free_port, free_ports, wait_until};
 pub use redis::{RedisBackup, RedisServer};

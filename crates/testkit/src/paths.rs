@@ -21,6 +21,18 @@ pub fn jacoco(part: &str) -> PathBuf {
     installed(&format!("jacoco/org.jacoco.{part}.jar"))
 }
 
+/// A JDK that JVM phones run on.
+pub fn jdk() -> PathBuf {
+    installed("jdk")
+}
+
+/// What the build of `samples/` made, such as `probe.apk`.
+pub fn sample(name: &str) -> PathBuf {
+    let path = project_root().join(".tools/samples").join(name);
+    assert!(path.exists(), "{} is missing; run `make samples`", path.display());
+    path
+}
+
 pub fn onnxruntime() -> PathBuf {
     installed("lib/libonnxruntime.so")
 }

@@ -54,10 +54,14 @@ pub struct CampaignOptions {
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany")]
     pub serial: Vec<Serial>,
+    /// Use JVM phones, which run the APK with no phone and no emulator [default: false]
+    #[arg(long, value_name = "BOOL", help_heading = "Phones")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub jvm: Option<bool>,
     /// Use simulated phones that run this app model (.json or .json.xz)
     #[arg(long, value_name = "APP.json", help_heading = "Phones", conflicts_with = "apk")]
     pub sim: Option<PathBuf>,
-    /// The most phones to use [default: all that `run` sees; 1 with --sim or on a fleet]
+    /// The most phones to use [default: all that `run` sees; 1 with --jvm, --sim or on a fleet]
     #[arg(long, value_name = "N", help_heading = "Phones")]
     pub phones: Option<u32>,
     /// How phones behind adb are read and touched [default: auto]
@@ -194,6 +198,7 @@ impl CampaignOptions {
             (file.strategy.is_some() && !file.strategies.is_empty(), "`strategy` or `strategies`"),
             (file.sim.is_some() && !file.serial.is_empty(), "`sim` or `serial`"),
             (file.sim.is_some() && !file.apk.is_empty(), "`sim` or `apk`"),
+            (file.sim.is_some() && file.uses_jvm(), "`sim` or `jvm`"),
         ];
         if let Some((_, keys)) = clashes.iter().find(|(does_clash, _)| *does_clash) {
             return Err(Failure::bad_input(format!("{}: set {keys}, not both", path.display())));
@@ -207,6 +212,10 @@ impl CampaignOptions {
         }
         file.anchor_paths(path.parent().unwrap_or(Path::new("")));
         Ok(file)
+    }
+
+    pub fn uses_jvm(&self) -> bool {
+        self.jvm == Some(true)
     }
 
     pub fn out(&self) -> &Path {
@@ -248,14 +257,15 @@ impl CampaignOptions {
     /// A flag also replaces the file's other ways of saying the same thing.
     fn over(self, file: Self) -> Self {
         let names_app = !self.apk.is_empty() || self.package.is_some();
-        let names_real_things = !self.apk.is_empty() || !self.serial.is_empty();
-        let names_serials = self.sim.is_some() || !self.serial.is_empty();
+        let names_real_things = !self.apk.is_empty() || !self.serial.is_empty() || self.uses_jvm();
+        let names_serials = self.sim.is_some() || !self.serial.is_empty() || self.uses_jvm();
         Self {
             apk: if names_app || self.sim.is_some() { self.apk } else { file.apk },
             package: if names_app { self.package } else { file.package },
             clear_data: self.clear_data.or(file.clear_data),
             grant_permissions: self.grant_permissions.or(file.grant_permissions),
             serial: if names_serials { self.serial } else { file.serial },
+            jvm: self.jvm.or(file.jvm.filter(|_| !names_serials)),
             sim: self.sim.or(file.sim.filter(|_| !names_real_things)),
             phones: self.phones.or(file.phones),
             driver: self.driver.or(file.driver),

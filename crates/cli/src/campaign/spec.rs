@@ -26,6 +26,9 @@ impl CampaignOptions {
     }
 
     pub fn read_app(&self) -> Result<NamedApp, Failure> {
+        if self.uses_jvm() {
+            self.check_jvm()?;
+        }
         let model = self.sim.as_deref().map(AppModel::load).transpose().or_bad_input()?;
         let found = match (&model, self.apk.is_empty()) {
             (Some(model), _) => Some(("app model", model.package().clone())),
@@ -42,6 +45,19 @@ impl CampaignOptions {
                 Ok(NamedApp { package: found.map(|(_, found)| found).or(named.clone()), model })
             }
         }
+    }
+
+    fn check_jvm(&self) -> Result<(), Failure> {
+        let flaw = if self.sim.is_some() {
+            "give --jvm or --sim, not both"
+        } else if !self.serial.is_empty() {
+            "JVM phones are all alike, so give --phones N in place of --serial"
+        } else if self.apk.is_empty() {
+            "JVM phones have no app of their own; give --apk FILE"
+        } else {
+            return Ok(());
+        };
+        Err(Failure::bad_input(flaw))
     }
 
     /// Without the APKs' digests, and on `default_phones` unless the options say otherwise.
@@ -76,6 +92,7 @@ impl CampaignOptions {
         spec.keyring = self.read_keyring()?;
         spec.selector.serials = self.serial.iter().cloned().collect();
         spec.selector.simulated_only = self.sim.is_some();
+        spec.selector.jvm = self.uses_jvm();
         self.size(&mut spec, default_phones)?;
         Ok(spec)
     }

@@ -15,6 +15,7 @@ use super::links::LinkArgs;
 use crate::campaign::{CampaignArgs, FleetOptions};
 use crate::client::{CoordinatorArgs, Session, Submission};
 use crate::exit::{Blame, Exit, Failure};
+use crate::jvm::JvmArgs;
 use crate::run::{CAMPAIGN, Plan};
 use crate::runtime::{Clock, Signals};
 use crate::service::RedisArgs;
@@ -42,6 +43,8 @@ pub struct Args {
     links: LinkArgs,
     #[command(flatten)]
     campaign: CampaignArgs,
+    #[command(flatten)]
+    jvm: JvmArgs,
     #[command(flatten)]
     fleet_options: FleetOptions,
     #[command(flatten)]
@@ -104,10 +107,15 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
             Ok::<_, Failure>(())
         };
         if !args.on_fleet {
-            let (plan, relay) =
-                (Plan::make(options, Clock::Real).await?, Arc::new(MemoryRelay::default()));
+            let (plan, relay) = (
+                Plan::make(options, &args.jvm, Clock::Real).await?,
+                Arc::new(MemoryRelay::default()),
+            );
             open(relay.clone(), CAMPAIGN)?;
             return plan.carry_out(relay).await;
+        }
+        if args.jvm.loosens() {
+            terminal::tell("warning: on a fleet, each host's own flags say what an app may reach");
         }
         results::create(options.out())?;
         let submission = Submission::new(options, &args.fleet_options, args.key)?;

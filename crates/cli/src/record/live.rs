@@ -12,6 +12,7 @@ use tokio::sync::mpsc;
 
 use crate::campaign::{CampaignOptions, choice};
 use crate::exit::{Blame, Exit, Failure};
+use crate::jvm::JvmArgs;
 use crate::run::{CAMPAIGN, Phones, Plan};
 use crate::runtime::Clock;
 use crate::terminal;
@@ -72,7 +73,8 @@ pub fn execute(
             return Err(Failure::trouble("`getevent -p` lists no touch screen on this phone"));
         }
         let options = CampaignOptions { serial: vec![phone.serial], ..options };
-        let plan = Plan::make(options.for_people(USUAL_DURATION), Clock::Real).await?;
+        let plan = Plan::make(options.for_people(USUAL_DURATION), &JvmArgs::default(), Clock::Real)
+            .await?;
         let (relay, (sender, gestures)) = (Arc::new(MemoryRelay::default()), mpsc::channel(64));
         tokio::spawn(read_gestures(touches, reader, phone.display, sender));
         tokio::spawn(hand_over(gestures, relay.clone()));

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tapswarm_core::{DriverChoice, Exploration, Replay, Script, Serial};
 use tapswarm_host::{Helm, Pilot, ReplayOutcome, ScriptOutcome, Steered, replay, replay_script};
-use tapswarm_phone::{App, Phone, Preparation, Rack};
+use tapswarm_phone::{App, Phone, PhoneError, Preparation, Rack};
 use tapswarm_simulator::SimulatedRack;
 use tapswarm_steering::Kit;
 
@@ -14,6 +14,7 @@ use super::file::{Steps, read};
 use super::verdict::{present, present_script};
 use crate::campaign::{CampaignOptions, choice, pause};
 use crate::exit::{Blame, Exit, Failure};
+use crate::jvm::{self, JvmArgs};
 use crate::run::Phones;
 use crate::runtime::Clock;
 use crate::terminal;
@@ -41,6 +42,9 @@ pub struct Args {
     /// Use this phone [default: the first that adb sees]
     #[arg(long, conflicts_with = "sim")]
     serial: Option<Serial>,
+    /// Use a JVM phone, which needs --apk
+    #[arg(long)]
+    jvm: bool,
     /// Use a simulated phone that runs this app model
     #[arg(long, value_name = "APP.json", conflicts_with = "apk")]
     sim: Option<PathBuf>,
@@ -56,12 +60,14 @@ pub struct Args {
     /// How the phone is read and touched
     #[arg(long, default_value_t, value_parser = choice::<DriverChoice>(DriverChoice::NAMES))]
     driver: DriverChoice,
-    /// Seeds a simulated phone's draws
+    /// Seeds the draws of a JVM phone or a simulated one
     #[arg(long, value_name = "K", default_value_t)]
     seed: u64,
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    confinement: JvmArgs,
 }
 
 enum Outcome<'s> {
@@ -85,6 +91,7 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         package: Some(package.clone()),
         apk: args.apk.clone(),
         serial: args.serial.iter().cloned().collect(),
+        jvm: Some(args.jvm),
         sim: args.sim.clone(),
         driver: Some(args.driver),
         ..CampaignOptions::default()
@@ -93,11 +100,13 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
     let clock = if model.is_some() { Clock::Virtual } else { Clock::Real };
     let outcome = clock.block_on(async {
         let opened = match model {
-            Some(model) => {
-                let rack = SimulatedRack::new(Arc::new(model), 1);
-                rack.open(&rack.list().await.or_trouble()?[0].serial).await
+            Some(model) => open_only(&SimulatedRack::new(Arc::new(model), 1)).await,
+            None if args.jvm => {
+                let rack = args.confinement.rack(1).await?;
+                jvm::translate(&rack, &options.apk).await?;
+                open_only(&rack).await
             }
-            None => Phones::find(&options).await?.open_first().await,
+            None => Phones::find(&options).await.map_err(jvm::suggest)?.open_first().await,
         };
         let mut opened = opened.or_trouble()?;
         let phone = &mut Steered::new(opened.as_mut(), &pilot, &helm);
@@ -122,4 +131,8 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         Outcome::Crash(steps, outcome, attempts) => present(steps, &outcome, attempts, args.json),
         Outcome::Script(script, outcome) => present_script(script, &outcome, args.json),
     }
+}
+
+async fn open_only(rack: &dyn Rack) -> Result<Box<dyn Phone>, PhoneError> {
+    rack.open(&rack.list().await?[0].serial).await
 }

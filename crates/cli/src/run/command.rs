@@ -6,8 +6,10 @@ use std::time::Duration;
 use tapswarm_advisor::{Advisor, LocalAdvisor, Models, RtenRuntime};
 use tapswarm_fleet::CampaignSpec;
 use tapswarm_graph::{Knowledge, MemoryGraphs};
+use tapswarm_jvm::Translation;
 use tapswarm_phone::Rack;
 use tapswarm_relay::{MemoryRelay, Relay};
+use tapswarm_report::COVERAGE_FOLDER;
 use tapswarm_simulator::SimulatedRack;
 
 use super::embedded::Embedded;
@@ -15,6 +17,7 @@ use super::phones::Phones;
 use crate::campaign::{CampaignArgs, CampaignOptions, Parcel};
 use crate::context::Context;
 use crate::exit::{Blame, Exit, Failure};
+use crate::jvm::{self, JvmArgs};
 use crate::progress::counted;
 use crate::runtime::Clock;
 use crate::{outcome, results, terminal};
@@ -28,18 +31,21 @@ Examples:
   tapswarm run --apk app.apk --duration 20m
   tapswarm run --apk base.apk --apk split_config.en.apk --serial R5CT102ABCD
   tapswarm run --package com.example.shop --steps 2000 --knowledge shop.knowledge.json
+  tapswarm run --apk app.apk --jvm --phones 2 --steps 1000
   tapswarm run --sim app.json.xz --phones 10 --steps 900 --seed 1
   tapswarm run campaign.toml --out results")]
 pub struct Args {
     #[command(flatten)]
     campaign: CampaignArgs,
+    #[command(flatten)]
+    jvm: JvmArgs,
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
     let options = args.campaign.load()?;
     let clock = if options.sim.is_some() { Clock::Virtual } else { Clock::Real };
     let relay = Arc::new(MemoryRelay::default());
-    clock.block_on(async { Plan::make(options, clock).await?.carry_out(relay).await })
+    clock.block_on(async { Plan::make(options, &args.jvm, clock).await?.carry_out(relay).await })
 }
 
 /// A campaign whose input is sound and whose phones are there.
@@ -51,13 +57,19 @@ pub struct Plan {
     graphs: Arc<MemoryGraphs>,
     advisor: Option<Arc<dyn Advisor>>,
     rack: Arc<dyn Rack>,
+    /// For JVM phones. It is made ahead, so that it takes none of the campaign's time.
+    translation: Option<Arc<Translation>>,
     clock: Clock,
 }
 
 impl Plan {
     /// Reads each file once, since it may be a pipe. The input is judged before the phones are,
     /// unless only they can name the app.
-    pub async fn make(options: CampaignOptions, clock: Clock) -> Result<Self, Failure> {
+    pub async fn make(
+        options: CampaignOptions,
+        jvm: &JvmArgs,
+        clock: Clock,
+    ) -> Result<Self, Failure> {
         let (app, context) = (options.read_app()?, options.read_context()?);
         let (package, found) = match app.package {
             Some(package) => (package, None),
@@ -69,29 +81,42 @@ impl Plan {
         let mut spec = options.spec(package, 1)?;
         let parcel = options.pack(&mut spec, &context)?;
         let (graphs, advisor) = (graphs(&options, &spec)?, advisor(&options, &spec)?);
+        let mut translation = None;
         let rack: Arc<dyn Rack> = if let Some(model) = app.model {
             spec.exploration.throttle = spec.exploration.throttle.max(MIN_VIRTUAL_THROTTLE);
             Arc::new(SimulatedRack::new(Arc::new(model), spec.max_phones as usize))
+        } else if options.uses_jvm() {
+            let rack = jvm.rack(spec.max_phones).await?;
+            translation = Some(jvm::translate(&rack, &options.apk).await?);
+            Arc::new(rack)
         } else {
             let phones = match found {
                 Some(phones) => phones,
-                None => Phones::find(&options).await?,
+                None => Phones::find(&options).await.map_err(jvm::suggest)?,
             };
             options.size(&mut spec, phones.count)?;
             Arc::new(phones.rack)
         };
         results::create(options.out())?;
-        Ok(Self { options, context, spec, parcel, graphs, advisor, rack, clock })
+        Ok(Self { options, context, spec, parcel, graphs, advisor, rack, translation, clock })
     }
 
     pub async fn carry_out(self, relay: Arc<dyn Relay>) -> Result<Exit, Failure> {
-        let Self { ref options, context, spec, parcel, graphs, advisor, rack, clock } = self;
+        let Self { ref options, context, spec, parcel, graphs, advisor, rack, translation, clock } =
+            self;
         let (package, out) = (&spec.package, options.out());
         results::set_aside(out)?;
         context.keep(out)?;
+        let (one, many) = match &translation {
+            Some(translation) => {
+                jvm::save_classes(translation, &out.join(COVERAGE_FOLDER).join(jvm::CLASSES_FILE))?;
+                ("JVM phone", "JVM phones")
+            }
+            None => ("phone", "phones"),
+        };
         terminal::tell(format_args!(
             "exploring {package} on {} with seed {}",
-            counted(spec.max_phones.into(), "phone", "phones"),
+            counted(spec.max_phones.into(), one, many),
             spec.exploration.seed
         ));
         let embedded = Embedded {

@@ -27,6 +27,7 @@ use super::kafka::{KafkaArgs, blame};
 use super::telemetry::TelemetryArgs;
 use crate::client::CoordinatorArgs;
 use crate::exit::{Blame, Exit, Failure};
+use crate::jvm::JvmArgs;
 use crate::settings::SettingsFile;
 
 const REDIAL_EVERY: Duration = Duration::from_secs(5);
@@ -37,6 +38,7 @@ const MAX_MACHINE_NAME: usize = 56;
 #[command(after_help = "\
 Examples:
   tapswarm host --coordinator https://tapswarm.example:7420 --redis rediss://redis.example --label lab-a
+  tapswarm host --jvm --phones 4
   tapswarm host --sim app.json.xz --phones 100")]
 pub struct Args {
     /// Unique in the fleet [default: the machine's name, with -2 and so on for further workers]
@@ -62,10 +64,13 @@ pub struct Args {
     /// Offer this phone, and connect to it if it is HOST:PORT; repeat it for more [default: all]
     #[arg(long, env = "TAPSWARM_SERIALS", value_delimiter = ',', help_heading = "Phones")]
     serial: Vec<Serial>,
+    /// Offer JVM phones in place of adb's; they take the campaigns submitted with --jvm
+    #[arg(long, env = "TAPSWARM_JVM", help_heading = "Phones")]
+    jvm: bool,
     /// Offer simulated phones that run this app model, in place of adb's
     #[arg(long, value_name = "APP.json", env = "TAPSWARM_SIM", help_heading = "Phones")]
     sim: Option<PathBuf>,
-    /// How many simulated phones [default: 1]
+    /// How many JVM phones or simulated ones [default: 1]
     #[arg(long, value_name = "N", env = "TAPSWARM_SIM_PHONES", help_heading = "Phones")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_PHONES)))]
     phones: Option<u32>,
@@ -77,6 +82,8 @@ pub struct Args {
     #[arg(long, value_name = "CELSIUS", env = "TAPSWARM_MAX_TEMPERATURE", help_heading = "Phones")]
     #[arg(default_value_t = 45.0)]
     max_temperature: f32,
+    #[command(flatten)]
+    confinement: JvmArgs,
 
     /// Without --kafka, run this model beside the starter; repeat it for more. The first is `default`
     #[arg(long, value_name = "FILE", env = "TAPSWARM_BUNDLES", value_delimiter = ',')]
@@ -106,7 +113,7 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
 }
 
 async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
-    let (rack, connection) = (rack(args)?, args.coordinator.connect()?);
+    let (rack, connection) = (rack(args).await?, args.coordinator.connect()?);
     let Some(kafka) = shutdown.run_until_cancelled(kafka_advisor(args)).await.transpose()? else {
         return Ok(());
     };
@@ -172,13 +179,21 @@ fn ratio(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|ratio| (0.0..=1.0).contains(ratio)).ok_or("expected 0 to 1")
 }
 
-fn rack(args: &Args) -> Result<Arc<dyn Rack>, Failure> {
+async fn rack(args: &Args) -> Result<Arc<dyn Rack>, Failure> {
+    if args.jvm {
+        if args.sim.is_some() || !args.serial.is_empty() {
+            return Err(Failure::bad_input("a host with --jvm takes neither --sim nor --serial"));
+        }
+        return Ok(Arc::new(args.confinement.rack(args.phones.unwrap_or(1)).await?));
+    }
     if let Some(path) = &args.sim {
         let model = Arc::new(AppModel::load(path).or_bad_input()?);
         return Ok(Arc::new(SimulatedRack::new(model, args.phones.unwrap_or(1) as usize)));
     }
     if args.phones.is_some() {
-        return Err(Failure::bad_input("--phones counts simulated phones, and needs --sim"));
+        return Err(Failure::bad_input(
+            "--phones counts simulated phones or JVM phones, and needs --sim or --jvm",
+        ));
     }
     let rack = AdbRack::from_env(Some(default_jar_path())).or_bad_input()?;
     for serial in args.serial.clone() {

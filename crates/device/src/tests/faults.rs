@@ -5,6 +5,7 @@ use std::fs;
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
+use tapswarm_contract::{PACKAGE, PATIENCE, Row, model};
 use tapswarm_core::DriverChoice::{Agent, Auto, Shell};
 use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{Action, CrashKind, Screen};
@@ -13,7 +14,7 @@ use tapswarm_simulator::{Fault, RackOptions};
 use tapswarm_testkit::{agent_jar, free_port};
 use tokio::time::timeout;
 
-use super::rig::{PACKAGE, PATIENCE, Rig, Row, model, on_every_release};
+use super::rig::{Rig, on_every_release};
 use crate::AdbRack;
 
 macro_rules! recoveries {
@@ -256,12 +257,11 @@ async fn a_restarted_server_and_a_killed_logcat_lose_no_crash(api_level: u32) {
     let mut rig = Rig::over_adb(Agent, api_level).await.launched().await;
     let at = Row::Java.center();
     let crash_unseen = format!("input tap {} {}", at.x, at.y);
-    let (server, phones) = rig.adb.as_mut().unwrap();
-    server.restart();
+    rig.server.restart();
     assert_error(rig.phone.health().await, PhoneError::Gone, "not attached");
-    server.connect(phones.addresses()[0].port());
+    rig.server.connect(rig.phones.addresses()[0].port());
     rig.shell(&crash_unseen);
-    rig.adb.as_mut().unwrap().0.restart();
+    rig.server.restart();
     rig.phone.reconnect(PATIENCE).await.unwrap();
     assert_eq!(rig.crashes().await, [CrashKind::Java]);
 

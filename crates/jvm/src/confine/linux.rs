@@ -23,8 +23,9 @@ pub(super) fn exec(
     program: &Path,
     arguments: &[OsString],
 ) -> Result<Infallible, ConfineError> {
-    let program =
-        program.canonicalize().map_err(ConfineError::step(format!("find {}", program.display())))?;
+    let program = program
+        .canonicalize()
+        .map_err(ConfineError::step(format!("find {}", program.display())))?;
     close_descriptors().map_err(ConfineError::step("close inherited descriptors"))?;
     pin_own_statistics().map_err(ConfineError::step("read /proc/self"))?;
     set_limits(sandbox).map_err(ConfineError::step("set resource limits"))?;

@@ -11,4 +11,5 @@ mod sandbox;
 #[cfg(target_os = "linux")]
 mod syscalls;
 
+pub(crate) use sandbox::ENVIRONMENT;
 pub use sandbox::{ConfineError, Sandbox};

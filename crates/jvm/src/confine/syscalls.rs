@@ -129,7 +129,8 @@ fn allowed(allows_network: bool) -> Result<Rules, BackendError> {
 fn conditional(allows_network: bool) -> Vec<(c_long, Vec<Condition>)> {
     const SOCKET_TYPE: c_int = 0xf;
     let is = |argument, value: c_int| (argument, Eq, value as u64);
-    let masked = |argument, mask: c_int, value: c_int| (argument, MaskedEq(mask as u64), value as u64);
+    let masked =
+        |argument, mask: c_int, value: c_int| (argument, MaskedEq(mask as u64), value as u64);
     let own_pid = std::process::id() as c_int;
     let mut rules = vec![
         // Threads, and no processes. A thread with descriptors of its own could hide files in them.

@@ -1,0 +1,18 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>tapswarm</groupId>
+  <artifactId>jvm-phones</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+  <repositories>
+    <repository><id>central</id><url>https://repo.maven.apache.org/maven2</url></repository>
+    <repository><id>google</id><url>https://dl.google.com/dl/android/maven2</url></repository>
+  </repositories>
+  <build><plugins><plugin>
+    <artifactId>maven-dependency-plugin</artifactId>
+    <configuration>
+      <outputDirectory>.</outputDirectory>
+      <artifactItems>{items}</artifactItems>
+    </configuration>
+  </plugin></plugins></build>
+</project>

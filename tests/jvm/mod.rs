@@ -1,0 +1,14 @@
+//! Real APKs on JVM phones. A phone takes seconds to start, so checks share one where they can.
+
+mod android;
+mod campaigns;
+mod confinement;
+mod contract;
+mod failures;
+mod machine;
+mod probe;
+mod processes;
+mod setup;
+
+pub use machine::desk;
+pub use processes::{kill_and_see_nothing_left, runners_of};
