@@ -7,27 +7,20 @@ import com.android.tools.smali.dexlib2.dexbacked.DexBackedDexFile;
 import com.android.tools.smali.dexlib2.dexbacked.DexBackedMethod;
 import com.android.tools.smali.dexlib2.iface.reference.MethodReference;
 import com.android.tools.smali.dexlib2.iface.value.EncodedValue;
-import java.util.ArrayList;
+import com.android.tools.smali.dexlib2.iface.value.TypeEncodedValue;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.objectweb.asm.ClassTooLargeException;
-import org.objectweb.asm.ClassWriter;
-import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.tree.ClassNode;
-import org.objectweb.asm.tree.MethodNode;
 import tapswarm.translator.apk.App;
 import tapswarm.translator.apk.Hierarchy;
 import tapswarm.translator.apk.Names;
-import tapswarm.translator.code.MethodBody;
-import tapswarm.translator.code.Untranslatable;
 
 /** Turns each of an app's classes into a class file. */
 public final class ClassTranslator {
   /** {@code gaps} has a sentence for each method that could not be translated. */
   public record Translated(byte[] classFile, List<String> gaps) {}
 
-  private static final String UNSUPPORTED = "tapswarm/boot/Unsupported";
   private static final int FLAGS =
       ACC_PUBLIC
           | ACC_FINAL
@@ -63,37 +56,11 @@ public final class ClassTranslator {
   private Translated translate(String name, DexBackedClassDef definition) {
     SystemAnnotations system = new SystemAnnotations(definition.getAnnotations());
     ClassNode out = declare(name, definition, system);
-    List<String> gaps = new ArrayList<>();
+    ClassFile file = new ClassFile(definition, out, hierarchy);
     for (DexBackedMethod method : definition.getMethods()) {
-      MethodNode copy = Methods.declare(method, system, annotations);
-      out.methods.add(copy);
-      if ((copy.access & (ACC_ABSTRACT | ACC_NATIVE)) == 0) {
-        try {
-          if (method.getImplementation() == null) {
-            throw new Untranslatable("it has no code");
-          }
-          boolean addressesAsLines = !namesSourceFile(out.sourceFile);
-          new MethodBody(method, hierarchy, addressesAsLines).writeTo(copy);
-        } catch (Untranslatable refusal) {
-          gaps.add(replaceByThrow(out, copy, refusal.getMessage()));
-        }
-      }
+      file.add(method, Methods.declare(method, system, annotations));
     }
-    Fields.add(definition, hierarchy, out);
-    try {
-      ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-      out.accept(writer);
-      return new Translated(writer.toByteArray(), gaps);
-    } catch (ClassTooLargeException | MethodTooLargeException tooLarge) {
-      for (MethodNode method : out.methods) {
-        if (method.instructions.size() > 0) {
-          gaps.add(replaceByThrow(out, method, "its class is larger than the JVM allows"));
-        }
-      }
-      ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-      out.accept(writer);
-      return new Translated(writer.toByteArray(), gaps);
-    }
+    return new Translated(file.write(), file.gaps());
   }
 
   private ClassNode declare(String name, DexBackedClassDef definition, SystemAnnotations system) {
@@ -102,7 +69,7 @@ public final class ClassTranslator {
         (definition.getAccessFlags() & FLAGS) | (entry.isInterface() ? ACC_ABSTRACT : ACC_SUPER);
     ClassNode out = new ClassNode();
     out.visit(
-        V17,
+        ClassFile.VERSION,
         lendingConstructors.contains(name) ? flags | ACC_PUBLIC : flags,
         name,
         system.signature(),
@@ -117,9 +84,7 @@ public final class ClassTranslator {
     List<? extends EncodedValue> components = system.list("Record.componentNames");
     List<? extends EncodedValue> types = system.list("Record.componentTypes");
     for (int index = 0; index < components.size(); index++) {
-      String type =
-          ((com.android.tools.smali.dexlib2.iface.value.TypeEncodedValue) types.get(index))
-              .getValue();
+      String type = ((TypeEncodedValue) types.get(index)).getValue();
       out.visitRecordComponent(SystemAnnotations.text(components.get(index)), type, null);
     }
     if ("java/lang/Record".equals(out.superName)) {
@@ -146,24 +111,5 @@ public final class ClassTranslator {
       }
     }
     return lenders;
-  }
-
-  private static String replaceByThrow(ClassNode owner, MethodNode method, String reason) {
-    String sentence =
-        owner.name.replace('/', '.')
-            + "."
-            + method.name
-            + " could not be translated: "
-            + reason
-            + ".";
-    method.instructions.clear();
-    method.tryCatchBlocks.clear();
-    method.visitTypeInsn(NEW, UNSUPPORTED);
-    method.visitInsn(DUP);
-    method.visitLdcInsn(sentence);
-    method.visitMethodInsn(
-        INVOKESPECIAL, UNSUPPORTED, Names.CONSTRUCTOR, "(Ljava/lang/String;)V", false);
-    method.visitInsn(ATHROW);
-    return sentence;
   }
 }

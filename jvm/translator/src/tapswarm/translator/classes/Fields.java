@@ -18,7 +18,7 @@ import tapswarm.translator.apk.Hierarchy;
 import tapswarm.translator.apk.Names;
 import tapswarm.translator.code.Constants;
 
-/** Adds a class's fields, after its methods. */
+/** A class's fields, and their first values. */
 final class Fields {
   private static final int FLAGS =
       ACC_PUBLIC
@@ -33,8 +33,9 @@ final class Fields {
 
   private Fields() {}
 
-  static void add(ClassDef definition, Hierarchy hierarchy, ClassNode out) {
-    MethodNode assignments = new MethodNode();
+  /** Returns the start of a class initializer, for the values that no attribute can hold. */
+  static MethodNode add(ClassDef definition, Hierarchy hierarchy, ClassNode out) {
+    MethodNode assignments = new MethodNode(ACC_STATIC, Names.CLASS_INITIALIZER, "()V", null, null);
     for (Field field : definition.getFields()) {
       Object value = initialValue(field, hierarchy);
       boolean needsCode = value != null && !fitsAttribute(value);
@@ -51,10 +52,7 @@ final class Fields {
               needsCode ? null : value);
       new Annotations(hierarchy).copy(field.getAnnotations(), copy::visitAnnotation);
     }
-    if (assignments.instructions.size() > 0) {
-      classInitializer(out).instructions.insert(assignments.instructions);
-    }
-    allowLateWrites(out);
+    return assignments;
   }
 
   private static Object initialValue(Field field, Hierarchy hierarchy) {
@@ -72,22 +70,10 @@ final class Fields {
     return value instanceof Number || value instanceof Boolean || value instanceof Character;
   }
 
-  private static MethodNode classInitializer(ClassNode out) {
-    for (MethodNode method : out.methods) {
-      if (method.name.equals(Names.CLASS_INITIALIZER)) {
-        return method;
-      }
-    }
-    MethodNode empty = new MethodNode(ACC_STATIC, Names.CLASS_INITIALIZER, "()V", null, null);
-    empty.visitInsn(RETURN);
-    out.methods.add(empty);
-    return empty;
-  }
-
   /**
    * Android lets all of a class's methods write its final fields, and the JVM only initializers.
    */
-  private static void allowLateWrites(ClassNode out) {
+  static void allowLateWrites(ClassNode out) {
     Set<String> writtenLate = new HashSet<>();
     for (MethodNode method : out.methods) {
       for (AbstractInsnNode instruction : method.instructions) {

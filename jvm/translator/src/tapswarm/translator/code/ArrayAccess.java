@@ -175,13 +175,11 @@ final class ArrayAccess {
   }
 
   private static Type elementOf(Step.Operand array) {
-    Value.Reference shape = shapeOf(array);
-    boolean primitive = shape.dimensions() == 1 && shape.base() != 'L';
-    return primitive ? Type.getType(String.valueOf(shape.base())) : Kind.REFERENCE.type;
+    return elementOf(shapeOf(array).type());
   }
 
   private static Value.Reference shapeOf(Step.Operand array) {
-    if (array.value() instanceof Value.Reference shape && shape.dimensions() > 0) {
+    if (array.value() instanceof Value.Reference shape && shape.isArray()) {
       return shape;
     }
     throw new Untranslatable(

@@ -89,6 +89,12 @@ final class ControlFlow {
     return joins.get(index);
   }
 
+  /** Whether a switch continues here when none of its keys matches. */
+  boolean followsSwitch(int index) {
+    Opcode previous = index == 0 ? Opcode.NOP : instruction(index - 1).getOpcode();
+    return previous == Opcode.PACKED_SWITCH || previous == Opcode.SPARSE_SWITCH;
+  }
+
   boolean takesException(int index) {
     return instruction(index).getOpcode() == Opcode.MOVE_EXCEPTION;
   }

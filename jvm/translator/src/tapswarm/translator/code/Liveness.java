@@ -1,6 +1,8 @@
 package tapswarm.translator.code;
 
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 
 /**
  * Which variables later code reads. This is how a constant gets its kinds: a zero that one path
@@ -45,6 +47,21 @@ final class Liveness {
     return before[index + 1].get(variable.index());
   }
 
+  /** The locals that an instruction reads. A move reads only the kinds that are read after it. */
+  List<Step.Operand> reads(int index) {
+    Step step = kinds.step(index);
+    List<Step.Operand> reads = new ArrayList<>(step.operands());
+    if (step.source() != Step.NO_TARGET) {
+      for (Kind kind : Kind.ALL) {
+        if (isReadAfter(index, new Variable(step.target(), kind))) {
+          reads.add(new Step.Operand(new Variable(step.source(), kind), step.result()));
+        }
+      }
+    }
+    reads.removeIf(read -> !read.needsLocal());
+    return reads;
+  }
+
   private BitSet compute(int index) {
     Step step = kinds.step(index);
     BitSet live = step.continues() ? (BitSet) before[index + 1].clone() : new BitSet();
@@ -55,17 +72,8 @@ final class Liveness {
       int first = new Variable(step.target(), Kind.ALL[0]).index();
       live.clear(first, first + Kind.ALL.length);
     }
-    if (step.copiesLocal()) {
-      for (Kind kind : Kind.ALL) {
-        if (isReadAfter(index, new Variable(step.target(), kind))) {
-          live.set(new Variable(step.source(), kind).index());
-        }
-      }
-    }
-    for (Step.Operand operand : step.operands()) {
-      if (operand.needsLocal()) {
-        live.set(operand.variable().index());
-      }
+    for (Step.Operand read : reads(index)) {
+      live.set(read.variable().index());
     }
     for (ControlFlow.Handler handler : flow.handlers(index)) {
       live.or(before[handler.start()]);

@@ -9,6 +9,8 @@ import com.android.tools.smali.dexlib2.iface.reference.FieldReference;
 import com.android.tools.smali.dexlib2.iface.reference.MethodHandleReference;
 import com.android.tools.smali.dexlib2.iface.reference.MethodProtoReference;
 import com.android.tools.smali.dexlib2.iface.reference.StringReference;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.List;
 import org.objectweb.asm.Type;
@@ -63,12 +65,18 @@ final class Lowering {
       case CONST_WIDE_16, CONST_WIDE_32, CONST_WIDE, CONST_WIDE_HIGH16 ->
           Step.constant(site.a(), new Value.Constant(site.literal(), true));
       case CONST_STRING, CONST_STRING_JUMBO ->
-          object(site, ((StringReference) site.reference()).getString());
+          object(site, String.class, ((StringReference) site.reference()).getString());
       case CONST_CLASS -> classConstant(site);
       case CONST_METHOD_TYPE ->
-          object(site, Constants.methodType((MethodProtoReference) site.reference()));
+          object(
+              site,
+              MethodType.class,
+              Constants.methodType((MethodProtoReference) site.reference()));
       case CONST_METHOD_HANDLE ->
-          object(site, Constants.handle((MethodHandleReference) site.reference(), hierarchy));
+          object(
+              site,
+              MethodHandle.class,
+              Constants.handle((MethodHandleReference) site.reference(), hierarchy));
       case RETURN_VOID, RETURN, RETURN_WIDE, RETURN_OBJECT -> returning(site).withoutSuccessor();
       case THROW -> Step.of(objectIn(site, site.a()), ATHROW).withoutSuccessor();
       case MONITOR_ENTER -> Step.of(objectIn(site, site.a()), MONITORENTER);
@@ -77,7 +85,7 @@ final class Lowering {
           typed(site, objectIn(site, site.a()), CHECKCAST).giving(site.a(), Value.of(site.type()));
       case INSTANCE_OF ->
           typed(site, objectIn(site, site.b()), INSTANCEOF).giving(site.a(), Value.INT);
-      case NEW_INSTANCE -> typed(site, List.of(), NEW).giving(site.a(), Value.OBJECT);
+      case NEW_INSTANCE -> typed(site, List.of(), NEW).giving(site.a(), Value.of(site.type()));
       case NEW_ARRAY -> ArrayAccess.create(site);
       case FILLED_NEW_ARRAY, FILLED_NEW_ARRAY_RANGE -> ArrayAccess.createFilled(site);
       case FILL_ARRAY_DATA -> ArrayAccess.fill(site);
@@ -125,7 +133,7 @@ final class Lowering {
   private static Step classConstant(Site site) {
     Type type = Type.getType(site.type());
     if (type.getSort() >= Type.ARRAY) {
-      return object(site, type);
+      return object(site, Class.class, type);
     }
     // The JVM has no constant for a primitive's class.
     String box =
@@ -142,9 +150,9 @@ final class Lowering {
         .giving(site.a(), Value.OBJECT);
   }
 
-  private static Step object(Site site, Object constant) {
+  private static Step object(Site site, Class<?> type, Object constant) {
     return Step.of(List.of(), code -> Constants.pushObject(code, constant))
-        .giving(site.a(), Value.OBJECT);
+        .giving(site.a(), Value.of(type.descriptorString()));
   }
 
   private static Step typed(Site site, List<Step.Operand> operands, int opcode) {

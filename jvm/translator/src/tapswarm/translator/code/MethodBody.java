@@ -8,6 +8,7 @@ import com.android.tools.smali.dexlib2.iface.MethodImplementation;
 import java.util.ArrayList;
 import java.util.List;
 import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodNode;
 import tapswarm.translator.apk.Hierarchy;
@@ -16,9 +17,10 @@ import tapswarm.translator.apk.Names;
 /** Translates one method's code, an instruction at a time and in the order that the dex has. */
 public final class MethodBody {
   private final List<Variable> parameters = new ArrayList<>();
-  final ControlFlow flow;
-  final KindAnalysis kinds;
-  final Liveness liveness;
+  private final ControlFlow flow;
+  private final KindAnalysis kinds;
+  private final Liveness liveness;
+  private final Budget budget = new Budget();
   private final int[] lines;
 
   /**
@@ -26,7 +28,6 @@ public final class MethodBody {
    */
   public MethodBody(Method method, Hierarchy hierarchy, boolean addressesAsLines) {
     MethodImplementation code = method.getImplementation();
-    Budget budget = new Budget();
     int registerCount = code.getRegisterCount();
     flow = new ControlFlow(code, type -> hierarchy.mayExist(Names.internal(type)), budget);
     Registers atEntry = placeParameters(method, registerCount);
@@ -43,8 +44,42 @@ public final class MethodBody {
     ranges.finish();
   }
 
+  /** Makes a method that is too large for the JVM smaller, by moving parts of it to new ones. */
+  public void writeInParts(MethodNode out, ClassNode owner) {
+    Bytecode code = new Bytecode(out, parameters);
+    TryRanges ranges = new TryRanges(flow, code);
+    int written = 0;
+    for (Part part : Part.findAll(flow, kinds, liveness, budget)) {
+
+      write(written, part.start(), out, code, ranges);
+      ranges.close();
+      MethodNode moved = writePart(part, out.name, owner);
+      part.inputs().forEach(code::load);
+      code.visitMethodInsn(
+          INVOKESTATIC, owner.name, moved.name, moved.desc, (owner.access & ACC_INTERFACE) != 0);
+      part.output().ifPresent(output -> code.store(output.variable()));
+      written = part.end();
+    }
+    write(written, flow.size(), out, code, ranges);
+    ranges.finish();
+  }
+
+  private MethodNode writePart(Part part, String from, ClassNode owner) {
+    String name = from.replaceAll("[<>]", "") + "$part" + owner.methods.size();
+    MethodNode out =
+        new MethodNode(
+            ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, name, part.descriptor(), null, null);
+    Bytecode code = new Bytecode(out, part.inputs().stream().map(Step.Operand::variable).toList());
+    write(part.start(), part.end(), out, code, new TryRanges(flow, code));
+    part.output().ifPresent(output -> code.load(output.variable()));
+    code.visitInsn(
+        part.output().map(output -> output.variable().kind().opcode(IRETURN)).orElse(RETURN));
+    owner.methods.add(out);
+    return out;
+  }
+
   /** Writes the instructions from {@code start} up to {@code end}. */
-  void write(int start, int end, MethodNode out, Bytecode code, TryRanges ranges) {
+  private void write(int start, int end, MethodNode out, Bytecode code, TryRanges ranges) {
     int line = Lines.NONE;
     for (int index = start; index < end; index++) {
       if (kinds.step(index) == null) {
@@ -59,7 +94,7 @@ public final class MethodBody {
         line = lines[index];
         code.visitLabel(code.label(index));
         code.visitLineNumber(line, code.label(index));
-      } else if (flow.isJoin(index) || followsSwitch(index)) {
+      } else if (flow.isJoin(index) || flow.followsSwitch(index)) {
         code.visitLabel(code.label(index));
       }
       writeStep(index, code, ranges);
@@ -98,11 +133,6 @@ public final class MethodBody {
     }
   }
 
-  private boolean followsSwitch(int index) {
-    Opcode previous = index == 0 ? Opcode.NOP : flow.instruction(index - 1).getOpcode();
-    return previous == Opcode.PACKED_SWITCH || previous == Opcode.SPARSE_SWITCH;
-  }
-
   /** A line that only sets a constant may need no instruction, but coverage counts it. */
   private static void keepEmptyLine(MethodNode out) {
     AbstractInsnNode last = out.instructions.getLast();
@@ -125,7 +155,7 @@ public final class MethodBody {
     Registers registers = new Registers(registerCount);
     for (CharSequence type : types) {
       Kind kind = Kind.of(type);
-      registers.set(register, Value.of(type));
+      registers.set(register, Value.of(type.toString()));
       parameters.add(new Variable(register, kind));
       register += kind.type.getSize();
     }

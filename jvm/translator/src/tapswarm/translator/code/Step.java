@@ -66,11 +66,6 @@ record Step(
     return new Step(operands, target, result, source, false, body);
   }
 
-  /** Whether it copies a value that only a local holds. */
-  boolean copiesLocal() {
-    return source != NO_TARGET && !(result instanceof Value.Constant);
-  }
-
   /** The kind of what the body leaves on the stack. */
   Kind resultKind() {
     return result instanceof Value.Primitive primitive ? primitive.kind() : Kind.REFERENCE;

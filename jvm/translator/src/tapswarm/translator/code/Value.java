@@ -4,7 +4,7 @@ package tapswarm.translator.code;
 sealed interface Value {
   Value UNUSABLE = new Unusable();
   Value INT = new Primitive(Kind.INT);
-  Value OBJECT = new Reference(0, 'L');
+  Value OBJECT = Reference.inexact(0);
 
   /** Never written, or written with kinds that disagree. */
   record Unusable() implements Value {}
@@ -18,29 +18,32 @@ sealed interface Value {
   record Primitive(Kind kind) implements Value {}
 
   /**
-   * An object, or an array of so many dimensions. Classes do not matter to the choice of an
-   * instruction, so {@code base} is a primitive's descriptor or else L.
+   * An object or an array. Where different classes meet, {@code type} keeps only the dimensions
+   * that they share, which is all that the choice of an instruction needs, and is not exact.
    */
-  record Reference(int dimensions, char base) implements Value {
+  record Reference(String type, boolean exact) implements Value {
+    static Reference inexact(int dimensions) {
+      return new Reference("[".repeat(dimensions) + "Ljava/lang/Object;", false);
+    }
+
+    boolean isArray() {
+      return type.startsWith("[");
+    }
+
     Value element() {
-      return dimensions > 1 ? new Reference(dimensions - 1, base) : of(String.valueOf(base));
+      Value element = of(type.substring(1));
+      return element instanceof Reference object ? new Reference(object.type, exact) : element;
     }
 
     private int dimensionsOfObjects() {
-      return base == 'L' ? dimensions : dimensions - 1;
+      int dimensions = type.lastIndexOf('[') + 1;
+      return type.endsWith(";") ? dimensions : dimensions - 1;
     }
   }
 
-  static Value of(CharSequence descriptor) {
-    int dimensions = 0;
-    while (descriptor.charAt(dimensions) == '[') {
-      dimensions++;
-    }
-    if (dimensions > 0) {
-      return new Reference(dimensions, descriptor.charAt(dimensions));
-    }
+  static Value of(String descriptor) {
     Kind kind = Kind.of(descriptor);
-    return kind == Kind.REFERENCE ? OBJECT : new Primitive(kind);
+    return kind == Kind.REFERENCE ? new Reference(descriptor, true) : new Primitive(kind);
   }
 
   default boolean isNull() {
@@ -70,7 +73,7 @@ sealed interface Value {
       return this;
     }
     if (this instanceof Reference left && other instanceof Reference right) {
-      return new Reference(Math.min(left.dimensionsOfObjects(), right.dimensionsOfObjects()), 'L');
+      return Reference.inexact(Math.min(left.dimensionsOfObjects(), right.dimensionsOfObjects()));
     }
     if (absorbs(other)) {
       return this;

@@ -57,7 +57,7 @@ public record ProbedClass(byte[] plain, ProbeMap map, byte[] withProbes) {
       boolean hasSourceLines = ClassTranslator.namesSourceFile(header.sourceFile);
       byte[] plain = hasSourceLines ? classFile : ShrunkLines.remove(reader);
       ProbeMap map = ProbeMap.of(plain, CRC64.classId(plain));
-      ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+      ClassWriter writer = new ClassWriter(0);
       ClassInstrumenter instrumenter =
           new ClassInstrumenter(new ConstantArray(map), ShrunkLines.restoring(writer));
       ClassVisitor probing = new ClassProbesAdapter(instrumenter, false);

@@ -1,0 +1,1 @@
+"""Tests of the translator: programs go from classes to dex and back, and must behave the same."""
