@@ -26,7 +26,11 @@ pub struct Fleet {
 impl Fleet {
     /// Only Redis runs so far. The desk also holds `mines.json`.
     pub fn new() -> Self {
-        let (mut desk, redis, port) = (Desk::new(), RedisServer::start(), free_port());
+        Self::at(Desk::new())
+    }
+
+    pub fn at(mut desk: Desk) -> Self {
+        let (redis, port) = (RedisServer::start(), free_port());
         desk.export("TAPSWARM_REDIS", redis.url());
         desk.export("TAPSWARM_COORDINATOR", format!("127.0.0.1:{port}"));
         desk.export("TAPSWARM_STATE_DIR", "state");
@@ -47,7 +51,12 @@ impl Fleet {
 
     /// Its phones run `mines.json`, and its name is also its label.
     pub fn host(&self, name: &str, phones: usize, flags: &str) -> Process {
-        let usual = format!("host --name {name} --label {name} --sim mines.json");
+        self.host_of(name, phones, &format!("--sim mines.json {flags}"))
+    }
+
+    /// `flags` say what kind of phones it has.
+    pub fn host_of(&self, name: &str, phones: usize, flags: &str) -> Process {
+        let usual = format!("host --name {name} --label {name}");
         let process = self.desk.spawn(&format!("{usual} --phones {phones} {flags}"));
         self.wait_for_phones(name, |it| {
             it.len() == phones && it.iter().all(|phone| phone["state"] != "offline")

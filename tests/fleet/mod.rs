@@ -8,6 +8,7 @@ mod faults;
 pub mod harness;
 mod hotspots;
 pub mod http;
+mod jvm;
 mod limits;
 mod network;
 mod phones;
