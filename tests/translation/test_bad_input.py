@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from scripts.samples.steps import Argument
+
 from .builds import PROGRAMS, originals
 from .toolchain import (
     assemble,
@@ -76,6 +78,9 @@ DAMAGE: dict[str, Callable[[bytes], bytes]] = {
     "its tables point to data": with_endless_string,
     "more than 65536 entries": lambda content: resealed(with_word(content, TYPE_COUNT_AT, 1 << 30)),
     '"L../../../etc/xy;" is not a legal name': renamed(b"L../../../etc/xy;"),
+    '"Lunusual/?Unus;" is not a legal name': lambda content: resealed(
+        content.replace(b"\x11Lunusual/Unusual;", b"\x0fLunusual/\xed\xa0\x80Unus;")
+    ),
     '"Lunusual/?[2J?xy;" is not a legal name': renamed(b"Lunusual/\x1b[2J\nxy;"),
 }
 
@@ -101,6 +106,18 @@ def test_classes_that_inherit_in_a_circle(tmp_path: Path) -> None:
 def test_a_hierarchy_that_is_too_deep(tmp_path: Path) -> None:
     content = hierarchy(tmp_path, {f"C{level}": f"C{level + 1}" for level in range(300)})
     assert "more than the limit of 200 levels" in refusal_of_dex(content, tmp_path)
+
+
+def test_values_that_are_nested_too_deeply(tmp_path: Path) -> None:
+    depth = 100_000
+    items = ",".join(["0x55t"] * (depth + 1))
+    source = tmp_path / "A.smali"
+    source.write_text(f".class LA;\n.super Ljava/lang/Object;\n.field static a:[B = {{{items}}}\n")
+    byte_value, array_of_one = b"\x00\x55", b"\x1c\x01"
+    nested = assemble(source, tmp_path / "classes.dex").replace(
+        byte_value * depth, array_of_one * depth
+    )
+    assert refusal_of_dex(resealed(nested), tmp_path).endswith("its values are nested too deeply.")
 
 
 def test_a_method_that_is_too_costly_to_analyse(tmp_path: Path) -> None:
@@ -166,7 +183,7 @@ def test_seeded_mutations(dex: bytes, tmp_path: Path) -> None:
             content[chance.randrange(FILE_SIZE_AT, len(content))] = byte
         apks.append(write_zip(tmp_path / f"{index}.apk", {"classes.dex": resealed(bytes(content))}))
 
-    command = ("tapswarm.translator.TranslateEach", tmp_path / "out", "programs", *apks)
+    command: list[Argument] = ["tapswarm.translator.TranslateEach", tmp_path, "programs", *apks]
     outcomes = Counter(output_of(translator(), "-Xmx256m", "-Xlog:disable", *command).splitlines())
 
     assert outcomes["translated"] + outcomes["refused"] == MUTANTS

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from scripts.samples.dex import repeated
-from scripts.samples.steps import step
+from scripts.samples.steps import Argument, step
 
 from .builds import RECIPE
 from .toolchain import (
@@ -55,7 +55,7 @@ def outcomes(jars: list[Path], scratch: Path, *options: str) -> Counter[str]:
         with zipfile.ZipFile(jar) as archive:
             archive.extractall(classes)
     results = scratch / "results.txt"
-    command = ("tools.RunSuite", results, *tests)
+    command: list[Argument] = ["tools.RunSuite", results, *tests]
     output_of([classes], "-Xmx1g", *OPENS, *options, *command, cwd=scratch)
     return Counter(results.read_text().splitlines())
 

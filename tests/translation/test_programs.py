@@ -35,6 +35,12 @@ def test_the_jvm_verifies_every_class(build: Build) -> None:
     assert verifier_complaints(build.app_jar()) == []
 
 
+@pytest.mark.parametrize("build", [each for each in BUILDS if each.compiler == "R8"], ids=str)
+def test_the_jvm_verifies_all_of_a_shrunk_build_but_its_constructors(build: Build) -> None:
+    assert verifier_complaints(build.app_jar(), "--any-constructor") == []
+    assert any("wrong <init>" in complaint for complaint in verifier_complaints(build.app_jar()))
+
+
 def test_methods_with_locks_can_be_compiled() -> None:
     only_locks = ("-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,programs.Monitors::*")
     without_probes = [DEBUG.app_jar().with_name("classes.jar"), DEBUG.app_jar()]

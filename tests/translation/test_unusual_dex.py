@@ -5,7 +5,14 @@ from pathlib import Path
 import pytest
 
 from .builds import PROGRAMS
-from .toolchain import UNVERIFIED, assemble, output_of, try_translating, write_zip
+from .toolchain import (
+    UNVERIFIED,
+    assemble,
+    output_of,
+    try_translating,
+    verifier_complaints,
+    write_zip,
+)
 
 UNSUPPORTED = "tapswarm.boot.Unsupported: "
 
@@ -64,6 +71,25 @@ def test_an_illegal_method_throws_and_the_rest_runs(by_hand: tuple[Path, list[st
     assert sorted(gaps) == sorted(sentences.values())
     thrown = {name: UNSUPPORTED + sentence for name, sentence in sentences.items()}
     assert results(jar, "unusual.Illegal") == thrown | {"legal": "runs"}
+
+
+def test_the_first_definition_in_split_apks_counts(tmp_path: Path) -> None:
+    def dex(version: str, *names: str) -> bytes:
+        folder = tmp_path / version
+        folder.mkdir()
+        for name in names:
+            body = method("version", 1, f'const-string v0, "{version}"')
+            (folder / f"{name}.smali").write_text(
+                f".class public L{name};\n.super Ljava/lang/Object;\n{body}"
+            )
+        return assemble(folder, folder / "classes.dex")
+
+    base = {"classes.dex": dex("first", "A"), "classes2.dex": dex("second", "A", "B")}
+    splits = [base, {"res/only.xml": b""}, {"classes.dex": dex("feature", "B", "C")}]
+    apks = [write_zip(tmp_path / f"{index}.apk", files) for index, files in enumerate(splits)]
+    assert try_translating(apks, tmp_path, "a").returncode == 0
+    versions = [results(tmp_path / "app.jar", name)["version"] for name in "ABC"]
+    assert versions == ["first", "second", "feature"]
 
 
 def method(name: str, registers: int, *lines: str) -> str:
@@ -138,6 +164,7 @@ def test_what_is_too_large_for_a_class_file(tmp_path: Path) -> None:
     reason = "it is larger than the JVM's limit of 64 KB"
     too_large = f"large.Large.allBranches could not be translated: {reason}."
     assert gaps == [too_large]
+    assert verifier_complaints(jar, "--any-constructor") == []
     assert results(jar, "large.Large", "-Xcomp") == {
         "longMethod": str(java_hash(entries, 1)),
         "longTable": str(java_hash(numbers, 1)),

@@ -36,7 +36,8 @@ def translator_jars() -> list[Path]:
 
 def javac(sources: Path, libraries: Iterable[Path], out: Path, release: int) -> None:
     run(
-        *(JDK / "bin" / "javac", *(f"-J{flag}" for flag in JVM_FLAGS)),
+        JDK / "bin" / "javac",
+        *(f"-J{flag}" for flag in JVM_FLAGS),
         *("--release", str(release), "-g", "-proc:none", "-cp", class_path(libraries), "-d", out),
         *files_under(sources, "*.java"),
     )
@@ -138,8 +139,8 @@ def sabotage(fault: str, prefix: str, jar: Path, out: Path) -> Path:
     return out
 
 
-def verifier_complaints(jar: Path) -> list[str]:
-    *complaints, total = output_of([], "tools.Verify", jar).splitlines()
+def verifier_complaints(jar: Path, *options: str) -> list[str]:
+    *complaints, total = output_of([], "tools.Verify", jar, *options).splitlines()
     classes = sum(name.endswith(".class") for name in read_zip(jar))
     assert total == f"verified {classes - len(complaints)}"
     return complaints

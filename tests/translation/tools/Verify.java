@@ -10,24 +10,32 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TypeInsnNode;
 
 /**
- * {@code JAR}: has ASM add stack frames to each class, and the JVM's verifier judge it. No class is
- * initialized. It prints a line for each class that fails, and last how many passed.
+ * {@code JAR [--any-constructor]}: has ASM add stack frames to each class, and the JVM's verifier
+ * judge it. No class is initialized. It prints a line for each class that fails, and last how many
+ * passed.
  */
 public final class Verify extends ClassLoader {
   private final ZipFile jar;
+  private final boolean checksConstructors;
 
-  private Verify(ZipFile jar) {
+  private Verify(ZipFile jar, boolean checksConstructors) {
     super(Verify.class.getClassLoader());
     this.jar = jar;
+    this.checksConstructors = checksConstructors;
   }
 
   public static void main(String[] arguments) throws IOException {
     try (ZipFile jar = new ZipFile(arguments[0])) {
-      Verify loader = new Verify(jar);
+      Verify loader = new Verify(jar, arguments.length == 1);
       int verified = 0;
       for (ZipEntry entry : Collections.list(jar.entries())) {
         if (entry.getName().endsWith(".class")) {
@@ -53,6 +61,9 @@ public final class Verify extends ClassLoader {
       throw new ClassNotFoundException(name);
     }
     ClassNode original = nodeOf(read(internalName));
+    if (!checksConstructors) {
+      original.methods.forEach(Verify::hideConstruction);
+    }
     ClassWriter writer =
         new ClassWriter(ClassWriter.COMPUTE_FRAMES) {
           @Override
@@ -66,6 +77,20 @@ public final class Verify extends ClassLoader {
     byte[] withFrames = writer.toByteArray();
     requireRoom(original, nodeOf(new ClassReader(withFrames)));
     return defineClass(name, withFrames, 0, withFrames.length);
+  }
+
+  /** Makes constructors plain methods, since the verifier rejects R8's ways of calling them. */
+  private static void hideConstruction(MethodNode method) {
+    method.name = method.name.replace("<init>", "init-");
+    for (AbstractInsnNode node : method.instructions.toArray()) {
+      if (node instanceof TypeInsnNode creation && node.getOpcode() == Opcodes.NEW) {
+        method.instructions.insertBefore(node, new InsnNode(Opcodes.ACONST_NULL));
+        creation.setOpcode(Opcodes.CHECKCAST);
+      } else if (node instanceof MethodInsnNode call && call.name.equals("<init>")) {
+        call.setOpcode(Opcodes.INVOKEVIRTUAL);
+        call.name = "init-";
+      }
+    }
   }
 
   /** Computing frames also computes each method's sizes anew, which would hide wrong ones. */

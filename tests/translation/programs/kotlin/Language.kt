@@ -51,6 +51,9 @@ inline fun <reified T> List<Any?>.countOf(): Int {
     return count
 }
 
+/** The caller's lambda becomes part of a new class, and has code nowhere else. */
+inline fun deferred(crossinline compute: () -> Int): Lazy<Int> = lazy { compute() }
+
 private fun firstNegative(values: IntArray, log: MutableList<String>): Int? {
     values.forEach { value ->
         guarded(log) {
@@ -88,6 +91,11 @@ fun language() {
     )
     show("reified", listOf(1, "a", null, 2.0, "b").run { countOf<String>() to countOf<Number?>() })
     show("unsigned", "${(Main.zero - 1).toUInt() / 7u} ${(Main.zero - 1).toULong() % 1000u}")
+    val later =
+        deferred {
+            Main.zero + 12
+        }
+    show("crossinline", later.value)
     show("tail call", gcd(1071L + Main.zero, 462))
     show(
         "try as a value",

@@ -1,6 +1,8 @@
 package tapswarm.translator;
 
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Timer;
 import java.util.TimerTask;
@@ -13,6 +15,8 @@ public final class Main {
   private static final int MAX_MESSAGE_LENGTH = 400;
   private static final Duration DEADLINE = Duration.ofMinutes(5);
 
+  private static final PrintStream ERRORS = System.err;
+
   private Main() {}
 
   public static void main(String[] arguments) {
@@ -24,6 +28,8 @@ public final class Main {
       return;
     }
     exitAtDeadline();
+    // dexlib2 prints remarks on damage that it passes over, and they would bury the one sentence.
+    System.setErr(new PrintStream(OutputStream.nullOutputStream()));
     try {
       Translation.run(options, gap -> System.out.println(printable(gap)));
     } catch (BadApk refusal) {
@@ -37,6 +43,8 @@ public final class Main {
       exit(BAD_INPUT, "The app's dex is corrupt: its values are nested too deeply.");
     } catch (IOException failure) {
       exit(FAILED, "The translation could not read or write its own files: " + failure + ".");
+    } finally {
+      System.setErr(ERRORS);
     }
   }
 
@@ -57,7 +65,7 @@ public final class Main {
   }
 
   private static void exit(int status, String sentence) {
-    System.err.println(printable(sentence));
+    ERRORS.println(printable(sentence));
     System.exit(status);
   }
 

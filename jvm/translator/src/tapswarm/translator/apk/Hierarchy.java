@@ -89,12 +89,19 @@ public final class Hierarchy {
   public String constructorOwner(String named, String descriptor) {
     String owner = named;
     for (int depth = 0; depth <= MAX_DEPTH && owner != null; depth++) {
-      if (!app.classes().containsKey(owner) || constructorsOf(owner).contains(descriptor)) {
+      if (!app.classes().containsKey(owner)
+          || constructorsOf(owner).contains(descriptor)
+          || isStub(owner)) {
         return owner;
       }
       owner = find(owner).superclass();
     }
     return named;
+  }
+
+  /** D8 adds an empty stand-in for a platform class that old phones lack. The real one wins. */
+  private boolean isStub(String name) {
+    return inJdk(name).or(() -> inPlatform(name)).isPresent();
   }
 
   private Set<String> constructorsOf(String name) {

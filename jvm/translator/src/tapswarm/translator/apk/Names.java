@@ -11,6 +11,7 @@ public final class Names {
 
   private static final int MAX_LENGTH = 4096;
   private static final int MAX_DIMENSIONS = 255;
+  private static final int NO_BREAK_SPACE = 0xa0;
 
   private Names() {}
 
@@ -60,12 +61,14 @@ public final class Names {
 
   /** Dex's rule. It is stricter than the JVM's, so no name needs changing, and none is a path. */
   static boolean isSimpleName(String name) {
-    for (int position = 0; position < name.length(); position++) {
-      char letter = name.charAt(position);
-      if (letter < 0xa0 && !Character.isLetterOrDigit(letter) && "$-_ ".indexOf(letter) < 0) {
-        return false;
-      }
-    }
-    return !name.isEmpty() && name.length() <= MAX_LENGTH;
+    return !name.isEmpty()
+        && name.length() <= MAX_LENGTH
+        && name.codePoints().allMatch(Names::isNameCharacter);
+  }
+
+  private static boolean isNameCharacter(int point) {
+    return point < NO_BREAK_SPACE
+        ? Character.isLetterOrDigit(point) || "$-_ ".indexOf(point) >= 0
+        : Character.getType(point) != Character.SURROGATE;
   }
 }

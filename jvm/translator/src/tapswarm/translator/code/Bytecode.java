@@ -33,6 +33,12 @@ final class Bytecode extends MethodVisitor {
     return here;
   }
 
+  void startLine(int line) {
+    if (line != Lines.NONE) {
+      visitLineNumber(line, mark());
+    }
+  }
+
   void load(Step.Operand operand) {
     if (operand.value() instanceof Value.Constant constant) {
       Constants.push(this, operand.variable().kind(), constant.bits());

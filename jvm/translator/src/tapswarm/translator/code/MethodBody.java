@@ -41,7 +41,7 @@ public final class MethodBody {
     Bytecode code = new Bytecode(out, parameters);
     TryRanges ranges = new TryRanges(flow, code);
     write(0, flow.size(), out, code, ranges);
-    ranges.finish();
+    ranges.finish(lines);
   }
 
   /** Makes a method that is too large for the JVM smaller, by moving parts of it to new ones. */
@@ -54,6 +54,7 @@ public final class MethodBody {
       write(written, part.start(), out, code, ranges);
       ranges.close();
       MethodNode moved = writePart(part, out.name, owner);
+      code.startLine(lines[part.start()]);
       part.inputs().forEach(code::load);
       code.visitMethodInsn(
           INVOKESTATIC, owner.name, moved.name, moved.desc, (owner.access & ACC_INTERFACE) != 0);
@@ -61,7 +62,7 @@ public final class MethodBody {
       written = part.end();
     }
     write(written, flow.size(), out, code, ranges);
-    ranges.finish();
+    ranges.finish(lines);
   }
 
   private MethodNode writePart(Part part, String from, ClassNode owner) {
@@ -89,13 +90,16 @@ public final class MethodBody {
       if (flow.isJoin(index) || opcode == Opcode.MONITOR_EXIT) {
         ranges.close();
       }
-      if (lines[index] != line && lines[index] != Lines.NONE) {
+      boolean startsLine = lines[index] != line;
+      if (startsLine) {
         keepEmptyLine(out);
+      }
+      if (flow.isJoin(index) || flow.followsSwitch(index)) {
+        code.visitLabel(code.label(index));
+      }
+      if (startsLine) {
         line = lines[index];
-        code.visitLabel(code.label(index));
-        code.visitLineNumber(line, code.label(index));
-      } else if (flow.isJoin(index) || flow.followsSwitch(index)) {
-        code.visitLabel(code.label(index));
+        code.startLine(line);
       }
       writeStep(index, code, ranges);
     }

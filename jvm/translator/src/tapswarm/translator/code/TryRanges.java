@@ -54,11 +54,12 @@ final class TryRanges {
   }
 
   /** Ends the method with the entries of the handlers that do not take their exception. */
-  void finish() {
+  void finish(int[] lines) {
     close();
     discardingEntries.forEach(
         (handler, entry) -> {
           code.visitLabel(entry);
+          code.startLine(lines[handler]);
           code.visitInsn(POP);
           code.visitJumpInsn(GOTO, code.label(handler));
         });

@@ -2,9 +2,6 @@ package tapswarm.translator.code;
 
 /** A dex register as one kind of value. Each has a JVM local of its own. */
 record Variable(int register, Kind kind) {
-  static Variable ofIndex(int index) {
-    return new Variable(index / Kind.ALL.length, Kind.ALL[index % Kind.ALL.length]);
-  }
 
   /** Its place in a set of variables. */
   int index() {

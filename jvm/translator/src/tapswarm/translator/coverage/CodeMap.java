@@ -32,6 +32,21 @@ public final class CodeMap {
       packages.computeIfAbsent(Names.packageOf(map.name), unseen -> new ArrayList<>()).add(map);
       classes.put(map.name, map);
     }
+    for (ProbeMap map : maps) {
+      map.probes.forEach(probe -> probe.inlined().forEach(this::countInOrigin));
+    }
+  }
+
+  /** A line counts even if it has code only where it is inlined, as an inline lambda's has. */
+  private void countInOrigin(ProbeMap.InlinedLine inlined) {
+    ProbeMap origin = classes.get(inlined.className());
+    if (origin != null && spans(origin.lines, inlined.line())) {
+      origin.lines.add(inlined.line());
+    }
+  }
+
+  private static boolean spans(SortedSet<Integer> lines, int line) {
+    return !lines.isEmpty() && lines.first() <= line && line <= lines.last();
   }
 
   public String toJson() {
@@ -64,9 +79,7 @@ public final class CodeMap {
       for (ProbeMap map : entry.getValue()) {
         firstMethodIds.put(map.name, methodCount);
         methodCount += map.methods.size();
-        for (SortedSet<Integer> lines : map.methods) {
-          lines.forEach(number -> lineIds.putIfAbsent(new Line(map, number), lineIds.size()));
-        }
+        map.lines.forEach(number -> lineIds.putIfAbsent(new Line(map, number), lineIds.size()));
       }
       if (methodCount > methodsBefore) {
         list.add(
@@ -89,25 +102,23 @@ public final class CodeMap {
       methods.add(firstMethodIds.get(map.name) + probe.method());
     }
     probe.lines().forEach(number -> lines.add(lineIds.get(new Line(map, number))));
-    // Running an inlined copy covers the inline function itself.
+    // Running an inlined copy covers the line that it is a copy of, and each method around that.
     for (ProbeMap.InlinedLine inlined : probe.inlined()) {
       ProbeMap origin = classes.get(inlined.className());
-      for (int method = 0; origin != null && method < origin.methods.size(); method++) {
-        if (origin.methods.get(method).contains(inlined.line())) {
-          methods.add(firstMethodIds.get(origin.name) + method);
-          lines.add(lineIds.get(new Line(origin, inlined.line())));
+      if (origin != null && spans(origin.lines, inlined.line())) {
+        lines.add(lineIds.get(new Line(origin, inlined.line())));
+        for (int method = 0; method < origin.methods.size(); method++) {
+          if (spans(origin.methods.get(method), inlined.line())) {
+            methods.add(firstMethodIds.get(origin.name) + method);
+          }
         }
       }
     }
     return ("{\"methods\":" + methods + ",\"lines\":" + lines + "}").replace(" ", "");
   }
 
-  /** Dex allows no quote, backslash or control character in a name, but half a surrogate pair. */
+  /** Dex allows no character in a name that JSON would have to escape. */
   private static String quote(String name) {
-    StringBuilder quoted = new StringBuilder("\"");
-    name.codePoints()
-        .map(point -> Character.getType(point) == Character.SURROGATE ? '?' : point)
-        .forEach(quoted::appendCodePoint);
-    return quoted.append('"').toString();
+    return '"' + name + '"';
   }
 }

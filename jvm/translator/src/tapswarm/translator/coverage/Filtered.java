@@ -29,7 +29,7 @@ final class Filtered implements IFilterOutput {
     }
   }
 
-  /** Branches are not counted. */
+  /** Branches are not counted, and a line that real code has run is covered whichever it took. */
   @Override
   public void replaceBranches(AbstractInsnNode source, Replacements replacements) {}
 

@@ -34,6 +34,7 @@ public final class ProbeMap {
   /** The lines of each method that counts. */
   final List<SortedSet<Integer>> methods = new ArrayList<>();
 
+  final SortedSet<Integer> lines = new TreeSet<>();
   final List<Probe> probes = new ArrayList<>();
 
   private ProbeMap(long id, String name) {
@@ -76,12 +77,13 @@ public final class ProbeMap {
       SortedSet<Integer> methodLines = countedLines(paths.lines.keySet(), paths, filtered);
       for (AbstractInsnNode last : paths.probes.values()) {
         List<AbstractInsnNode> path = paths.pathTo(last);
-        SortedSet<Integer> lines = countedLines(path, paths, filtered);
-        int method = lines.isEmpty() ? -1 : methods.size();
-        probes.add(new Probe(method, lines.tailSet(0), inlinedLines(path, paths)));
+        SortedSet<Integer> proven = countedLines(path, paths, filtered);
+        int method = proven.isEmpty() ? -1 : methods.size();
+        probes.add(new Probe(method, proven.tailSet(0), inlinedLines(path, paths)));
       }
       if (!methodLines.isEmpty()) {
         methods.add(methodLines.tailSet(0));
+        lines.addAll(methods.getLast());
       }
     }
 
