@@ -27,6 +27,9 @@ import tapswarm.translator.code.Untranslatable;
 final class ClassFile {
   static final int VERSION = V17;
 
+  /** Dex gives a member the JVM's access flags, and its own in the bits above them. */
+  static final int JVM_FLAGS = 0xffff;
+
   private static final int MAJOR_VERSION_AT = 6;
   private static final String UNSUPPORTED = "tapswarm/boot/Unsupported";
 

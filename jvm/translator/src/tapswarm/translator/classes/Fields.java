@@ -20,17 +20,6 @@ import tapswarm.translator.code.Constants;
 
 /** A class's fields, and their first values. */
 final class Fields {
-  private static final int FLAGS =
-      ACC_PUBLIC
-          | ACC_PRIVATE
-          | ACC_PROTECTED
-          | ACC_STATIC
-          | ACC_FINAL
-          | ACC_VOLATILE
-          | ACC_TRANSIENT
-          | ACC_SYNTHETIC
-          | ACC_ENUM;
-
   private Fields() {}
 
   /** Returns the start of a class initializer, for the values that no attribute can hold. */
@@ -45,7 +34,7 @@ final class Fields {
       }
       FieldVisitor copy =
           out.visitField(
-              field.getAccessFlags() & FLAGS,
+              field.getAccessFlags() & ClassFile.JVM_FLAGS,
               field.getName(),
               field.getType(),
               new SystemAnnotations(field.getAnnotations()).signature(),

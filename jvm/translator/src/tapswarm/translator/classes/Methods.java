@@ -16,19 +16,6 @@ import tapswarm.translator.apk.Names;
 
 /** All of a method but its code. */
 final class Methods {
-  private static final int FLAGS =
-      ACC_PUBLIC
-          | ACC_PRIVATE
-          | ACC_PROTECTED
-          | ACC_STATIC
-          | ACC_FINAL
-          | ACC_SYNCHRONIZED
-          | ACC_BRIDGE
-          | ACC_VARARGS
-          | ACC_NATIVE
-          | ACC_ABSTRACT
-          | ACC_SYNTHETIC;
-
   private Methods() {}
 
   static MethodNode declare(
@@ -59,7 +46,8 @@ final class Methods {
   /** The code of a synchronized method takes the lock itself. Only reflection needs the flag. */
   private static int flags(DexBackedMethod method) {
     boolean declaredSynchronized = AccessFlags.DECLARED_SYNCHRONIZED.isSet(method.getAccessFlags());
-    return (method.getAccessFlags() & FLAGS) | (declaredSynchronized ? ACC_SYNCHRONIZED : 0);
+    return (method.getAccessFlags() & ClassFile.JVM_FLAGS)
+        | (declaredSynchronized ? ACC_SYNCHRONIZED : 0);
   }
 
   private static void nameParameters(SystemAnnotations system, MethodNode out) {

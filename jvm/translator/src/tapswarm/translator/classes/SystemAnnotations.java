@@ -64,6 +64,6 @@ final class SystemAnnotations {
   }
 
   static int flags(EncodedValue value) {
-    return value instanceof IntEncodedValue number ? number.getValue() & 0xffff : 0;
+    return value instanceof IntEncodedValue number ? number.getValue() & ClassFile.JVM_FLAGS : 0;
   }
 }
