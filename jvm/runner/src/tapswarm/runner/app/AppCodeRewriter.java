@@ -1,0 +1,105 @@
+package tapswarm.runner.app;
+
+import java.util.HashSet;
+import java.util.Set;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodTooLargeException;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import tapswarm.runner.launch.ClockCalls;
+
+/**
+ * Makes a class of the app keep virtual time, use {@link AppCalls} and obey {@link ProcessFlag}.
+ */
+final class AppCodeRewriter {
+  private static final String CALLS = Type.getInternalName(AppCalls.class);
+  private static final String FLAG = Type.getInternalName(ProcessFlag.class);
+  private static final Set<String> REDIRECTED =
+      Set.of(
+          "java/lang/ClassLoader.getSystemClassLoader",
+          "java/lang/Runtime.load",
+          "java/lang/Runtime.loadLibrary",
+          "java/lang/System.getProperty",
+          "java/lang/System.getenv",
+          "java/lang/System.load",
+          "java/lang/System.loadLibrary");
+
+  private AppCodeRewriter() {}
+
+  static byte[] rewrite(byte[] original) {
+    try {
+      return rewrite(original, true);
+    } catch (MethodTooLargeException full) {
+      return rewrite(original, false);
+    }
+  }
+
+  /** No change needs more stack, which ASM could not work out for classes without frames. */
+  private static byte[] rewrite(byte[] original, boolean checksFlag) {
+    ClassReader reader = new ClassReader(original);
+    ClassWriter writer = new ClassWriter(reader, 0);
+    reader.accept(
+        new ClassVisitor(Opcodes.ASM9, writer) {
+          @Override
+          public MethodVisitor visitMethod(
+              int access, String name, String descriptor, String signature, String[] thrown) {
+            return new Rewriter(
+                super.visitMethod(access, name, descriptor, signature, thrown), checksFlag);
+          }
+        },
+        0);
+    return writer.toByteArray();
+  }
+
+  private static final class Rewriter extends ClockCalls {
+    private final Set<Label> passed = new HashSet<>();
+    private final boolean checksFlag;
+
+    Rewriter(MethodVisitor next, boolean checksFlag) {
+      super(next, VIRTUAL_TIME);
+      this.checksFlag = checksFlag;
+    }
+
+    @Override
+    public void visitCode() {
+      super.visitCode();
+      checkFlag();
+    }
+
+    @Override
+    public void visitLabel(Label label) {
+      passed.add(label);
+      super.visitLabel(label);
+    }
+
+    @Override
+    public void visitJumpInsn(int opcode, Label target) {
+      if (passed.contains(target)) {
+        checkFlag();
+      }
+      super.visitJumpInsn(opcode, target);
+    }
+
+    @Override
+    public void visitMethodInsn(
+        int opcode, String owner, String name, String descriptor, boolean isInterface) {
+      if (!owner.startsWith("java/") || !REDIRECTED.contains(owner + "." + name)) {
+        super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
+        return;
+      }
+      String receiver = opcode == Opcodes.INVOKESTATIC ? "" : "L" + owner + ";";
+      super.visitMethodInsn(
+          Opcodes.INVOKESTATIC, CALLS, name, "(" + receiver + descriptor.substring(1), false);
+    }
+
+    private void checkFlag() {
+      if (checksFlag) {
+        super.visitMethodInsn(Opcodes.INVOKESTATIC, FLAG, "check", "()V", false);
+      }
+    }
+  }
+}

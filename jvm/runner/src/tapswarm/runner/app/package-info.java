@@ -1,0 +1,2 @@
+/** One process of the app: its classes, its threads, and how it starts and ends. */
+package tapswarm.runner.app;

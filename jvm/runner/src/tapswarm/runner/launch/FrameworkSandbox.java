@@ -1,0 +1,58 @@
+package tapswarm.runner.launch;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.robolectric.android.AndroidSdkShadowMatcher;
+import org.robolectric.interceptors.AndroidInterceptors;
+import org.robolectric.internal.bytecode.ClassInstrumentor;
+import org.robolectric.internal.bytecode.InstrumentationConfiguration;
+import org.robolectric.internal.bytecode.Interceptors;
+import org.robolectric.internal.bytecode.Sandbox;
+import org.robolectric.internal.bytecode.ShadowMap;
+import org.robolectric.internal.bytecode.ShadowWrangler;
+import org.robolectric.internal.bytecode.UrlResourceProvider;
+
+/** Makes the class loader in which Android's framework, its shadows and the phone itself live. */
+public final class FrameworkSandbox {
+  public static final int API_LEVEL = 35;
+
+  private static final List<String> SHARED_PACKAGES =
+      List.of(
+          "org.bouncycastle.",
+          "org.objectweb.asm.",
+          "org.robolectric.manifest.",
+          "org.robolectric.res.",
+          "org.w3c.",
+          "org.xml.",
+          "tapswarm.boot.",
+          "tapswarm.runner.launch.");
+
+  private FrameworkSandbox() {}
+
+  public static ClassLoader create(Path platformJar) throws IOException {
+    // The platform's jar is instrumented already, so no package is named for instrumenting.
+    InstrumentationConfiguration.Builder configuration = InstrumentationConfiguration.newBuilder();
+    configuration.doNotAcquireClass("org.robolectric.shadow.api.ShadowPicker");
+    SHARED_PACKAGES.forEach(configuration::doNotAcquirePackage);
+    Sandbox sandbox =
+        new Sandbox(
+            configuration.build(),
+            new UrlResourceProvider(platformJar.toUri().toURL()),
+            new ClassInstrumentor());
+    ClassLoader loader = sandbox.getRobolectricClassLoader();
+
+    ShadowSelection shadows = new ShadowSelection();
+    JdkPatches.instrumentation().addTransformer(new FrameworkLinker(loader, shadows));
+    Interceptors interceptors = new Interceptors(AndroidInterceptors.all());
+    sandbox.configure(
+        new ShadowWrangler(
+            ShadowMap.createFromShadowProviders(List.of(shadows)),
+            new AndroidSdkShadowMatcher(API_LEVEL),
+            interceptors,
+            List.of()),
+        interceptors);
+    Thread.currentThread().setContextClassLoader(loader);
+    return loader;
+  }
+}

@@ -1,0 +1,2 @@
+/** The screen as a tester meets it: frames, pixels, the accessibility dump, touches and keys. */
+package tapswarm.runner.ui;
