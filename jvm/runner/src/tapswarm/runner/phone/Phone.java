@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import org.json.JSONArray;
 import org.json.JSONException;
 import org.json.JSONObject;
 import tapswarm.runner.RuntimeFolder;
@@ -126,8 +127,8 @@ final class Phone {
   }
 
   private static Point point(JSONObject action, String name) throws JSONException {
-    JSONObject point = action.getJSONObject(name);
-    return new Point(point.getInt("x"), point.getInt("y"));
+    JSONArray point = action.getJSONArray(name);
+    return new Point(point.getInt(0), point.getInt(1));
   }
 
   private void type(Point field, String text) {
