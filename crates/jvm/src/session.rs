@@ -25,7 +25,6 @@ pub(crate) struct Session {
     launcher: Arc<Launcher>,
     pub translation: Arc<Translation>,
     grants_permissions: bool,
-    seed: u64,
     runner: Option<(Runner, Stage)>,
     /// All that the phone stores, so that a new runner finds the app's data.
     home: Scratch,
@@ -45,7 +44,6 @@ impl Session {
             journal: Journal::new(&translation.apk),
             translation,
             grants_permissions: preparation.grant_permissions,
-            seed: preparation.seed,
             runner: None,
             home: Scratch::new().map_err(|cause| failed(SetupError::NoScratch(cause)))?,
             home_package: None,
@@ -56,7 +54,6 @@ impl Session {
     pub fn is_for(&self, translation: &Translation, preparation: &Preparation) -> bool {
         self.translation.folder == translation.folder
             && self.grants_permissions == preparation.grant_permissions
-            && self.seed == preparation.seed
     }
 
     /// Starts a runner first if there is none that can answer.
@@ -115,7 +112,6 @@ impl Session {
             code: translation.code(),
             grant_permissions: self.grants_permissions,
             network: launcher.settings.allows_network,
-            seed: self.seed.cast_signed(),
         };
         runner.send(&install).map_err(failed)?;
         self.runner = Some((runner, Stage::Installing));

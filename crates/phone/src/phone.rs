@@ -27,7 +27,7 @@ pub struct Preparation {
     pub driver: DriverChoice,
     pub clear_data: bool,
     pub grant_permissions: bool,
-    /// Seeds the draws of a simulated phone or a JVM phone.
+    /// Seeds a simulated phone's draws.
     pub seed: u64,
 }
 

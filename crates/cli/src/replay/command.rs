@@ -60,7 +60,7 @@ pub struct Args {
     /// How the phone is read and touched
     #[arg(long, default_value_t, value_parser = choice::<DriverChoice>(DriverChoice::NAMES))]
     driver: DriverChoice,
-    /// Seeds the draws of a JVM phone or a simulated one
+    /// Seeds a simulated phone's draws
     #[arg(long, value_name = "K", default_value_t)]
     seed: u64,
     /// Print JSON

@@ -16,7 +16,6 @@ pub(crate) enum Request<'r> {
         code: PathBuf,
         grant_permissions: bool,
         network: bool,
-        seed: i64,
     },
     Perform {
         action: &'r Action,
