@@ -19,28 +19,25 @@ import org.robolectric.internal.ShadowProvider;
 public final class ShadowSelection implements ShadowProvider {
   private static final String REAL =
       """
-      android.animation.ValueAnimator
-      android.app.Activity android.app.ActivityGroup android.app.ActivityManager
-      android.app.ActivityManager.AppTask android.app.ActivityTaskManager android.app.ActivityThread
-      android.app.AlarmManager android.app.AlertDialog android.app.AlertDialog.Builder
-      android.app.ApplicationPackageManager android.app.ContextImpl
-      android.app.DatePickerDialog android.app.Dialog android.app.Instrumentation
-      android.app.IntentService android.app.JobSchedulerImpl android.app.PendingIntent
-      android.app.ProgressDialog android.app.QueuedWork android.app.Service
-      android.app.SharedPreferencesImpl.EditorImpl android.app.TabActivity
+      android.animation.ValueAnimator android.app.Activity android.app.ActivityGroup
+      android.app.ActivityManager android.app.ActivityTaskManager android.app.ActivityThread
+      android.app.AlarmManager android.app.AlertDialog android.app.ApplicationPackageManager
+      android.app.ContextImpl android.app.DatePickerDialog android.app.Dialog
+      android.app.Instrumentation android.app.IntentService android.app.JobSchedulerImpl
+      android.app.PendingIntent android.app.ProgressDialog android.app.QueuedWork
+      android.app.Service android.app.SharedPreferencesImpl android.app.TabActivity
       android.app.TimePickerDialog android.app.job.JobScheduler android.app.job.JobService
       android.app.job.JobServiceEngine android.compat.Compatibility
       android.content.AsyncQueryHandler android.content.AsyncTaskLoader
-      android.content.BroadcastReceiver android.content.BroadcastReceiver.PendingResult
-      android.content.ContentProvider android.content.ContentProviderClient
-      android.content.ContentResolver android.content.ContextWrapper
-      android.content.pm.PackageManager android.database.CursorWrapper
-      android.hardware.display.DisplayManager android.hardware.display.DisplayManagerGlobal
-      android.os.AsyncTask android.os.CountDownTimer android.os.Environment android.os.Looper
-      android.os.Message android.os.Messenger android.os.ResultReceiver android.os.UserManager
-      android.net.ConnectivityManager android.net.Network android.net.NetworkInfo
-      android.os.storage.StorageManager android.preference.Preference android.provider.CallLog.Calls
-      android.provider.MediaStore android.provider.MediaStore.Images.Media
+      android.content.BroadcastReceiver android.content.ContentProvider
+      android.content.ContentProviderClient android.content.ContentResolver
+      android.content.ContextWrapper android.content.pm.PackageManager
+      android.database.CursorWrapper android.hardware.display.DisplayManager
+      android.hardware.display.DisplayManagerGlobal android.net.ConnectivityManager
+      android.net.Network android.net.NetworkInfo android.os.AsyncTask android.os.CountDownTimer
+      android.os.Environment android.os.Looper android.os.Message android.os.Messenger
+      android.os.ResultReceiver android.os.UserManager android.os.storage.StorageManager
+      android.preference.Preference android.provider.CallLog android.provider.MediaStore
       android.text.method.LinkMovementMethod android.view.Choreographer
       android.view.ContextThemeWrapper android.view.Display android.view.GestureDetector
       android.view.ScaleGestureDetector android.view.TouchDelegate android.view.View
@@ -48,17 +45,16 @@ public final class ShadowSelection implements ShadowProvider {
       android.view.WindowManager android.view.WindowManagerGlobal android.view.WindowManagerImpl
       android.view.accessibility.AccessibilityManager
       android.view.accessibility.AccessibilityNodeInfo
-      android.view.accessibility.AccessibilityNodeInfo.AccessibilityAction
       android.view.accessibility.AccessibilityRecord android.webkit.WebView
       android.widget.AbsListView android.widget.AbsSpinner android.widget.AdapterView
       android.widget.ArrayAdapter android.widget.BaseAdapter android.widget.CompoundButton
       android.widget.Filter android.widget.LinearLayout android.widget.ListPopupWindow
       android.widget.ListView android.widget.NumberPicker android.widget.PopupMenu
       android.widget.PopupWindow android.widget.ScrollView android.widget.SeekBar
-      android.widget.TabHost android.widget.TabHost.TabSpec android.widget.TabWidget
-      android.widget.TextView android.widget.Toast android.widget.ViewAnimator
-      android.widget.ZoomButtonsController android.window.WindowOnBackInvokedDispatcher
-      com.android.internal.app.AlertController com.android.internal.policy.PhoneWindow
+      android.widget.TabHost android.widget.TabWidget android.widget.TextView android.widget.Toast
+      android.widget.ViewAnimator android.widget.ZoomButtonsController
+      android.window.WindowOnBackInvokedDispatcher com.android.internal.app.AlertController
+      com.android.internal.policy.PhoneWindow
       """;
 
   /** Each has a class in {@code tapswarm.runner.shadows}, named after it. */
@@ -84,7 +80,7 @@ public final class ShadowSelection implements ShadowProvider {
     replaced.addAll(OWN);
     ShadowProvider robolectric = new Shadows();
     for (Map.Entry<String, String> shadow : robolectric.getShadows()) {
-      if (!replaced.contains(shadow.getKey())) {
+      if (!isWithin(replaced, shadow.getKey())) {
         shadows.add(shadow);
       }
     }
@@ -93,9 +89,19 @@ public final class ShadowSelection implements ShadowProvider {
       shadows.add(Map.entry(name, "tapswarm.runner.shadows.Shadow" + simpleName));
     }
     pickers = new HashMap<>(robolectric.getShadowPickerMap());
-    pickers.keySet().removeIf(name -> replaced.contains(name.replace('$', '.')));
+    pickers.keySet().removeIf(name -> isWithin(replaced, name));
     shadows.forEach(shadow -> shadowed.add(shadow.getKey().replace('$', '.')));
     pickers.keySet().forEach(name -> shadowed.add(name.replace('$', '.')));
+  }
+
+  /** A class that is replaced takes its nested classes with it. */
+  private static boolean isWithin(Set<String> classes, String name) {
+    int firstCapital = 0;
+    while (!Character.isUpperCase(name.charAt(firstCapital))) {
+      firstCapital++;
+    }
+    int nested = name.replace('$', '.').indexOf('.', firstCapital);
+    return classes.contains(nested < 0 ? name : name.substring(0, nested));
   }
 
   boolean isShadowed(String vmName) {
