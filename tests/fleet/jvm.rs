@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::json;
 use tapswarm_core::trace::{EndReason, Record};
-use tapswarm_testkit::{Browser, project_root, sample, wait_until};
+use tapswarm_testkit::{Browser, project_root, sample};
 
 use super::audit::{audit, end, host};
 use super::harness::{Fleet, list, text};
@@ -60,8 +60,9 @@ fn a_campaign_on_jvm_phones_outlives_a_killed_host_and_never_goes_to_a_plain_one
     // The campaign starts on the phone of `a` and one of `b`, whose other phone is the spare.
     let a = fleet.host_of("a", 1, "--jvm");
     let b = fleet.host_of("b", 2, "--jvm");
-    wait_until("`a` has delivered a crash", || has_first_lease_delivered_a_crash(&fleet, &id));
-    let before = fleet.status(&id);
+    let before = fleet.wait_for(&id, "`a` has delivered a crash", |_| {
+        has_first_lease_delivered_a_crash(&fleet, &id)
+    });
     kill_and_see_nothing_left(a);
 
     let traces = audit(&fleet, &before);
