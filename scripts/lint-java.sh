@@ -5,8 +5,9 @@ cd "$(dirname "$0")/.."
 classes=$(mktemp -d)
 trap 'rm -rf "$classes"' EXIT
 
-# The first two judge other people's jars, and nothing here is serialised.
-unwanted=-classfile,-path,-serial
+# The first two judge other people's jars. Nothing here is serialised, and the runner must serve
+# Android's deprecated APIs.
+unwanted=-classfile,-path,-serial,-deprecation
 for part in translator runner; do
     jars=.tools/jars/$part
     python3 -m scripts.jars "jvm/$part/jars.txt" "$jars"
