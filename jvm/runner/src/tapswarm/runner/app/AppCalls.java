@@ -1,5 +1,7 @@
 package tapswarm.runner.app;
 
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import tapswarm.runner.log.OwnLimits;
@@ -37,6 +39,12 @@ public final class AppCalls {
 
   public static String getenv(String name) {
     return name.equals("EXTERNAL_STORAGE") ? "/sdcard" : System.getenv(name);
+  }
+
+  public static <T> Iterator<T> iterator(Iterable<T> elements) {
+    return elements instanceof ArrayList<T> list && list.getClass() == ArrayList.class
+        ? new AndroidListIterator<>(list)
+        : elements.iterator();
   }
 
   public static ClassLoader getSystemClassLoader() {

@@ -28,6 +28,9 @@ final class AppCodeRewriter {
           "java/lang/System.load",
           "java/lang/System.loadLibrary");
 
+  private static final Set<String> ITERABLES =
+      Set.of("java/lang/Iterable", "java/util/ArrayList", "java/util/Collection", "java/util/List");
+
   private AppCodeRewriter() {}
 
   static byte[] rewrite(byte[] original) {
@@ -87,6 +90,11 @@ final class AppCodeRewriter {
     @Override
     public void visitMethodInsn(
         int opcode, String owner, String name, String descriptor, boolean isInterface) {
+      if (name.equals("iterator") && opcode != Opcodes.INVOKESPECIAL && ITERABLES.contains(owner)) {
+        super.visitMethodInsn(
+            Opcodes.INVOKESTATIC, CALLS, name, "(Ljava/lang/Iterable;)Ljava/util/Iterator;", false);
+        return;
+      }
       if (!owner.startsWith("java/") || !REDIRECTED.contains(owner + "." + name)) {
         super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
         return;

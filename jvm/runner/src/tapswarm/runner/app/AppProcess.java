@@ -143,6 +143,10 @@ public final class AppProcess implements AppThread.Owner {
 
   @Override
   public void uncaught(Thread thread, Throwable error) {
+    if (hasEnded() && thread == Thread.currentThread()) {
+      // The app's own handler is code of the ended process too.
+      thread.setUncaughtExceptionHandler((dying, unwinding) -> {});
+    }
     if (hasEnded() || reported == error) {
       return;
     }

@@ -30,7 +30,7 @@ public final class FrameworkStatics {
           android.app.SharedPreferencesImpl android.net.ConnectivityThread$Singleton
           android.os.AsyncTask android.os.StrictMode android.provider.FontsContract
           android.view.accessibility.AccessibilityInteractionClient
-          android.window.WindowTokenClientController com.android.internal.os.BackgroundThread
+          android.window.WindowTokenClientController
           """);
 
   /** Each of these fields is emptied if it is a collection, and otherwise set to nothing. */
@@ -66,6 +66,7 @@ public final class FrameworkStatics {
           android.view.inputmethod.InputMethodManager#sInstance
           android.view.inputmethod.InputMethodManager#sInstanceMap
           android.window.SurfaceSyncGroup#sHandlerThread
+          com.android.internal.os.BackgroundThread#sInstance
           """);
 
   /** These shadows hold what is set up once for the whole JVM, or are never used. */

@@ -19,9 +19,12 @@ import org.objectweb.asm.Type;
  */
 record FrameworkLinker(ClassLoader sandbox, ShadowSelection shadows)
     implements ClassFileTransformer {
-  /** What a starting process sets up for the debugger, the GPU and ART's own class library. */
+  /**
+   * What a starting process sets up for the debugger, the GPU, the system and ART's own classes.
+   */
   private static final Set<String> SKIPPED_CALLS =
       Set.of(
+          "android/app/ActivityThread.reportSizeConfigurations(Landroid/app/ActivityThread$ActivityClientRecord;)V",
           "android/graphics/HardwareRenderer.setContextForInit(Landroid/content/Context;)V",
           "android/graphics/HardwareRenderer.setupDiskCache(Ljava/io/File;)V",
           "android/graphics/Typeface.setSystemFontMap(Landroid/os/SharedMemory;)V",

@@ -28,12 +28,22 @@ public final class FrameworkSandbox {
           "tapswarm.boot.",
           "tapswarm.runner.launch.");
 
+  /** The rest of the platform's jar is instrumented already. */
+  private static final List<String> LATE_PACKAGES =
+      List.of(
+          "com.android.i18n.",
+          "com.android.icu.",
+          "com.android.org.kxml2.",
+          "org.ccil.cowan.tagsoup.");
+
   private FrameworkSandbox() {}
 
   public static ClassLoader create(Path platformJar) throws IOException {
-    // The platform's jar is instrumented already, so no package is named for instrumenting.
+    Interceptors interceptors = new Interceptors(AndroidInterceptors.all());
     InstrumentationConfiguration.Builder configuration = InstrumentationConfiguration.newBuilder();
     configuration.doNotAcquireClass("org.robolectric.shadow.api.ShadowPicker");
+    LATE_PACKAGES.forEach(configuration::addInstrumentedPackage);
+    interceptors.getAllMethodRefs().forEach(configuration::addInterceptedMethod);
     SHARED_PACKAGES.forEach(configuration::doNotAcquirePackage);
     Sandbox sandbox =
         new Sandbox(
@@ -44,7 +54,6 @@ public final class FrameworkSandbox {
 
     ShadowSelection shadows = new ShadowSelection();
     JdkPatches.instrumentation().addTransformer(new FrameworkLinker(loader, shadows));
-    Interceptors interceptors = new Interceptors(AndroidInterceptors.all());
     sandbox.configure(
         new ShadowWrangler(
             ShadowMap.createFromShadowProviders(List.of(shadows)),

@@ -69,7 +69,8 @@ public final class ShadowSelection implements ShadowProvider {
           "android.util.Log",
           "android.view.DisplayEventReceiver",
           "android.view.ViewRootImpl",
-          "android.webkit.WebViewFactory");
+          "android.webkit.WebViewFactory",
+          "com.android.internal.policy.DecorView");
 
   private final List<Map.Entry<String, String>> shadows = new ArrayList<>();
   private final Map<String, String> pickers;

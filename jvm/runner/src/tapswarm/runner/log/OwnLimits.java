@@ -138,6 +138,7 @@ public final class OwnLimits {
               || name.startsWith("sun.")
               || name.startsWith("tapswarm.boot.")
               || name.startsWith("tapswarm.runner.app.AppCalls")
+              || name.startsWith("tapswarm.runner.app.AndroidListIterator")
               || name.startsWith("com.google.common.base.Preconditions");
       if (!isHelper) {
         return name;

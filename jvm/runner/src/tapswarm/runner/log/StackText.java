@@ -105,7 +105,7 @@ public final class StackText {
       String name = asOnPhone(frame.getMethodName()).replace("$nativeBinding", "");
       String method = frame.getClassName() + "." + name.replace("__constructor__", "<init>");
       // Robolectric splits a method into its code and a stub that calls the code.
-      boolean isStub = method.equals(instrumented);
+      boolean isStub = method.equals(instrumented) || name.equals("nativeBinding");
       instrumented = frame.getMethodName().startsWith("$$robo") ? method : "";
       if (!isStub && FOREIGN_TO_PHONES.stream().noneMatch(method::startsWith)) {
         frames.add(method + "(" + source(frame) + ")");

@@ -3,7 +3,6 @@ package tapswarm.runner.providers;
 import android.content.ContentUris;
 import android.content.ContentValues;
 import android.database.Cursor;
-import android.database.DatabaseUtils;
 import android.database.sqlite.SQLiteDatabase;
 import android.database.sqlite.SQLiteException;
 import android.net.Uri;
@@ -25,8 +24,12 @@ import org.robolectric.util.ReflectionHelpers;
 class TableProvider extends SystemProvider {
   /** The rows that a URI stands for. {@code condition} may be null. */
   record Rows(String table, String condition) {
+    /** Apps count on the brackets, to close them and add a {@code GROUP BY}. */
     Rows and(String more) {
-      return new Rows(table, DatabaseUtils.concatenateWhere(condition, more));
+      if (more == null || more.isBlank()) {
+        return this;
+      }
+      return new Rows(table, (condition == null ? "" : condition + " AND ") + "(" + more + ")");
     }
   }
 

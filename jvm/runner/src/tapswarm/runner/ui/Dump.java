@@ -4,7 +4,9 @@ import android.graphics.Rect;
 import android.view.View;
 import android.view.accessibility.AccessibilityNodeInfo;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import tapswarm.runner.system.AppWindow;
 import tapswarm.runner.system.SystemServer.Scene;
 
@@ -19,6 +21,10 @@ public final class Dump {
 
   private final StringBuilder xml = new StringBuilder(32 << 10);
   private final Rect display;
+
+  /** The ids of the current window's nodes, since an app's tree can hold a cycle. */
+  private final Set<Long> written = new HashSet<>();
+
   private int nodes;
 
   private Dump(Scene scene) {
@@ -36,6 +42,9 @@ public final class Dump {
       AccessibilityNodeInfo root = view == null ? null : view.createAccessibilityNodeInfo();
       if (root != null) {
         root.setQueryFromAppProcessEnabled(view, true);
+        // Only a node that comes through the connection lists every child.
+        root.refresh();
+        dump.written.clear();
         dump.writeTree(root, 0, 0);
       }
     }
@@ -96,7 +105,7 @@ public final class Dump {
     open(node, index);
     for (int at = 0; at < node.getChildCount() && depth < MAX_DEPTH && hasRoom(); at++) {
       AccessibilityNodeInfo child = node.getChild(at, 0);
-      if (child != null && child.isVisibleToUser()) {
+      if (child != null && child.isVisibleToUser() && written.add(child.getSourceNodeId())) {
         writeTree(child, at, depth + 1);
       }
     }
