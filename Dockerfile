@@ -78,7 +78,7 @@ ENV TAPSWARM_JVM_HOME=/usr/lib/tapswarm/jvm
 USER 10001:10001
 WORKDIR /var/lib/tapswarm
 # As process 1, tapswarm would have to reap whatever a phone's processes leave behind.
-ENTRYPOINT ["tini", "--", "/usr/local/bin/tapswarm"]
+ENTRYPOINT ["tini", "-s", "--", "/usr/local/bin/tapswarm"]
 CMD ["host", "--jvm"]
 
 FROM debian:bookworm-slim AS cpu
