@@ -33,6 +33,9 @@ public final class AppThread {
   volatile boolean hasPermit;
   volatile boolean hasTimedOut;
 
+  /** Set during the real sleep of no length that follows a virtual one. */
+  volatile boolean isEndingSleep;
+
   /** The virtual time that has passed because this thread read the clock. */
   volatile long spentNanos;
 
@@ -81,6 +84,9 @@ public final class AppThread {
 
   /** Whether it has been woken, though the JVM may still show it as waiting. */
   public boolean isWaking() {
+    if (isEndingSleep && state() != Thread.State.WAITING) {
+      return true;
+    }
     return isParked ? hasPermit : hasTimedOut || thread.isInterrupted();
   }
 

@@ -65,14 +65,25 @@ public final class JdkHooks {
 
   /** Sleeps on virtual time, and gives the real milliseconds that are left to sleep. */
   public static long beforeSleep(long millis) throws InterruptedException {
-    if (millis <= 0 || AppThread.current() == null) {
+    AppThread self = AppThread.current();
+    if (millis < 0 || self == null) {
       return millis;
     }
-    Object alarm = new Object();
-    synchronized (alarm) {
-      VirtualTime.await(alarm, millis);
+    if (millis > 0) {
+      Object alarm = new Object();
+      synchronized (alarm) {
+        VirtualTime.await(alarm, millis);
+      }
     }
+    self.isEndingSleep = true;
     return 0;
+  }
+
+  public static void afterSleep() {
+    AppThread self = AppThread.current();
+    if (self != null) {
+      self.isEndingSleep = false;
+    }
   }
 
   public static void beforeStart(Thread thread) {

@@ -86,6 +86,9 @@ final class JdkMethodPatch extends ClockCalls implements Opcodes {
 
   @Override
   public void visitInsn(int opcode) {
+    if (opcode == RETURN && method.equals("java/lang/Thread.sleep")) {
+      call(HOOKS, "afterSleep", "()V");
+    }
     if (opcode == ARETURN) {
       switch (method) {
         case "java/io/UnixFileSystem.canonicalize" -> call(PATHS, "onPhone", OF_STRING);

@@ -6,7 +6,6 @@ import android.content.ComponentName;
 import android.content.Intent;
 import android.content.pm.ActivityInfo;
 import android.content.res.Configuration;
-import android.os.Binder;
 import android.os.Bundle;
 import android.os.IBinder;
 import java.util.ArrayList;
@@ -29,7 +28,7 @@ final class ActivityRecord {
     }
   }
 
-  final IBinder token = new Binder();
+  final IBinder token = Binders.remoteToken();
   final Intent intent;
   final ActivityInfo info;
 

@@ -1,6 +1,7 @@
 package tapswarm.runner.system;
 
 import android.os.Binder;
+import android.os.IBinder;
 import android.os.IInterface;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -11,6 +12,19 @@ import tapswarm.boot.ProcessEnded;
 
 /** Offers services to the app's threads. One call runs at a time, and none from a dead process. */
 record Binders(Object lock) {
+  /** No {@link Binder}, since an activity with such a token ignores {@code recreate()}. */
+  static IBinder remoteToken() {
+    Binder local = new Binder();
+    InvocationHandler handler =
+        (proxy, method, arguments) ->
+            method.getName().equals("equals")
+                ? proxy == arguments[0]
+                : method.invoke(local, arguments);
+    return (IBinder)
+        Proxy.newProxyInstance(
+            IBinder.class.getClassLoader(), new Class<?>[] {IBinder.class}, handler);
+  }
+
   <T extends IInterface> T guard(Class<T> type, T service) {
     Binder binder = new Binder();
     InvocationHandler handler =
