@@ -125,6 +125,8 @@ fn a_limit_is_no_crash_and_a_jvm_phones_replay_plays_over_adb() {
     let button = home["xml"][0].as_str().unwrap().replace("org.example.shop:id/Home", "");
     home["xml"][0] = button.replace("&lt;b&gt;Home", "Pay").into();
     home["edges"][0]["to"] = json!(["@crash:pay"]);
+    let frames = model["crashes"]["pay"]["frames"].as_array_mut().unwrap();
+    frames.push("org.example.shop.Home$1.onClick(D8$$SyntheticClass:0)".into());
     desk.write("model.json", model.to_string());
     let lab = Lab::new(&desk, 1, "model.json");
     let file = report["crashes"][0]["replay_file"].as_str().unwrap();

@@ -34,7 +34,7 @@ fn a_blocked_main_thread_is_an_anr_and_a_busy_worker_is_not() {
 
 #[test]
 fn an_app_that_breaks_a_cap_is_stopped_and_the_phone_goes_on() {
-    Probe::run(&checks![a_full_disk_is_cleared, too_many_threads_are_ended]);
+    Probe::run(&checks![a_full_disk_is_cleared, too_many_threads_end_the_app]);
 }
 
 #[track_caller]
@@ -42,6 +42,13 @@ fn only_crash(probe: &mut Probe) -> Crash {
     let News { mut crashes, unsupported, .. } = probe.news();
     assert!(crashes.len() == 1 && unsupported.is_empty(), "{crashes:#?} {unsupported:?}");
     crashes.remove(0).crash
+}
+
+#[track_caller]
+fn only_limit(probe: &mut Probe) -> String {
+    let News { crashes, mut unsupported, .. } = probe.news();
+    assert!(crashes.is_empty() && unsupported.len() == 1, "{crashes:#?} {unsupported:?}");
+    unsupported.remove(0).error
 }
 
 #[track_caller]
@@ -124,15 +131,14 @@ fn a_deadlock_and_an_endless_loop_are_anrs(probe: &mut Probe) {
 fn an_endless_worker_costs_a_new_jvm_and_no_data(probe: &mut Probe) {
     probe.start("counters").tap("Count").open("hangs").tap("Loop on worker");
     probe.tap("Answer").shows(&["answers: 1"]).is_calm();
-    probe.act(Action::Launch).relaunch("counters").shows(&["static: 0", "database: 1"]);
+    probe.act(Action::Launch).is_on("Home").open("counters").shows(&["static: 0", "database: 1"]);
     let News { crashes, incidents, .. } = probe.news();
     assert!(crashes.is_empty(), "{crashes:?}");
     assert!(incidents.iter().all(|(kind, _)| *kind == IncidentKind::AgentRestarted));
 }
 
-/// Presses the button, and goes on until the phone says that it has met a limit.
-fn limit_met_by(probe: &mut Probe, button: &str) -> String {
-    let at = probe.start("counters").tap("Count").open("exhaustion").place_of(button);
+fn a_full_disk_is_cleared(probe: &mut Probe) {
+    let at = probe.start("counters").tap("Count").open("exhaustion").place_of("Fill one file");
     let mut outcome = probe.runtime.block_on(probe.subject.phone.perform(&Action::Tap { at }));
     wait_until("the cap is enforced", || {
         if outcome.is_ok() {
@@ -141,19 +147,16 @@ fn limit_met_by(probe: &mut Probe, button: &str) -> String {
         }
         outcome.is_err()
     });
-    let News { crashes, unsupported, .. } = probe.news();
-    let [limit] = &unsupported[..] else { panic!("{unsupported:?}") };
-    assert!(crashes.is_empty(), "{crashes:?}");
-    assert_eq!(outcome, Err(PhoneError::Failed(limit.error.clone())));
-    limit.error.clone()
-}
-
-fn a_full_disk_is_cleared(probe: &mut Probe) {
-    assert!(limit_met_by(probe, "Fill one file").contains("stored more than 1024 MiB"));
+    let limit = only_limit(probe);
+    assert!(limit.contains("stored more than 1024 MiB"), "{limit}");
+    assert_eq!(outcome, Err(PhoneError::Failed(limit)));
     probe.is_outside().relaunch("counters").shows(&["file: 0"]);
 }
 
-fn too_many_threads_are_ended(probe: &mut Probe) {
-    assert!(limit_met_by(probe, "Start threads").contains("more than 1000 threads"));
+/// The runner's own limit comes long before the cap on its process.
+fn too_many_threads_end_the_app(probe: &mut Probe) {
+    let limit =
+        only_limit(probe.start("counters").tap("Count").open("exhaustion").tap("Start threads"));
+    assert!(limit.contains("threads"), "{limit}");
     probe.is_outside().relaunch("counters").shows(&["file: 1"]);
 }

@@ -68,7 +68,7 @@ pub async fn each_crash_is_told_once_with_one_signature_everywhere(subject: &mut
             native_code_is_unsupported_and_no_crash(subject).await;
             continue;
         }
-        let mut signatures = Vec::new();
+        let mut told = Vec::new();
         for subject in [&mut *subject, &mut reference] {
             subject.act(&row.tap()).await;
             let crashes = subject.phone.news(true).await.crashes;
@@ -78,10 +78,10 @@ pub async fn each_crash_is_told_once_with_one_signature_everywhere(subject: &mut
                 logged.crash.stack.contains(frame) && logged.log.contains(PACKAGE),
                 "{logged:?}"
             );
-            signatures.push(logged.crash.signature);
+            told.push(logged.crash.clone());
             subject.act(&Action::Launch).await;
         }
-        assert_eq!(signatures[0], signatures[1], "{kind}");
+        assert_eq!(told[0].signature, told[1].signature, "{}\n{}", told[0].stack, told[1].stack);
     }
     assert_ne!(subject.step(Row::Quit.tap()).await, "Home");
     assert_eq!(subject.crashes().await, []);

@@ -49,7 +49,9 @@ pub fn model() -> Arc<AppModel> {
         );
         json!({"id": name, "activity": format!("{PACKAGE}.{name}"), "xml": [xml], "edges": edges})
     };
-    let crash = |kind: &str, error: &str, frame: &str| json!({"kind": kind, "error": error, "frames": [frame]});
+    let crash = |kind: &str, error: &str, frames: &[&str]| json!({"kind": kind, "error": error, "frames": frames});
+    // What D8 makes of the probe's method references.
+    let listener = "org.example.shop.Home$1.onClick(D8$$SyntheticClass:0)";
     let names = ["Home", "Second", "Third", "Held", "Swiped", "Typed"];
     let json = json!({
         "format": 1, "package": PACKAGE, "width": 1080, "height": 1920, "launch": ["Home"],
@@ -70,9 +72,9 @@ pub fn model() -> Arc<AppModel> {
             screen("Swiped", json!([])), screen("Typed", json!([])),
         ],
         "crashes": {
-            "java": crash("java", "java.lang.IllegalStateException", "org.example.shop.Cart.pay(Cart.java:41)"),
-            "native": crash("native", "SIGSEGV", "libmap.so (draw_tile+347)"),
-            "anr": crash("anr", "Input dispatching timed out", "org.example.shop.Cart.sync(Cart.java:95)"),
+            "java": crash("java", "java.lang.IllegalStateException", &["org.example.shop.Cart.pay(Cart.java:41)", listener]),
+            "native": crash("native", "SIGSEGV", &["libmap.so (draw_tile+347)"]),
+            "anr": crash("anr", "Input dispatching timed out", &["org.example.shop.Cart.sync(Cart.java:95)", listener]),
         },
     });
     Arc::new(AppModel::from_json(json.to_string().as_bytes()).unwrap())

@@ -137,6 +137,10 @@ impl Phone for JvmPhone {
     }
 
     async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
+        if *action == Action::Launch {
+            // Stopping the app is what shows a runner to be spent, and its successor must launch.
+            self.ask_quietly(&Request::Stop).await;
+        }
         self.drive(&Request::Perform { action }).await.map(drop)
     }
 

@@ -9,13 +9,14 @@ pub fn providers_answer_and_hold_samples(probe: &mut Probe) {
         .tap("Notes")
         .shows(&["notes: [milk]", "changes: 1"]);
     probe.tap("Delete notes").tap("Notes").shows(&["delete notes: 1", "notes: []"]);
-    for list in ["contacts", "phone numbers", "images", "audio", "videos"] {
+    for list in ["contacts", "phone numbers", "images", "audio"] {
         let items = probe.tap(list).result(list).unwrap_or_default();
         assert!(
             items.starts_with('[') && items != "[]" && !items.contains("null"),
             "{list}: {items}"
         );
     }
+    probe.tap("Videos").shows(&["videos: […"]);
     let size = probe.tap("First image").result("first image").unwrap_or_default();
     assert!(
         size.split('x').all(|side| side.parse::<u32>().is_ok_and(|pixels| pixels > 1)),

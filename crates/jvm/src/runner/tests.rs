@@ -8,7 +8,7 @@ use tokio::process::Command;
 use tokio::time::timeout;
 
 use super::{Loss, Reply, Request, Runner};
-use crate::process::{Caps, Meter};
+use crate::process::{Breach, Caps, Meter};
 
 const CAPS: Caps = Caps { memory_mib: 16, disk_mib: 1, files: 20, threads: 10 };
 
@@ -70,6 +70,15 @@ async fn each_way_to_lose_a_runner_is_named_and_ends_its_process() {
         ),
     ] {
         assert_eq!(loss(script).await, words);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn threads_are_counted() {
+    let (home, own_pid) = (TempDir::new().unwrap(), std::process::id());
+    for (threads, breach) in [(2, Some(Breach::Threads(2))), (1000, None)] {
+        let caps = Caps { memory_mib: 1 << 20, threads, ..CAPS };
+        assert_eq!(Meter { caps, folder: home.path().into() }.breach(own_pid).await, breach);
     }
 }
 

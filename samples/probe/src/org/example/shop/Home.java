@@ -23,7 +23,7 @@ public final class Home extends RowScreen {
         });
     field.addTextChangedListener(new FirstTextWatcher());
     addButton("Quit", view -> finish());
-    // Method references leave Cart as the app's only frame, as it is in the suite's app model.
+    // Method references give a crash the frames that it has in the suite's app model.
     addButton("Pay", Cart::pay);
     addButton("Show map", Cart::showMap);
     addButton("Sync", Cart::sync);
