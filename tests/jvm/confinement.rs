@@ -44,7 +44,7 @@ fn try_all(flags: &str, shown: &[&str]) -> Seen {
         asserts.collect::<String>()
     );
     desk.write("try.toml", format!("[[steering.script]]\nname = 'try'\nsteps = [{steps}]"));
-    desk.run(&format!("run try.toml --apk app.apk --jvm --steps 5 {flags}")).expect(0, &[]);
+    desk.run(&format!("run try.toml --apk app.apk --jvm --steps 6 {flags}")).expect(0, &[]);
 
     listener.set_nonblocking(true).and(socket.set_nonblocking(true)).expect("they are open");
     let mut greeting = String::new();

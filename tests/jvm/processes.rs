@@ -43,7 +43,8 @@ fn start_campaign(desk: &Desk) -> Process {
     let avoided = ["Quit", "Pay", "Show map", "Sync", "Topics"];
     let avoided = avoided.map(|text| format!("{{ widget = {{ text = '{text}' }} }}"));
     desk.write("calm.toml", format!("steering.avoid = [{}]", avoided.join(", ")));
-    let campaign = desk.spawn("run calm.toml --apk app.apk --jvm --duration 10m --out out");
+    let campaign =
+        desk.spawn("run calm.toml --apk app.apk --jvm --seed 1 --duration 10m --out out");
     wait_until("steps are taken", || steps_taken(desk) > 2);
     campaign
 }
