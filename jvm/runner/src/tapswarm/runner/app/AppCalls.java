@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
+import javax.xml.parsers.SAXParserFactory;
 import tapswarm.runner.log.OwnLimits;
 
 /** What the app's code calls where the JDK's answer would not be Android's. */
@@ -45,6 +46,11 @@ public final class AppCalls {
     return elements instanceof ArrayList<T> list && list.getClass() == ArrayList.class
         ? new AndroidListIterator<>(list)
         : elements.iterator();
+  }
+
+  /** Stands in for {@link SAXParserFactory#newInstance}. Android's parsers give local names. */
+  public static SAXParserFactory newInstance() {
+    return SAXParserFactory.newDefaultNSInstance();
   }
 
   public static ClassLoader getSystemClassLoader() {

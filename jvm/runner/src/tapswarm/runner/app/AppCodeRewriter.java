@@ -26,7 +26,8 @@ final class AppCodeRewriter {
           "java/lang/System.getProperty",
           "java/lang/System.getenv",
           "java/lang/System.load",
-          "java/lang/System.loadLibrary");
+          "java/lang/System.loadLibrary",
+          "javax/xml/parsers/SAXParserFactory.newInstance");
 
   private static final Set<String> ITERABLES =
       Set.of("java/lang/Iterable", "java/util/ArrayList", "java/util/Collection", "java/util/List");
@@ -95,7 +96,8 @@ final class AppCodeRewriter {
             Opcodes.INVOKESTATIC, CALLS, name, "(Ljava/lang/Iterable;)Ljava/util/Iterator;", false);
         return;
       }
-      if (!owner.startsWith("java/") || !REDIRECTED.contains(owner + "." + name)) {
+      boolean namesOwnParser = name.equals("newInstance") && !descriptor.startsWith("()");
+      if (!owner.startsWith("java") || !REDIRECTED.contains(owner + "." + name) || namesOwnParser) {
         super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
         return;
       }

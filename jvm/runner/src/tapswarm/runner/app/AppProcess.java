@@ -242,7 +242,12 @@ public final class AppProcess implements AppThread.Owner {
       return false;
     }
     JdkStatics.restore();
-    FrameworkStatics.forgetProcess();
+    try {
+      FrameworkStatics.forgetProcess();
+    } catch (RuntimeException | LinkageError failure) {
+      Logcat.system('W', "tapswarm", "The framework cannot be reset: " + StackText.of(failure));
+      return false;
+    }
     MainLooper.empty();
     Poller.destroyAll();
     RuntimeEnvironment.application = null;

@@ -8,6 +8,7 @@ import org.objectweb.asm.Type;
 final class JdkMethodPatch extends ClockCalls implements Opcodes {
   private static final String HOOKS = "tapswarm/boot/JdkHooks";
   private static final String PATHS = "tapswarm/boot/PhonePaths";
+  private static final String REGEX = "tapswarm/boot/IcuSyntax";
   private static final String OF_STRING = "(Ljava/lang/String;)Ljava/lang/String;";
 
   private final String className;
@@ -47,6 +48,15 @@ final class JdkMethodPatch extends ClockCalls implements Opcodes {
       case "java/net/InetAddress.getAllByName" -> {
         visitVarInsn(ALOAD, 0);
         call(HOOKS, "beforeResolve", "(Ljava/lang/String;)V");
+      }
+      case "java/util/regex/Pattern.<init>" -> {
+        visitVarInsn(ALOAD, 1);
+        visitVarInsn(ILOAD, 2);
+        call(REGEX, "pattern", "(Ljava/lang/String;I)Ljava/lang/String;");
+        visitVarInsn(ASTORE, 1);
+        visitVarInsn(ILOAD, 2);
+        call(REGEX, "flags", "(I)I");
+        visitVarInsn(ISTORE, 2);
       }
       case "java/net/Socket.connect" -> call(HOOKS, "beforeConnect", "()V");
       case "java/io/FileInputStream.open",

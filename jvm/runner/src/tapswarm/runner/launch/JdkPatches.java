@@ -37,6 +37,7 @@ public final class JdkPatches implements ClassFileTransformer {
           "java/util/Timer",
           "java/util/TimerThread",
           "java/util/concurrent/locks/LockSupport",
+          "java/util/regex/Pattern",
           "sun/nio/fs/UnixNativeDispatcher",
           "sun/nio/fs/UnixPath",
           "sun/util/locale/provider/CalendarProviderImpl");
@@ -49,7 +50,7 @@ public final class JdkPatches implements ClassFileTransformer {
   public static void premain(String unusedOptions, Instrumentation given) throws Exception {
     instrumentation = given;
     // A hook that first had to load its own classes could end up calling itself.
-    for (String hook : List.of("AppThread", "JdkHooks", "PhonePaths", "VirtualTime")) {
+    for (String hook : List.of("AppThread", "IcuSyntax", "JdkHooks", "PhonePaths", "VirtualTime")) {
       Class.forName("tapswarm.boot.".concat(hook), true, null);
     }
     for (String name : CLASSES) {

@@ -26,7 +26,8 @@ public final class ShadowSelection implements ShadowProvider {
       android.app.Instrumentation android.app.IntentService android.app.JobSchedulerImpl
       android.app.PendingIntent android.app.ProgressDialog android.app.QueuedWork
       android.app.Service android.app.SharedPreferencesImpl android.app.TabActivity
-      android.app.TimePickerDialog android.app.job.JobScheduler android.app.job.JobService
+      android.app.TimePickerDialog
+      android.app.WallpaperManager android.app.job.JobScheduler android.app.job.JobService
       android.app.job.JobServiceEngine android.compat.Compatibility
       android.content.AsyncQueryHandler android.content.AsyncTaskLoader
       android.content.BroadcastReceiver android.content.ContentProvider
@@ -67,9 +68,11 @@ public final class ShadowSelection implements ShadowProvider {
           "android.os.Process",
           "android.os.SystemClock",
           "android.util.Log",
+          "android.util.Xml",
           "android.view.DisplayEventReceiver",
           "android.view.ViewRootImpl",
           "android.webkit.WebViewFactory",
+          "android.widget.Magnifier",
           "com.android.internal.policy.DecorView");
 
   private final List<Map.Entry<String, String>> shadows = new ArrayList<>();

@@ -28,7 +28,12 @@ public final class OwnLimits {
               + "|android\\.(?!support\\.|arch\\.)[\\w.]*(?<!Fragment|Loader|Preference|Asset)Manager"
               + "(Global)?(\\$.*)?|libcore\\..*|dalvik\\..*");
 
-  /** What a shadow or a service of ours throws on purpose, because a phone would. */
+  /** These keep a phone's rules. The other shadows throw to tell a test's author what to set up. */
+  private static final Pattern FAITHFUL =
+      Pattern.compile(
+          "tapswarm\\..*|.*\\.Shadow(Native.*|Arsc.*|MediaPlayer|Parcel.*|MotionEvent)");
+
+  /** What they throw on purpose, because a phone would. */
   private static final Set<String> AS_ON_PHONES =
       Set.of(
           "java.io.FileNotFoundException",
@@ -103,7 +108,8 @@ public final class OwnLimits {
     String thrower = thrower(error);
     if (thrower.startsWith("org.robolectric.") || thrower.startsWith("tapswarm.runner.")) {
       String name = error.getClass().getName();
-      return !AS_ON_PHONES.contains(name) && !name.startsWith("android.");
+      boolean isFaithful = FAITHFUL.matcher(thrower).matches() && AS_ON_PHONES.contains(name);
+      return !isFaithful && !name.startsWith("android.");
     }
     boolean isFromDump =
         Arrays.stream(error.getStackTrace())

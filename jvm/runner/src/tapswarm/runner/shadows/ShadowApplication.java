@@ -6,6 +6,7 @@ import org.robolectric.RuntimeEnvironment;
 import org.robolectric.annotation.Filter;
 import org.robolectric.annotation.Implements;
 import org.robolectric.annotation.RealObject;
+import tapswarm.runner.app.Hardware;
 
 @Implements(Application.class)
 public final class ShadowApplication {
@@ -17,6 +18,7 @@ public final class ShadowApplication {
   public void attach(Context base) {
     if (RuntimeEnvironment.application == null) {
       RuntimeEnvironment.application = application;
+      Hardware.plugIn(base);
     }
   }
 }
