@@ -23,17 +23,18 @@ COPY_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"
 DEADLINE_SECONDS = 1800
 UNPINNED = "-"
 LINE = re.compile(r"([0-9a-f]{64}|-)\s+([a-z][a-z0-9-]*)\s+([\w.-]+(?::[\w.-]+){2,4})")
-# Central is named, though it is built in, so that Maven asks it before Google's repository.
 POM = """<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>tapswarm</groupId>
   <artifactId>pinned-jars</artifactId>
   <version>0</version>
   <packaging>pom</packaging>
-  <repositories>
-    <repository><id>central</id><url>https://repo.maven.apache.org/maven2</url></repository>
-    <repository><id>google</id><url>https://dl.google.com/dl/android/maven2</url></repository>
-  </repositories>
+  <profiles><profile>
+    <id>google</id>
+    <repositories>
+      <repository><id>google</id><url>https://dl.google.com/dl/android/maven2</url></repository>
+    </repositories>
+  </profile></profiles>
   <build><plugins><plugin>
     <artifactId>maven-dependency-plugin</artifactId>
     <version>3.8.1</version>
@@ -103,16 +104,18 @@ def download(pins: list[Pin], project: Path) -> Path:
     downloads = Path("downloads")
     items = "".join(pin.artifact_item(downloads) for pin in pins)
     (project / "pom.xml").write_text(POM.format(items=items))
-    command = [maven, "--quiet", "--batch-mode", COPY_GOAL]
-    try:
-        done = subprocess.run(
-            command, cwd=project, capture_output=True, text=True, timeout=DEADLINE_SECONDS
-        )
-    except subprocess.TimeoutExpired as error:
-        raise FetchError(f"Maven did not fetch the jars in {DEADLINE_SECONDS} s") from error
-    if done.returncode != 0:
-        raise FetchError(f"Maven could not fetch the jars:\n{done.stdout}{done.stderr}")
-    return project / downloads
+    # Google's repository, which alone has R8 and AndroidX, is asked if Maven's own falls short.
+    for profiles in ([], ["--activate-profiles=google"]):
+        command = [maven, "--quiet", "--batch-mode", *profiles, COPY_GOAL]
+        try:
+            done = subprocess.run(
+                command, cwd=project, capture_output=True, text=True, timeout=DEADLINE_SECONDS
+            )
+        except subprocess.TimeoutExpired as error:
+            raise FetchError(f"Maven did not fetch the jars in {DEADLINE_SECONDS} s") from error
+        if done.returncode == 0:
+            return project / downloads
+    raise FetchError(f"Maven could not fetch the jars:\n{done.stdout}{done.stderr}")
 
 
 def sha256_of(path: Path) -> str:

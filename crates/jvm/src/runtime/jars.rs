@@ -52,11 +52,19 @@ pub(super) async fn gather(
     Ok(())
 }
 
+/// Google's repository, which alone has dexlib2, is asked only if Maven's own falls short.
 async fn download(pins: &[&Pin<'_>], work: &Path) -> Result<(), FetchError> {
+    fs::write(work.join("pom.xml"), pom(pins)).map_err(FetchError::writing(work))?;
+    match run_maven(&[], work).await {
+        Err(FetchError::Download(_)) => run_maven(&["--activate-profiles=google"], work).await,
+        outcome => outcome,
+    }
+}
+
+async fn run_maven(flags: &[&str], work: &Path) -> Result<(), FetchError> {
     let (writing, log) = (FetchError::writing(work), work.join("maven.log"));
-    fs::write(work.join("pom.xml"), pom(pins)).map_err(&writing)?;
     let mut maven = Command::new("mvn");
-    maven.args(["--batch-mode", "--quiet", COPY_GOAL]).current_dir(work);
+    maven.args(["--batch-mode", "--quiet", COPY_GOAL]).args(flags).current_dir(work);
     maven.stdout(File::create(&log).map_err(&writing)?);
     let ending = match process::run(maven, None, MAVEN_DEADLINE).await {
         Ok(ending) if ending.code() == Some(0) => return Ok(()),

@@ -72,8 +72,7 @@ impl<'l> Pin<'l> {
     }
 }
 
-/// The files arrive beside the POM. Central is named, though Maven knows it, so that it is asked
-/// before Google's repository, which alone has AndroidX.
+/// The files arrive beside the POM.
 pub(super) fn pom(pins: &[&Pin<'_>]) -> String {
     let items: String = pins.iter().map(|pin| pin.artifact_item()).collect();
     format!(include_str!("pom.xml"), items = items)

@@ -4,10 +4,12 @@
   <artifactId>jvm-phones</artifactId>
   <version>0</version>
   <packaging>pom</packaging>
-  <repositories>
-    <repository><id>central</id><url>https://repo.maven.apache.org/maven2</url></repository>
-    <repository><id>google</id><url>https://dl.google.com/dl/android/maven2</url></repository>
-  </repositories>
+  <profiles><profile>
+    <id>google</id>
+    <repositories>
+      <repository><id>google</id><url>https://dl.google.com/dl/android/maven2</url></repository>
+    </repositories>
+  </profile></profiles>
   <build><plugins><plugin>
     <artifactId>maven-dependency-plugin</artifactId>
     <configuration>
