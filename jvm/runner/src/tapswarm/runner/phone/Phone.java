@@ -19,6 +19,7 @@ import tapswarm.runner.RuntimeFolder;
 import tapswarm.runner.app.AppCode;
 import tapswarm.runner.app.AppProcess.Ending;
 import tapswarm.runner.log.Logcat;
+import tapswarm.runner.log.StackText;
 import tapswarm.runner.system.Display;
 import tapswarm.runner.system.InstalledApp;
 import tapswarm.runner.system.SystemServer;
@@ -62,7 +63,7 @@ final class Phone {
     try {
       app = new InstalledApp(installation.apks);
     } catch (PackageParserException | RuntimeException unfit) {
-      Throwable cause = tapswarm.runner.log.StackText.chain(unfit).getLast();
+      Throwable cause = StackText.chain(unfit).getLast();
       throw new Refusal("Android 15 cannot install the APK: " + cause.getMessage());
     }
     storage = new Storage(home);
@@ -80,6 +81,8 @@ final class Phone {
         new Scheduler(app.packageName(), new AppCode(installation.code, installation.apks), system);
     touchscreen = new Touchscreen(system, scheduler::pass);
     keyboard = new Keyboard(system, scheduler::pass);
+    // What the boot has logged is about the host, and not about the app.
+    Logcat.drain();
   }
 
   private static Map<Long, Integer> compatChanges(RuntimeFolder runtime) throws IOException {

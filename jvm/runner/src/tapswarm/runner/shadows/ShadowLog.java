@@ -16,6 +16,10 @@ public final class ShadowLog {
     if (message == null) {
       throw OwnLimits.asOnPhones(new NullPointerException("println needs a message"));
     }
+    if ("RippleDrawable".equals(tag)) {
+      // It complains at every tap that there is no GPU.
+      return 0;
+    }
     char letter = PRIORITIES.charAt(Math.clamp(priority, 0, PRIORITIES.length() - 1));
     Logcat.app(letter, tag, StackText.asOnPhone(message));
     return message.length();

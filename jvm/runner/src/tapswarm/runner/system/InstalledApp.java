@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.robolectric.shadows.ShadowPackageParser;
 import tapswarm.boot.VirtualTime;
 
 /** The app's manifest, as Android's own parser reads it. Each answer is a fresh copy. */
@@ -50,8 +49,7 @@ public final class InstalledApp {
         splitPaths.add(apk.toString());
       }
     }
-    Path parsed = base;
-    manifest = SplitPermissions.offeredTo(() -> ShadowPackageParser.callParsePackage(parsed));
+    manifest = ManifestParser.parse(base);
     manifest.mSigningDetails = ApkSignatures.read(base);
 
     ApplicationInfo info = manifest.applicationInfo;

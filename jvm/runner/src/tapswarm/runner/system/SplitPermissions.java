@@ -1,28 +1,14 @@
 package tapswarm.runner.system;
 
-import android.app.ActivityThread;
 import android.content.pm.permission.SplitPermissionInfoParcelable;
 import android.os.Build.VERSION_CODES;
 import android.permission.IPermissionManager;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.robolectric.util.ReflectionHelpers;
 
 /** The permissions that Android adds for an app that was written before they were split off. */
 class SplitPermissions extends IPermissionManager.Default {
   static final String PREFIX = "android.permission.";
-
-  /** Android's parser of manifests asks for these, before the rest of the system exists. */
-  static <T> T offeredTo(Supplier<T> parser) {
-    ReflectionHelpers.setStaticField(
-        ActivityThread.class, "sPermissionManager", new SplitPermissions());
-    try {
-      return parser.get();
-    } finally {
-      ReflectionHelpers.setStaticField(ActivityThread.class, "sPermissionManager", null);
-    }
-  }
 
   @Override
   public List<SplitPermissionInfoParcelable> getSplitPermissions() {
