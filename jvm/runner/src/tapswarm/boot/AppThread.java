@@ -17,6 +17,8 @@ public final class AppThread {
 
     void exit();
 
+    void cleanAtEnd(java.lang.ref.Cleaner.Cleanable resource);
+
     /** Called before a host name is looked up or a socket is connected. */
     void usingNetwork(String hostToResolve) throws java.io.IOException;
   }

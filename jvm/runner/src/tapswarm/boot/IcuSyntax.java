@@ -25,6 +25,10 @@ public final class IcuSyntax {
       if (icu.startsWith("\\Q", at)) {
         int end = icu.indexOf("\\E", at);
         next = end < 0 ? icu.length() : end + 2;
+      } else if (icu.regionMatches(true, at, "\\p{", 0, 3) && needsPrefix(icu, at + 3)) {
+        java.append(icu, at, at + 3).append("Is");
+        at += 3;
+        continue;
       } else if (icu.charAt(at) == '\\') {
         next = Math.min(at + 2, icu.length());
       } else if (depth == 0 && icu.startsWith("(?#", at) && icu.indexOf(')', at) > 0) {
@@ -44,6 +48,17 @@ public final class IcuSyntax {
       at = next;
     }
     return java.toString();
+  }
+
+  /** The JDK wants {@code Is} before a script or a property, as in {@code \p{IsHan}}. */
+  private static boolean needsPrefix(String icu, int start) {
+    String name = icu.substring(start, Math.max(start, icu.indexOf('}', start)));
+    return name.length() > 2
+        && !name.contains("=")
+        && !name.startsWith("Is")
+        && !name.startsWith("In")
+        && !name.startsWith("java")
+        && !name.equals("ASCII");
   }
 
   /** Where the closing {@code :]} starts, or -1 unless only letters come before it. */

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.ref.Cleaner;
 import java.time.Instant;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.TimeUnit;
@@ -88,14 +89,46 @@ public final class JdkHooks {
 
   public static void beforeStart(Thread thread) {
     AppThread parent = AppThread.current();
-    // The JDK's own threads are shared by the whole JVM, so they must outlive the app's process.
-    boolean isShared =
-        thread instanceof ForkJoinWorkerThread || thread.getClass().getName().startsWith("jdk.");
-    if (parent != null && !isShared && AppThread.of(thread) == null) {
-      parent.checkAlive();
-      parent.owner.startingThread();
-      AppThread.adopt(thread, parent.owner);
+    String kind = thread.getClass().getName();
+    if (parent == null || kind.startsWith("jdk.") || AppThread.of(thread) != null) {
+      return;
     }
+    if (thread instanceof ForkJoinWorkerThread
+        || kind.startsWith("java.util.concurrent.")
+        || thread.getName().equals("CompletableFutureDelayScheduler")) {
+      AppThread.adopt(thread, JdkPools.OWNER);
+      return;
+    }
+    parent.checkAlive();
+    parent.owner.startingThread();
+    AppThread.adopt(thread, parent.owner);
+  }
+
+  /** An executor's cleaner holds the app's classes, and they hold the executor, for ever. */
+  public static void afterRegister(Cleaner.Cleanable executorShutdown) {
+    AppThread self = AppThread.current();
+    if (self != null) {
+      self.owner.cleanAtEnd(executorShutdown);
+    }
+  }
+
+  /** Android's date patterns have a few more letters, which ICU also puts into its own. */
+  public static String datePattern(String pattern) {
+    char[] letters = pattern.toCharArray();
+    boolean isQuoted = false;
+    for (int at = 0; at < letters.length; at++) {
+      isQuoted ^= letters[at] == '\'';
+      int known = isQuoted ? -1 : "cbB".indexOf(letters[at]);
+      letters[at] = known < 0 ? letters[at] : "Eaa".charAt(known);
+    }
+    return new String(letters);
+  }
+
+  /** Android reads an offset from UTC with or without its colon. */
+  public static boolean zoneHasColon(String text, int start, boolean isExpected) {
+    return start + 2 < text.length()
+        ? text.charAt(start + 2) == ':' || isExpected && !Character.isDigit(text.charAt(start + 2))
+        : isExpected;
   }
 
   /** Android logs an uncaught exception before any handler of the app sees it. */

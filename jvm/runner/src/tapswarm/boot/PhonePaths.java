@@ -21,18 +21,31 @@ public final class PhonePaths {
     {"/data/user_de/0", "/data/user_de/0"},
   };
 
+  private static final String FONTS = "/system/fonts";
+
   private static volatile String root;
+  private static volatile String fonts;
 
   private PhonePaths() {}
 
-  /** {@code folder} is a canonical path of the host. */
-  public static void setRoot(String folder) {
-    root = folder;
+  /** Both are canonical paths of the host. */
+  public static void setFolders(String storage, String systemFonts) {
+    fonts = systemFonts;
+    root = storage;
   }
 
   public static String onHost(String path) {
     if (root == null || path == null || path.startsWith(root)) {
       return path;
+    }
+    if (path.equals("/data")) {
+      return root.concat(path);
+    }
+    if (path.startsWith("/proc/") && path.endsWith("/cmdline")) {
+      return root.concat("/cmdline");
+    }
+    if (path.startsWith(FONTS)) {
+      return fonts.concat(path.substring(FONTS.length()));
     }
     for (String[] folder : FOLDERS) {
       int end = folder[0].length();
@@ -58,6 +71,11 @@ public final class PhonePaths {
   public static String onPhone(String path) {
     boolean isInside = root != null && path.startsWith(root) && path.startsWith("/", root.length());
     return isInside ? path.substring(root.length()) : path;
+  }
+
+  /** For the messages of exceptions, which name the paths that were really used. */
+  public static String withoutRoot(String text) {
+    return root == null ? text : text.replace(root, "");
   }
 
   public static byte[] onPhone(byte[] path) {

@@ -53,6 +53,10 @@ public final class VirtualTime {
     horizon = uptimeNanos;
   }
 
+  public static void extendHorizon(long uptimeNanos) {
+    horizon = Math.max(horizon, uptimeNanos);
+  }
+
   /** When the first of the app's timed waits ends. */
   public static long nextWake() {
     long first = NEVER;

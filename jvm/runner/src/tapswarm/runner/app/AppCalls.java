@@ -1,10 +1,16 @@
 package tapswarm.runner.app;
 
+import android.app.Application;
+import android.os.Build;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import javax.xml.parsers.SAXParserFactory;
+import org.robolectric.RuntimeEnvironment;
+import org.robolectric.util.ReflectionHelpers;
 import tapswarm.runner.log.OwnLimits;
 
 /** What the app's code calls where the JDK's answer would not be Android's. */
@@ -46,6 +52,18 @@ public final class AppCalls {
     return elements instanceof ArrayList<T> list && list.getClass() == ArrayList.class
         ? new AndroidListIterator<>(list)
         : elements.iterator();
+  }
+
+  /** Below target SDK 35, the array of {@code Arrays.asList} keeps its type, as in Java 8. */
+  public static Object[] toArray(Collection<?> elements) {
+    Object[] untyped = elements.toArray();
+    Application app = RuntimeEnvironment.getApplication();
+    boolean keepsType =
+        elements.getClass() == Arrays.asList().getClass()
+            && app != null
+            && app.getBaseContext() != null
+            && app.getApplicationInfo().targetSdkVersion < Build.VERSION_CODES.VANILLA_ICE_CREAM;
+    return keepsType ? ReflectionHelpers.<Object[]>getField(elements, "a").clone() : untyped;
   }
 
   /** Stands in for {@link SAXParserFactory#newInstance}. Android's parsers give local names. */

@@ -1,6 +1,8 @@
 package tapswarm.runner.app;
 
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -32,6 +34,8 @@ final class AppCodeRewriter {
   private static final Set<String> ITERABLES =
       Set.of("java/lang/Iterable", "java/util/ArrayList", "java/util/Collection", "java/util/List");
 
+  private record Try(Label start, Label end, Label handler) {}
+
   private AppCodeRewriter() {}
 
   static byte[] rewrite(byte[] original) {
@@ -61,7 +65,9 @@ final class AppCodeRewriter {
 
   private static final class Rewriter extends ClockCalls {
     private final Set<Label> passed = new HashSet<>();
+    private final List<Try> tries = new ArrayList<>();
     private final boolean checksFlag;
+    private boolean usesMonitor;
 
     Rewriter(MethodVisitor next, boolean checksFlag) {
       super(next, VIRTUAL_TIME);
@@ -78,6 +84,30 @@ final class AppCodeRewriter {
     public void visitLabel(Label label) {
       passed.add(label);
       super.visitLabel(label);
+      // A killed process runs no catch and no finally. Monitors must still be left, though.
+      boolean isHandler = tries.stream().anyMatch(block -> block.handler == label);
+      if (isHandler && !usesMonitor && tries.stream().noneMatch(this::leadsBack)) {
+        checkFlag();
+      }
+    }
+
+    /** Whether an exception from here would go to a handler that has been passed, and so loop. */
+    private boolean leadsBack(Try block) {
+      return passed.contains(block.start)
+          && !passed.contains(block.end)
+          && passed.contains(block.handler);
+    }
+
+    @Override
+    public void visitTryCatchBlock(Label start, Label end, Label handler, String type) {
+      tries.add(new Try(start, end, handler));
+      super.visitTryCatchBlock(start, end, handler, type);
+    }
+
+    @Override
+    public void visitInsn(int opcode) {
+      usesMonitor |= opcode == Opcodes.MONITORENTER;
+      super.visitInsn(opcode);
     }
 
     @Override
@@ -94,6 +124,18 @@ final class AppCodeRewriter {
       if (name.equals("iterator") && opcode != Opcodes.INVOKESPECIAL && ITERABLES.contains(owner)) {
         super.visitMethodInsn(
             Opcodes.INVOKESTATIC, CALLS, name, "(Ljava/lang/Iterable;)Ljava/util/Iterator;", false);
+        return;
+      }
+      if (name.equals("toArray")
+          && descriptor.startsWith("()")
+          && opcode == Opcodes.INVOKEINTERFACE
+          && ITERABLES.contains(owner)) {
+        super.visitMethodInsn(
+            Opcodes.INVOKESTATIC,
+            CALLS,
+            name,
+            "(Ljava/util/Collection;)[Ljava/lang/Object;",
+            false);
         return;
       }
       boolean namesOwnParser = name.equals("newInstance") && !descriptor.startsWith("()");

@@ -4,22 +4,23 @@ import android.app.ActivityThread;
 import android.os.Handler;
 import android.os.Looper;
 import java.io.IOException;
-import java.time.Duration;
+import java.lang.ref.Cleaner;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.locks.LockSupport;
 import org.robolectric.RuntimeEnvironment;
 import org.robolectric.util.ReflectionHelpers;
 import org.robolectric.util.ReflectionHelpers.ClassParameter;
 import tapswarm.boot.AppThread;
-import tapswarm.boot.JdkHooks;
 import tapswarm.boot.Unsupported;
 import tapswarm.runner.log.CrashReports;
 import tapswarm.runner.log.Logcat;
 import tapswarm.runner.log.OwnLimits;
 import tapswarm.runner.log.StackText;
-import tapswarm.runner.shadows.ShadowSQLiteConnection;
 import tapswarm.runner.system.Connectivity;
 
 /** One process of the app: a class loader and a set of threads, with Android's own main loop. */
@@ -34,7 +35,6 @@ public final class AppProcess implements AppThread.Owner {
 
   private static final int MAX_THREADS = 200;
   private static final long MAIN_STACK_BYTES = 8 << 20;
-  private static final Duration TIME_TO_UNWIND = Duration.ofSeconds(3);
 
   private static volatile AppProcess current;
 
@@ -49,6 +49,10 @@ public final class AppProcess implements AppThread.Owner {
   private final AppClassLoader loader;
   private final AppThread main;
   private final BlockingQueue<Runnable> callbacks = new LinkedBlockingQueue<>();
+
+  /** Weak, since most are cleaned long before the process ends. */
+  private final Set<Cleaner.Cleanable> resources =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
   private volatile Poller mainPoller;
   private volatile Ending ending;
@@ -151,7 +155,7 @@ public final class AppProcess implements AppThread.Owner {
       return;
     }
     for (Throwable link :
-        error instanceof OutOfMemoryError ? java.util.List.of(error) : StackText.chain(error)) {
+        error instanceof OutOfMemoryError ? List.of(error) : StackText.chain(error)) {
       if (link instanceof OutOfMemoryError) {
         reserve = null;
       }
@@ -223,36 +227,18 @@ public final class AppProcess implements AppThread.Owner {
     }
   }
 
+  @Override
+  public void cleanAtEnd(Cleaner.Cleanable resource) {
+    resources.add(resource);
+  }
+
   /** Waits for the threads of an ended process, and cleans up. False if the JVM is now unfit. */
   public boolean cleanUp() {
-    long deadline = System.nanoTime() + TIME_TO_UNWIND.toNanos();
-    while (!AppThread.alive().isEmpty() && System.nanoTime() < deadline) {
-      AppThread.alive().forEach(left -> JdkHooks.interrupt(left.thread));
-      LockSupport.parkNanos(500_000);
-    }
+    boolean haveThreadsEnded = Remains.awaitThreads(this);
     Logcat.system(
         'I', "ActivityManager", "Process " + packageName + " (pid " + lastPid + ") has died");
-    for (AppThread left : AppThread.alive()) {
-      String frames = String.join("\n\tat ", StackText.frames(left.thread.getStackTrace()));
-      Logcat.system(
-          'W', "tapswarm", "A thread will not end: " + left.thread.getName() + "\n\tat " + frames);
-    }
-    // A full heap may have struck while a class of the framework was being initialised.
-    if (!AppThread.alive().isEmpty() || reserve == null || !ShadowSQLiteConnection.closeAll()) {
-      return false;
-    }
-    JdkStatics.restore();
-    try {
-      FrameworkStatics.forgetProcess();
-    } catch (RuntimeException | LinkageError failure) {
-      Logcat.system('W', "tapswarm", "The framework cannot be reset: " + StackText.of(failure));
-      return false;
-    }
-    MainLooper.empty();
-    Poller.destroyAll();
-    RuntimeEnvironment.application = null;
-    RuntimeEnvironment.setActivityThread(null);
     current = null;
-    return true;
+    // A full heap may have struck while a class of the framework was being initialised.
+    return haveThreadsEnded && reserve != null && Remains.clear(List.copyOf(resources));
   }
 }

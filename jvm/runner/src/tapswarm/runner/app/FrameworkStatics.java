@@ -4,6 +4,7 @@ import android.util.SparseArray;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +53,6 @@ public final class FrameworkStatics {
           android.os.Parcel#mCreators
           android.os.Parcel#sPairedCreators
           android.preference.GenericInflater#sConstructorMap
-          android.security.net.config.ApplicationConfig#sInstance
           android.transition.TransitionInflater#sConstructors
           android.transition.TransitionManager#sPendingTransitions
           android.view.Choreographer#mMainInstance
@@ -67,6 +67,7 @@ public final class FrameworkStatics {
           android.view.inputmethod.InputMethodManager#sInstanceMap
           android.window.SurfaceSyncGroup#sHandlerThread
           com.android.internal.os.BackgroundThread#sInstance
+          com.android.internal.util.ArrayUtils#sCache
           """);
 
   /** These shadows hold what is set up once for the whole JVM, or are never used. */
@@ -132,6 +133,7 @@ public final class FrameworkStatics {
       case Map<?, ?> map -> map.clear();
       case Collection<?> collection -> collection.clear();
       case SparseArray<?> array -> array.clear();
+      case Object[] array -> Arrays.fill(array, null);
       case Boolean unused -> ReflectionHelpers.setStaticField(type, field, false);
       case null, default -> ReflectionHelpers.setStaticField(type, field, null);
     }

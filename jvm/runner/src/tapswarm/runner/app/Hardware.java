@@ -3,9 +3,13 @@ package tapswarm.runner.app;
 import android.content.Context;
 import android.hardware.Sensor;
 import android.hardware.SensorManager;
+import android.os.BatteryManager;
+import android.system.OsConstants;
 import java.util.List;
 import org.robolectric.shadow.api.Shadow;
+import org.robolectric.shadows.ShadowBatteryManager;
 import org.robolectric.shadows.ShadowMediaPlayer;
+import org.robolectric.shadows.ShadowOs;
 import org.robolectric.shadows.ShadowSensor;
 import org.robolectric.shadows.ShadowSensorManager;
 
@@ -33,6 +37,9 @@ public final class Hardware {
   public static void plugIn(Context context) {
     ShadowSensorManager sensors = Shadow.extract(context.getSystemService(SensorManager.class));
     SENSORS.forEach(type -> sensors.addSensor(ShadowSensor.newInstance(type)));
+    ShadowBatteryManager battery = Shadow.extract(context.getSystemService(BatteryManager.class));
+    battery.setIntProperty(BatteryManager.BATTERY_PROPERTY_CAPACITY, 100);
+    ShadowOs.setSysconfValue(OsConstants._SC_CLK_TCK, 100);
     ShadowMediaPlayer.setMediaInfoProvider(
         source -> new ShadowMediaPlayer.MediaInfo(MEDIA_MILLIS, 0));
   }

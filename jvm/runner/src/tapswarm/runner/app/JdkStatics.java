@@ -1,5 +1,6 @@
 package tapswarm.runner.app;
 
+import com.android.internal.logging.AndroidHandler;
 import java.io.InputStream;
 import java.net.Authenticator;
 import java.net.CookieHandler;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.TimeZone;
 import java.util.logging.LogManager;
+import java.util.logging.Logger;
 import javax.net.ssl.HostnameVerifier;
 import javax.net.ssl.HttpsURLConnection;
 import org.robolectric.util.ReflectionHelpers;
@@ -52,6 +54,7 @@ final class JdkStatics {
     ReflectionHelpers.setStaticField(HttpsURLConnection.class, "defaultSSLSocketFactory", null);
 
     LogManager.getLogManager().reset();
+    Logger.getLogger("").addHandler(new AndroidHandler());
     Class<?> shutdown = FrameworkStatics.load("java.lang.ApplicationShutdownHooks");
     ReflectionHelpers.<Map<?, ?>>getStaticField(shutdown, "hooks").clear();
   }

@@ -16,7 +16,6 @@ final class MainLooper {
   static Poller takeOver() {
     Looper looper = Looper.getMainLooper();
     ReflectionHelpers.<ThreadLocal<Looper>>getStaticField(Looper.class, "sThreadLocal").set(looper);
-    ReflectionHelpers.setField(looper, "mThread", Thread.currentThread());
     ReflectionHelpers.setField(looper, "mInLoop", false);
     empty();
     long handle = Poller.create();
@@ -24,8 +23,10 @@ final class MainLooper {
     return Poller.of(handle);
   }
 
+  /** Also lets go of the last main thread, which holds its process's classes. */
   static void empty() {
     Looper looper = Looper.getMainLooper();
+    ReflectionHelpers.setField(looper, "mThread", Thread.currentThread());
     looper.setMessageLogging(null);
     MessageQueue queue = looper.getQueue();
     synchronized (queue) {

@@ -4,7 +4,8 @@ import tapswarm.boot.ProcessEnded;
 
 /**
  * Stops the code of a process that has ended. Each {@link AppClassLoader} defines its own copy, and
- * the app's code calls {@link #check} on entering a method and at each turn of a loop.
+ * the app's code calls {@link #check} on entering a method or a handler, and at each turn of a
+ * loop.
  */
 public final class ProcessFlag {
   public static volatile boolean hasEnded;

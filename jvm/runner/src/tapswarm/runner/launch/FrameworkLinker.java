@@ -29,6 +29,12 @@ record FrameworkLinker(ClassLoader sandbox, ShadowSelection shadows)
           "android/graphics/HardwareRenderer.setupDiskCache(Ljava/io/File;)V",
           "android/graphics/Typeface.setSystemFontMap(Landroid/os/SharedMemory;)V",
           "android/net/TrafficStats.init(Landroid/content/Context;)V",
+          "android/os/Binder.setTransactionCallback(Landroid/os/IBinderCallback;)V",
+          "android/security/net/config/NetworkSecurityConfigProvider.handleNewApplication(Landroid/content/Context;)V",
+          "android/security/net/config/NetworkSecurityConfigProvider.install(Landroid/content/Context;)V",
+          "android/os/SystemProperties.addChangeCallback(Ljava/lang/Runnable;)V",
+          "com/android/internal/os/BinderInternal.addGcWatcher(Ljava/lang/Runnable;)V",
+          "com/android/internal/os/RuntimeInit.setApplicationObject(Landroid/os/IBinder;)V",
           "android/os/GraphicsEnvironment.setup(Landroid/content/Context;Landroid/os/Bundle;)V",
           "java/text/DateFormat.set24HourTimePref(Ljava/lang/Boolean;)V",
           "android/os/DdmSyncStageUpdater.next(Landroid/os/DdmSyncState$Stage;)V",
@@ -67,6 +73,9 @@ record FrameworkLinker(ClassLoader sandbox, ShadowSelection shadows)
   }
 
   private static final class Linker extends ClockCalls {
+    /** Such a method is left to {@link NativeStubs}. */
+    private static final Integer WAS_NATIVE = 1;
+
     private final boolean isShadowed;
 
     Linker(MethodVisitor next, boolean isShadowed) {
@@ -92,9 +101,10 @@ record FrameworkLinker(ClassLoader sandbox, ShadowSelection shadows)
     public void visitInvokeDynamicInsn(
         String name, String descriptor, Handle bootstrap, Object... arguments) {
       String kind = bootstrap.getOwner().startsWith("org/robolectric/") ? bootstrap.getName() : "";
+      boolean isDelegation = kind.equals("bootstrap") || kind.equals("bootstrapStatic");
       if (kind.equals("bootstrapIntrinsic") && isClockReading(name)) {
         visitMethodInsn(Opcodes.INVOKESTATIC, VIRTUAL_TIME, name, descriptor, false);
-      } else if (!isShadowed && (kind.equals("bootstrap") || kind.equals("bootstrapStatic"))) {
+      } else if (!isShadowed && isDelegation && !arguments[1].equals(WAS_NATIVE)) {
         Handle code = (Handle) arguments[0];
         int opcode = kind.equals("bootstrap") ? Opcodes.INVOKESPECIAL : Opcodes.INVOKESTATIC;
         visitMethodInsn(

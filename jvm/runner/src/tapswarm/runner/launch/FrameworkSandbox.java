@@ -3,14 +3,12 @@ package tapswarm.runner.launch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.robolectric.android.AndroidSdkShadowMatcher;
 import org.robolectric.interceptors.AndroidInterceptors;
 import org.robolectric.internal.bytecode.ClassInstrumentor;
 import org.robolectric.internal.bytecode.InstrumentationConfiguration;
 import org.robolectric.internal.bytecode.Interceptors;
 import org.robolectric.internal.bytecode.Sandbox;
 import org.robolectric.internal.bytecode.ShadowMap;
-import org.robolectric.internal.bytecode.ShadowWrangler;
 import org.robolectric.internal.bytecode.UrlResourceProvider;
 
 /** Makes the class loader in which Android's framework, its shadows and the phone itself live. */
@@ -55,11 +53,7 @@ public final class FrameworkSandbox {
     ShadowSelection shadows = new ShadowSelection();
     JdkPatches.instrumentation().addTransformer(new FrameworkLinker(loader, shadows));
     sandbox.configure(
-        new ShadowWrangler(
-            ShadowMap.createFromShadowProviders(List.of(shadows)),
-            new AndroidSdkShadowMatcher(API_LEVEL),
-            interceptors,
-            List.of()),
+        new NativeStubs(ShadowMap.createFromShadowProviders(List.of(shadows)), interceptors),
         interceptors);
     Thread.currentThread().setContextClassLoader(loader);
     return loader;

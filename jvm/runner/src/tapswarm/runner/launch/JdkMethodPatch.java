@@ -58,6 +58,18 @@ final class JdkMethodPatch extends ClockCalls implements Opcodes {
         call(REGEX, "flags", "(I)I");
         visitVarInsn(ISTORE, 2);
       }
+      case "java/text/SimpleDateFormat.compile" -> {
+        visitVarInsn(ALOAD, 1);
+        call(HOOKS, "datePattern", OF_STRING);
+        visitVarInsn(ASTORE, 1);
+      }
+      case "java/text/SimpleDateFormat.subParseNumericZone" -> {
+        visitVarInsn(ALOAD, 1);
+        visitVarInsn(ILOAD, 2);
+        visitVarInsn(ILOAD, 5);
+        call(HOOKS, "zoneHasColon", "(Ljava/lang/String;IZ)Z");
+        visitVarInsn(ISTORE, 5);
+      }
       case "java/net/Socket.connect" -> call(HOOKS, "beforeConnect", "()V");
       case "java/io/FileInputStream.open",
           "java/io/FileOutputStream.open",
@@ -133,6 +145,10 @@ final class JdkMethodPatch extends ClockCalls implements Opcodes {
       call(HOOKS, "beforeUnpark", "(Ljava/lang/Object;)V");
     }
     super.visitMethodInsn(opcode, owner, name, called, isInterface);
+    if (owner.equals("java/lang/ref/Cleaner") && className.startsWith("java/util/concurrent/")) {
+      super.visitInsn(DUP);
+      call(HOOKS, "afterRegister", "(Ljava/lang/ref/Cleaner$Cleanable;)V");
+    }
   }
 
   private void call(String owner, String name, String called) {

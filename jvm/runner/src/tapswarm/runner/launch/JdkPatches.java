@@ -23,12 +23,16 @@ public final class JdkPatches implements ClassFileTransformer {
       Set.of(
           "java/io/FileInputStream",
           "java/io/FileOutputStream",
+          "java/io/PipedInputStream",
+          "java/io/PipedReader",
           "java/io/RandomAccessFile",
           "java/io/UnixFileSystem",
           "java/lang/Runtime",
           "java/lang/Thread",
+          "java/lang/ref/ReferenceQueue",
           "java/net/InetAddress",
           "java/net/Socket",
+          "java/text/SimpleDateFormat",
           "java/time/Clock",
           "java/time/Clock$SystemClock",
           "java/util/Calendar",
@@ -50,7 +54,8 @@ public final class JdkPatches implements ClassFileTransformer {
   public static void premain(String unusedOptions, Instrumentation given) throws Exception {
     instrumentation = given;
     // A hook that first had to load its own classes could end up calling itself.
-    for (String hook : List.of("AppThread", "IcuSyntax", "JdkHooks", "PhonePaths", "VirtualTime")) {
+    for (String hook :
+        List.of("AppThread", "IcuSyntax", "JdkHooks", "JdkPools", "PhonePaths", "VirtualTime")) {
       Class.forName("tapswarm.boot.".concat(hook), true, null);
     }
     for (String name : CLASSES) {
@@ -80,10 +85,9 @@ public final class JdkPatches implements ClassFileTransformer {
     if (!name.startsWith("java/util/concurrent/")) {
       return CLASSES.contains(name);
     }
-    // The hooks use the first two themselves, and the pool's threads stay on real time.
+    // The hooks use these themselves.
     return !name.contains("/atomic/")
         && !name.contains("/Concurrent")
-        && !name.contains("/ForkJoin")
         && !name.contains("/ThreadLocalRandom");
   }
 

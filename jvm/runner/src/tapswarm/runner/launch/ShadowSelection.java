@@ -27,7 +27,8 @@ public final class ShadowSelection implements ShadowProvider {
       android.app.PendingIntent android.app.ProgressDialog android.app.QueuedWork
       android.app.Service android.app.SharedPreferencesImpl android.app.TabActivity
       android.app.TimePickerDialog
-      android.app.WallpaperManager android.app.job.JobScheduler android.app.job.JobService
+      android.app.WallpaperManager android.os.FileObserver
+      android.telephony.satellite.SatelliteManager android.app.job.JobScheduler android.app.job.JobService
       android.app.job.JobServiceEngine android.compat.Compatibility
       android.content.AsyncQueryHandler android.content.AsyncTaskLoader
       android.content.BroadcastReceiver android.content.ContentProvider
@@ -63,6 +64,7 @@ public final class ShadowSelection implements ShadowProvider {
       List.of(
           "android.app.Application",
           "android.app.LoadedApk",
+          "android.database.CursorWindow",
           "android.database.sqlite.SQLiteConnection",
           "android.os.MessageQueue",
           "android.os.Process",
@@ -73,7 +75,8 @@ public final class ShadowSelection implements ShadowProvider {
           "android.view.ViewRootImpl",
           "android.webkit.WebViewFactory",
           "android.widget.Magnifier",
-          "com.android.internal.policy.DecorView");
+          "com.android.internal.policy.DecorView",
+          "libcore.io.Linux");
 
   private final List<Map.Entry<String, String>> shadows = new ArrayList<>();
   private final Map<String, String> pickers;

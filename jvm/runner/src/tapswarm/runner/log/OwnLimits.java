@@ -1,14 +1,18 @@
 package tapswarm.runner.log;
 
 import java.lang.reflect.InaccessibleObjectException;
+import java.security.NoSuchAlgorithmException;
+import java.security.NoSuchProviderException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tapswarm.boot.ProcessEnded;
 import tapswarm.boot.Unsupported;
+import tapswarm.runner.launch.NativeStubs;
 
 /** Tells the limits of JVM phones from the app's own crashes, and keeps those that were met. */
 public final class OwnLimits {
@@ -28,6 +32,10 @@ public final class OwnLimits {
               + "|android\\.(?!support\\.|arch\\.)[\\w.]*(?<!Fragment|Loader|Preference|Asset)Manager"
               + "(Global)?(\\$.*)?|libcore\\..*|dalvik\\..*");
 
+  private static final Pattern NEEDS_GPU_OR_DRIVER =
+      Pattern.compile(
+          "android\\.(graphics\\.pdf|hardware\\.camera2|media\\.audiofx|opengl|renderscript)\\..*|android\\.media\\.MediaCodec.*");
+
   /** These keep a phone's rules. The other shadows throw to tell a test's author what to set up. */
   private static final Pattern FAITHFUL =
       Pattern.compile(
@@ -43,11 +51,32 @@ public final class OwnLimits {
           "java.net.ConnectException",
           "java.net.UnknownHostException");
 
+  /** Words in an exception's message that name something of ours, or something that we lack. */
   private static final Pattern MISSING_FEATURE =
       Pattern.compile(
-          "AndroidKeyStore|AndroidOpenSSL|AndroidCAStore|Software rendering doesn't support"
-              + "|Cannot run program|unable to create native thread|Metaspace|[Dd]irect buffer"
-              + "|File too large|EGL|eglInitialize|eglChooseConfig");
+          String.join(
+              "|",
+              "tapswarm\\.runner\\.",
+              "org\\.robolectric\\.",
+              "Android(CAStore|KeyStore|OpenSSL)",
+              "Required method checkServerTrusted",
+              "Software rendering doesn't support",
+              "\\bEGL|eglInitialize|eglChooseConfig",
+              "Cannot run program",
+              "Operation not permitted",
+              "File too large",
+              "unable to create native thread",
+              "Metaspace",
+              "[Dd]irect buffer"));
+
+  /** The class that a linkage error misses, or the one whose method it misses. */
+  private static final Pattern MISSING_CLASS =
+      Pattern.compile("([\\w$]+(?:/[\\w$]+)+)|'\\S+ ([\\w$.]+)\\(.*");
+
+  private static final Pattern FROM_PLATFORM =
+      Pattern.compile(
+          "(android(?!\\.support\\.|\\.arch\\.)|com\\.(android|google\\.android\\.maps)|dalvik|javax?"
+              + "|junit|libcore|org\\.(apache|json|w3c|xml|xmlpull)|sun|tapswarm)\\..*");
 
   private static final List<Met> MET = new ArrayList<>();
 
@@ -89,14 +118,21 @@ public final class OwnLimits {
         return Optional.of(new Met(text, location(link.getStackTrace())));
       }
     }
-    return Optional.empty();
+    Throwable root = chain.getLast();
+    return NativeStubs.justGaveNull()
+        .filter(method -> root instanceof NullPointerException)
+        .map(missing -> new Met(missing + " is not there", location(root.getStackTrace())));
   }
 
   private static boolean isOurs(Throwable error, boolean isRoot) {
     if (error instanceof Unsupported
         || error instanceof ProcessEnded
         || error instanceof InaccessibleObjectException
-        || MISSING_FEATURE.matcher(String.valueOf(error.getMessage())).find()) {
+        || error instanceof NoSuchAlgorithmException
+        || error instanceof NoSuchProviderException
+        || MISSING_FEATURE
+            .matcher(StackText.asOnPhone(String.valueOf(error.getMessage())))
+            .find()) {
       return true;
     }
     if (error instanceof LinkageError linkage) {
@@ -109,7 +145,8 @@ public final class OwnLimits {
     if (thrower.startsWith("org.robolectric.") || thrower.startsWith("tapswarm.runner.")) {
       String name = error.getClass().getName();
       boolean isFaithful = FAITHFUL.matcher(thrower).matches() && AS_ON_PHONES.contains(name);
-      return !isFaithful && !name.startsWith("android.");
+      boolean isUnderLocked = String.valueOf(error.getMessage()).contains("under-locked");
+      return !isFaithful && !isUnderLocked && !name.startsWith("android.");
     }
     boolean isFromDump =
         Arrays.stream(error.getStackTrace())
@@ -117,12 +154,15 @@ public final class OwnLimits {
     if (isFromDump && location(error.getStackTrace()) == null) {
       return true;
     }
+    if (NEEDS_GPU_OR_DRIVER.matcher(thrower).matches()) {
+      return true;
+    }
     boolean isUnanswered =
         error instanceof NullPointerException || error instanceof UnsupportedOperationException;
     return isUnanswered && SERVICE_CLIENT.matcher(thrower).matches();
   }
 
-  /** A class that failed to start, or a library that the APK lacks, fails on a phone as well. */
+  /** A class that failed to start, or code that the APK itself lacks, fails on a phone as well. */
   private static boolean isOurs(LinkageError error) {
     String message = String.valueOf(error.getMessage());
     if (error instanceof UnsatisfiedLinkError) {
@@ -130,6 +170,13 @@ public final class OwnLimits {
     }
     if (message.startsWith("Could not initialize class ")) {
       return PLATFORM_FRAME.matcher(message.substring(message.lastIndexOf(' ') + 1)).matches();
+    }
+    Matcher missing = MISSING_CLASS.matcher(message);
+    if ((error instanceof NoClassDefFoundError || error instanceof NoSuchMethodError)
+        && missing.matches()) {
+      String name =
+          missing.group(1) == null ? missing.group(2) : missing.group(1).replace('/', '.');
+      return FROM_PLATFORM.matcher(name).matches();
     }
     return !(error instanceof ExceptionInInitializerError);
   }

@@ -6,6 +6,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import tapswarm.boot.PhonePaths;
 
 /** Writes stacks as ART does, so that a crash gets the signature that it has on a phone. */
 public final class StackText {
@@ -24,6 +25,9 @@ public final class StackText {
       this(Pattern.compile(hotSpot + "(?: because .*? is null)?"), art);
     }
   }
+
+  private static final Pattern FAILED_CAST =
+      Pattern.compile("class (\\S+) cannot be cast to class (\\S+) \\(.*\\)");
 
   /** The member that was reached through null is part of a crash's signature. */
   private static final List<Rewording> NULL_MESSAGES =
@@ -88,12 +92,13 @@ public final class StackText {
 
   /** Rewords what only HotSpot and Robolectric say. */
   public static String asOnPhone(String text) {
-    String reworded = text;
+    String reworded = PhonePaths.withoutRoot(text);
     if (text.contains("Cannot ")) {
       for (Rewording rewording : NULL_MESSAGES) {
         reworded = rewording.hotSpot.matcher(reworded).replaceAll(rewording.art);
       }
     }
+    reworded = FAILED_CAST.matcher(reworded).replaceAll("$1 cannot be cast to $2");
     return INSTRUMENTED_NAME.matcher(reworded).replaceAll("");
   }
 

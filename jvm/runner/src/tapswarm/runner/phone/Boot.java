@@ -30,22 +30,29 @@ import org.robolectric.util.ReflectionHelpers;
 import tapswarm.runner.RuntimeFolder;
 import tapswarm.runner.launch.FrameworkSandbox;
 import tapswarm.runner.system.Display;
+import tapswarm.runner.system.KeyStoreProvider;
 
 /** Does once for the JVM what a phone's boot and its zygote do for every app. */
 final class Boot {
-  private static final Map<String, String> PROPERTIES =
-      Map.of(
-          "ro.product.manufacturer", "tapswarm",
-          "ro.product.brand", "tapswarm",
-          "ro.product.model", "JVM phone",
-          // Libraries that see Robolectric's own fingerprint switch to their code for unit tests.
-          "ro.build.fingerprint", "tapswarm/jvm/jvm:15/JVM/1:user/release-keys",
-          "ro.build.type", "user",
-          "ro.debuggable", "0",
-          "ro.sf.lcd_density", String.valueOf(Display.DENSITY_DPI),
-          "ro.hardware", "jvm",
-          "debug.sqlite.syncmode", "OFF",
-          "debug.sqlite.wal.syncmode", "OFF");
+  /** Libraries that see Robolectric's own fingerprint switch to their code for unit tests. */
+  private static final String PROPERTIES =
+      """
+      dalvik.vm.heapgrowthlimit=192m
+      dalvik.vm.heapsize=256m
+      debug.sqlite.syncmode=OFF
+      debug.sqlite.wal.syncmode=OFF
+      ro.build.fingerprint=tapswarm/jvm/jvm:15/JVM/1:user/release-keys
+      ro.build.type=user
+      ro.debuggable=0
+      ro.hardware=jvm
+      ro.product.brand=tapswarm
+      ro.product.cpu.abilist=arm64-v8a,armeabi-v7a,armeabi
+      ro.product.cpu.abilist64=arm64-v8a
+      ro.product.manufacturer=tapswarm
+      ro.product.model=JVM phone
+      ro.sf.lcd_density=%d
+      """
+          .formatted(Display.DENSITY_DPI);
 
   /** Loads Skia, SQLite and ICU from where {@code Install} put them, without copying them again. */
   private static final class NativeLibraries extends DefaultNativeRuntimeLoader {
@@ -85,9 +92,13 @@ final class Boot {
     ReflectionHelpers.setStaticField(
         RuntimeEnvironment.class, "apiLevel", FrameworkSandbox.API_LEVEL);
     RuntimeEnvironment.setAndroidFrameworkJarPath(runtime.platformJar());
-    PROPERTIES.forEach(SystemProperties::set);
+    PROPERTIES
+        .lines()
+        .map(line -> line.split("="))
+        .forEach(pair -> SystemProperties.set(pair[0], pair[1]));
     new NativeLibraries().load(runtime);
     Security.addProvider(new BouncyCastleProvider());
+    Security.addProvider(new KeyStoreProvider());
     MimeMap.setDefaultSupplier(DefaultMimeMapFactory::create);
     // Uri and its builder initialise each other, and only this order works.
     android.net.Uri.parse("");

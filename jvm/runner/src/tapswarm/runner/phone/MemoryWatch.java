@@ -11,7 +11,7 @@ final class MemoryWatch {
   private static final long GROWTH_BEFORE_COLLECTING = 32L << 20;
 
   /** What ended processes may leave behind, before the next one could be blamed for it. */
-  private static final long MAX_LEAK = 96L << 20;
+  private static final long MAX_LEAK = 160L << 20;
 
   private static final long PAGE_BYTES = 4096;
   private static final Path STATISTICS = Path.of("/proc/self/statm");
@@ -44,7 +44,7 @@ final class MemoryWatch {
   }
 
   private static long used() {
-    return MEMORY.getHeapMemoryUsage().getUsed();
+    return MEMORY.getHeapMemoryUsage().getUsed() + MEMORY.getNonHeapMemoryUsage().getUsed();
   }
 
   /** 0 where it cannot be read. */

@@ -66,7 +66,7 @@ final class Phone {
       Throwable cause = StackText.chain(unfit).getLast();
       throw new Refusal("Android 15 cannot install the APK: " + cause.getMessage());
     }
-    storage = new Storage(home);
+    storage = new Storage(home, runtime.nativeFolder().resolve("fonts"));
     system =
         new SystemServer(
             app,

@@ -8,6 +8,7 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import tapswarm.boot.AppThread;
+import tapswarm.boot.VirtualTime;
 import tapswarm.runner.app.AppProcess;
 
 /** Waits for the work of one process, and notices a main thread that will not finish its own. */
@@ -17,6 +18,8 @@ final class ThreadWatch {
 
   /** More than a phone allows, since a JVM is slow on code that it runs for the first time. */
   private static final Duration MAX_CPU_PER_MESSAGE = Duration.ofSeconds(15);
+
+  private static final Duration MAX_CPU_ON_STILL_CLOCK = Duration.ofSeconds(5);
 
   /** A worker that computes for longer is left to go on in the background. */
   private static final Duration MAX_CPU_PER_WORKER = Duration.ofSeconds(4);
@@ -74,9 +77,23 @@ final class ThreadWatch {
       }
       lastCpu = cpu;
       if (cpu < 0) {
+        letClockRunIfNeeded();
         LockSupport.parkNanos(pause);
         pause = Math.min(pause + pause / 4, MAX_PAUSE_NANOS);
       }
+    }
+  }
+
+  /** A thread that spins may be waiting for another's sleep to end, or for a time of its own. */
+  private void letClockRunIfNeeded() {
+    if (process.isMainIdle()) {
+      return;
+    }
+    Spell message = currentMessage();
+    if (!isWorking(process.main())) {
+      VirtualTime.extendHorizon(VirtualTime.now() + ANR_TIMEOUT.toNanos());
+    } else if (message.lastCpu - message.startCpu > MAX_CPU_ON_STILL_CLOCK.toNanos()) {
+      VirtualTime.advanceTo(VirtualTime.now() + MAX_PAUSE_NANOS);
     }
   }
 

@@ -11,6 +11,7 @@ import android.content.res.Configuration;
 import android.os.Bundle;
 import android.os.IBinder;
 import android.os.PersistableBundle;
+import android.os.RemoteException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -35,7 +36,9 @@ final class ActivityClientService extends IActivityClientController.Default {
 
   @Override
   public void activityStopped(
-      IBinder token, Bundle state, PersistableBundle persistent, CharSequence description) {
+      IBinder token, Bundle state, PersistableBundle persistent, CharSequence description)
+      throws RemoteException {
+    Ipc.requireFits(state);
     stack.find(token).ifPresent(record -> record.savedState = Ipc.copy(state));
   }
 

@@ -103,6 +103,7 @@ final class ActivityLifecycles {
   }
 
   private void launch(ActivityRecord record, boolean isTop) {
+    system.app.noteIfOwnProcess(record.info);
     record.configuration = system.display.configuration();
     record.state = isTop ? State.RESUMED : State.PAUSED;
     LaunchActivityItem launch =

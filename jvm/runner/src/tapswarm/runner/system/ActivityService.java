@@ -7,6 +7,7 @@ import android.app.ContentProviderHolder;
 import android.app.IActivityManager;
 import android.app.IApplicationThread;
 import android.app.IServiceConnection;
+import android.app.Notification;
 import android.content.ComponentName;
 import android.content.IIntentReceiver;
 import android.content.IIntentSender;
@@ -45,7 +46,21 @@ final class ActivityService extends IActivityManager.Default {
       String name,
       String feature,
       int user) {
-    return system.services.start(intent, type);
+    ComponentName started = system.services.start(intent, type);
+    if (started != null && isForeground) {
+      system.foregroundRules.startedForForeground(started);
+    }
+    return started;
+  }
+
+  @Override
+  public void setServiceForeground(
+      ComponentName name, IBinder token, int id, Notification notification, int flags, int type) {
+    if (id == 0) {
+      system.foregroundRules.leftForeground(name);
+    } else {
+      system.app.service(name).ifPresent(system.foregroundRules::enteredForeground);
+    }
   }
 
   @Override

@@ -16,6 +16,7 @@ import android.content.res.Resources;
 import android.content.res.TypedArray;
 import android.os.Bundle;
 import android.os.IBinder;
+import android.os.RemoteException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -101,7 +102,9 @@ final class ActivityTaskService extends IActivityTaskManager.Default {
       int requestCode,
       int flags,
       ProfilerInfo profiler,
-      Bundle options) {
+      Bundle options)
+      throws RemoteException {
+    Ipc.requireFits(intent);
     return start(intent, type, source, who, requestCode);
   }
 

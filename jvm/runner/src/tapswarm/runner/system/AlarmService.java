@@ -1,11 +1,13 @@
 package tapswarm.runner.system;
 
+import android.Manifest.permission;
 import android.app.ActivityManager;
 import android.app.AlarmManager;
 import android.app.IAlarmCompleteListener;
 import android.app.IAlarmListener;
 import android.app.IAlarmManager;
 import android.app.PendingIntent;
+import android.os.Build;
 import android.os.SystemClock;
 import android.os.WorkSource;
 import tapswarm.boot.VirtualTime;
@@ -36,6 +38,15 @@ final class AlarmService extends IAlarmManager.Default {
       String tag,
       WorkSource source,
       AlarmManager.AlarmClockInfo clock) {
+    boolean needsPermission =
+        window == AlarmManager.WINDOW_EXACT && operation != null && interval == 0;
+    if (needsPermission && !canScheduleExactAlarms(packageName)) {
+      throw new SecurityException(
+          "Caller "
+              + packageName
+              + " needs to hold android.permission.SCHEDULE_EXACT_ALARM or"
+              + " android.permission.USE_EXACT_ALARM to set exact alarms.");
+    }
     boolean isWallTime = type == AlarmManager.RTC || type == AlarmManager.RTC_WAKEUP;
     long now = isWallTime ? VirtualTime.currentTimeMillis() : SystemClock.elapsedRealtime();
     long delay = Math.max(Math.max(at, 0) - now, MIN_DELAY_MILLIS);
@@ -66,6 +77,8 @@ final class AlarmService extends IAlarmManager.Default {
 
   @Override
   public boolean canScheduleExactAlarms(String packageName) {
-    return true;
+    return system.app.targetSdk() < Build.VERSION_CODES.S
+        || system.permissions.isGranted(permission.SCHEDULE_EXACT_ALARM)
+        || system.permissions.isGranted(permission.USE_EXACT_ALARM);
   }
 }

@@ -9,6 +9,7 @@ import android.graphics.Rect;
 import android.hardware.display.DisplayManagerGlobal;
 import android.hardware.display.IDisplayManager;
 import android.hardware.display.IDisplayManagerCallback;
+import android.hardware.display.WifiDisplayStatus;
 import android.os.LocaleList;
 import android.os.RemoteException;
 import android.util.DisplayMetrics;
@@ -197,6 +198,11 @@ public final class Display extends IDisplayManager.Default {
   @Override
   public int[] getDisplayIds(boolean withDisabled) {
     return new int[] {android.view.Display.DEFAULT_DISPLAY};
+  }
+
+  @Override
+  public WifiDisplayStatus getWifiDisplayStatus() {
+    return new WifiDisplayStatus();
   }
 
   @Override

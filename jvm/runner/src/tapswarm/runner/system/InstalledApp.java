@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import tapswarm.boot.VirtualTime;
+import tapswarm.runner.log.OwnLimits;
 
 /** The app's manifest, as Android's own parser reads it. Each answer is a fresh copy. */
 public final class InstalledApp {
@@ -64,7 +65,7 @@ public final class InstalledApp {
     info.initForUser(0);
     info.nativeLibraryDir = info.dataDir + "/lib";
     info.storageUuid = StorageManager.UUID_DEFAULT;
-    info.processName = manifest.packageName;
+
     info.setVersionCode(manifest.getLongVersionCode());
   }
 
@@ -166,6 +167,18 @@ public final class InstalledApp {
 
   void forgetEnabledSettings() {
     enabledSettings.clear();
+  }
+
+  boolean isInMainProcess(ComponentInfo info) {
+    return info.processName == null
+        || info.processName.equals(manifest.applicationInfo.processName);
+  }
+
+  /** Called when a component starts. */
+  void noteIfOwnProcess(ComponentInfo info) {
+    if (!isInMainProcess(info)) {
+      OwnLimits.note("The process " + info.processName + " runs inside the app's main process");
+    }
   }
 
   boolean isEnabled(ComponentInfo info) {

@@ -5,6 +5,7 @@ import android.os.Bundle;
 import android.os.Parcel;
 import android.os.Parcelable;
 import android.os.RemoteException;
+import android.os.TransactionTooLargeException;
 
 /** What crossing between two processes does to a call. */
 final class Ipc {
@@ -12,6 +13,8 @@ final class Ipc {
   interface Call {
     void run() throws RemoteException;
   }
+
+  private static final int MAX_BYTES = 1 << 20;
 
   private Ipc() {}
 
@@ -36,6 +39,17 @@ final class Ipc {
 
   static Bundle copy(Bundle bundle) {
     return copy(bundle, Bundle.CREATOR);
+  }
+
+  /** A phone's binder takes about a megabyte for all of a process's calls together. */
+  static void requireFits(Parcelable value) throws TransactionTooLargeException {
+    Parcel parcel = Parcel.obtain();
+    parcel.writeTypedObject(value, 0);
+    int size = parcel.dataSize();
+    parcel.recycle();
+    if (size > MAX_BYTES) {
+      throw new TransactionTooLargeException("data parcel size " + size + " bytes");
+    }
   }
 
   /** The callee is in this JVM, so it cannot be out of reach. */

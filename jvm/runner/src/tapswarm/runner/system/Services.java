@@ -143,6 +143,7 @@ final class Services {
       return;
     }
     if (record.token == null) {
+      system.app.noteIfOwnProcess(record.info);
       record.token = new Binder();
       CompatibilityInfo compatibility = CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO;
       system.tellApp(
@@ -181,6 +182,7 @@ final class Services {
       askToUnbind(record, binding);
     }
     system.tellApp(app -> app.scheduleStopService(record.token));
+    system.foregroundRules.leftForeground(record.info.getComponentName());
     record.forgetInstance();
   }
 

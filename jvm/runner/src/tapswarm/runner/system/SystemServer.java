@@ -61,6 +61,7 @@ public final class SystemServer {
   final Timers timers = new Timers();
   final TaskStack tasks = new TaskStack();
   final Services services = new Services(this);
+  final ForegroundRules foregroundRules = new ForegroundRules(this);
   final Broadcasts broadcasts = new Broadcasts(this);
   final PendingIntents pendingIntents = new PendingIntents(this);
   final ActivityTaskService activityTasks = new ActivityTaskService(this);
@@ -207,6 +208,7 @@ public final class SystemServer {
     display.forgetListener();
     providers.forgetProcess();
     services.forgetProcess();
+    foregroundRules.forgetProcess();
     jobs.retryRunning();
     for (ActivityRecord record : tasks.records()) {
       if (record.state == State.RESUMED || record.state == State.PAUSED) {
@@ -231,7 +233,9 @@ public final class SystemServer {
 
   void attach(IApplicationThread thread) {
     appThread = thread;
-    ProviderInfoList own = ProviderInfoList.fromList(new ArrayList<>(app.providers()));
+    List<ProviderInfo> ofMainProcess = new ArrayList<>(app.providers());
+    ofMainProcess.removeIf(info -> !app.isInMainProcess(info));
+    ProviderInfoList own = ProviderInfoList.fromList(ofMainProcess);
     // The nulls and falses ask for no instrumentation, profiler, debugger or backup.
     tellApp(
         starting ->
@@ -286,7 +290,8 @@ public final class SystemServer {
     if (info == null || !info.packageName.equals(app.packageName())) {
       return providers.open(authority, permissions::isGranted);
     }
-    // One of the app's providers is asking for another that comes later, and makes it itself.
+    // The app makes this one itself: it starts later than the one that asks, or is of another
+    // process.
     ContentProviderHolder holder = new ContentProviderHolder(info);
     holder.mLocal = true;
     holder.noReleaseNeeded = true;

@@ -27,6 +27,7 @@ public final class BlankWebViews {
   private BlankWebViews(WebView view, WebView.PrivateAccess asPlainView) {
     this.view = view;
     this.asPlainView = asPlainView;
+    settings.setUserAgentString("Mozilla/5.0 (Linux; Android 15; JVM phone; wv) Mobile");
   }
 
   public static WebViewFactoryProvider factory() {
