@@ -156,6 +156,30 @@
         <data android:scheme="probe" android:host="timers" />
       </intent-filter>
     </activity>
+    <activity android:name=".topics.Library" android:exported="true">
+      <intent-filter>
+        <action android:name="android.intent.action.VIEW" />
+        <category android:name="android.intent.category.DEFAULT" />
+        <category android:name="android.intent.category.BROWSABLE" />
+        <data android:scheme="probe" android:host="library" />
+      </intent-filter>
+    </activity>
+    <activity android:name=".topics.Leftovers" android:exported="true">
+      <intent-filter>
+        <action android:name="android.intent.action.VIEW" />
+        <category android:name="android.intent.category.DEFAULT" />
+        <category android:name="android.intent.category.BROWSABLE" />
+        <data android:scheme="probe" android:host="leftovers" />
+      </intent-filter>
+    </activity>
+    <activity android:name=".topics.SystemRules" android:exported="true">
+      <intent-filter>
+        <action android:name="android.intent.action.VIEW" />
+        <category android:name="android.intent.category.DEFAULT" />
+        <category android:name="android.intent.category.BROWSABLE" />
+        <data android:scheme="probe" android:host="systemrules" />
+      </intent-filter>
+    </activity>
     <activity android:name=".topics.Crashes" android:exported="true">
       <intent-filter>
         <action android:name="android.intent.action.VIEW" />

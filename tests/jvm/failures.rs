@@ -16,6 +16,7 @@ fn the_apps_own_faults_are_crashes_and_our_limits_are_not() {
     Probe::run(&checks![
         a_crash_on_any_thread_has_its_file_and_line,
         a_crash_has_the_signature_that_a_phones_log_gives_it,
+        breaking_a_rule_of_the_system_is_a_crash,
         an_exit_only_ends_the_app,
         what_a_jvm_lacks_is_unsupported,
         a_cancelled_call_loses_no_crash,
@@ -81,6 +82,17 @@ fn a_crash_has_the_signature_that_a_phones_log_gives_it(probe: &mut Probe) {
     let events = read_log(include_str!("crash-in-on-create.log"));
     let [LogEvent::Crash { crash: on_a_phone, .. }] = &events[..] else { panic!("{events:?}") };
     assert_eq!(crash.signature, on_a_phone.signature, "{}", crash.stack);
+}
+
+fn breaking_a_rule_of_the_system_is_a_crash(probe: &mut Probe) {
+    for (button, exception) in [
+        ("Huge intent", "android.os.TransactionTooLargeException"),
+        ("Never in foreground", "ForegroundServiceDidNotStartInTimeException"),
+        ("Exact alarm", "java.lang.SecurityException"),
+    ] {
+        let crash = only_crash(probe.start("systemrules").tap(button).wait(31));
+        assert!(crash.stack.contains(exception), "{crash:#?}");
+    }
 }
 
 fn an_exit_only_ends_the_app(probe: &mut Probe) {

@@ -1,10 +1,12 @@
 //! The Android around the app, as the probe sees it. Each expectation is what Android documents.
 
 mod components;
+mod library;
 mod screens;
 mod storage;
 
 use components::*;
+use library::*;
 use screens::*;
 use storage::*;
 
@@ -30,6 +32,8 @@ fn the_probe_finds_the_android_that_a_phone_would_give_it() {
         every_way_to_wait_follows_virtual_time,
         providers_answer_and_hold_samples,
         a_launch_keeps_files_and_clearing_leaves_nothing,
+        the_class_library_answers_as_androids_does,
+        a_killed_process_frees_its_locks_and_runs_no_finally,
         coverage_tells_each_hit_once,
         permissions_are_granted_ahead_or_asked_for,
     ]);
