@@ -2,7 +2,19 @@
 
 import argparse
 
-from bench import exploring, fleet, inference, motifs, portal, scale, speed, steering, triage
+from bench import (
+    exploring,
+    fleet,
+    inference,
+    jvm_speed,
+    motifs,
+    portal,
+    real_apps,
+    scale,
+    speed,
+    steering,
+    triage,
+)
 
 PARTS = {
     "speed": speed.run,
@@ -16,6 +28,8 @@ PARTS = {
     "motifs": motifs.experiment,
     "portal": portal.run,
     "steering": steering.run,
+    "jvm": jvm_speed.run,
+    "real-apps": real_apps.run,
 }
 
 parser = argparse.ArgumentParser(prog="make bench")

@@ -39,6 +39,13 @@ def app_model(name: str) -> Path | None:
     return next((path for path in places if path.exists()), None)
 
 
+def real_apk(name: str) -> Path | None:
+    """Other people's APKs are in the folder that TAPSWARM_APKS names."""
+    folder = os.environ.get("TAPSWARM_APKS")
+    path = Path(folder or "", f"{name}.apk")
+    return path if folder and path.exists() else None
+
+
 def campaign(app: Path, phones: int, steps: int, seed: int, *flags: str) -> Run:
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
         budget = [f"--phones={phones}", f"--steps={steps}", f"--seed={seed}"]

@@ -102,7 +102,7 @@ pub fn another_app_is_a_stand_in_and_a_picker_returns_a_sample(probe: &mut Probe
         "has browser: true",
         "unknown action: failed with android.content.ActivityNotFoundException…",
     ]);
-    for button in ["View page", "Share text"] {
+    for button in ["View page", "Share text", "Pick place"] {
         probe.tap("Clear results").tap(button).is_outside().back();
         probe.has_seen("OtherApps.onPause OtherApps.onResume");
     }

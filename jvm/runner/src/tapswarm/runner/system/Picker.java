@@ -62,7 +62,12 @@ final class Picker extends StandIn {
           giving(
               subject.contains("image") ? MediaProvider.SAMPLE_IMAGE : MediaProvider.SAMPLE_AUDIO);
     }
-    return subject.contains("video") ? null : () -> giving(DocumentsProvider.sample(type));
+    // A place (`geo:`) or the like is no document, and the app would take one for its answer.
+    String scheme = intent.getScheme();
+    boolean isFile = scheme == null || scheme.equals("content") || scheme.equals("file");
+    return isFile && !subject.contains("video")
+        ? () -> giving(DocumentsProvider.sample(type))
+        : null;
   }
 
   private static Intent giving(Uri uri) {

@@ -21,6 +21,7 @@ public final class OtherApps extends Topic {
     picker("Pick image", new Intent(Intent.ACTION_GET_CONTENT).setType("image/*"), IMAGE);
     picker("Pick contact", new Intent(Intent.ACTION_PICK, Contacts.CONTENT_URI), CONTACT);
     picker("Take photo", new Intent(MediaStore.ACTION_IMAGE_CAPTURE), PHOTO);
+    picker("Pick place", new Intent(Intent.ACTION_PICK, Uri.parse("geo:0,0")), IMAGE);
     button("View page", () -> startActivity(page));
     button("Share text", () -> startActivity(Intent.createChooser(text, "Share")));
     query("Has browser", () -> page.resolveActivity(getPackageManager()) != null);
