@@ -59,7 +59,7 @@ def explore(app: list[str], out: Path) -> list[Reading]:
 def measure(name: str, app: list[str]) -> None:
     with tempfile.TemporaryDirectory() as out:
         readings = explore(app, Path(out))
-        [trace] = Path(out, "traces").iterdir()
+        [trace] = Path(out, "traces").glob("*.jsonl")
         events = [json.loads(line) for line in trace.read_text().splitlines()]
     steps = [event for event in events if event["type"] == "step"]
     # A step lasts until the next begins: its action, the app's 800 ms, the dump and the screenshot.

@@ -98,8 +98,9 @@ pub fn deep_links_open_their_activity(probe: &mut Probe) {
 }
 
 pub fn another_app_is_a_stand_in_and_a_picker_returns_a_sample(probe: &mut Probe) {
-    probe.start("otherapps").tap("Has browser").tap("Unknown action").shows(&[
+    probe.start("otherapps").tap("Has browser").tap("Searchable").tap("Unknown action").shows(&[
         "has browser: true",
+        "searchable: []",
         "unknown action: failed with android.content.ActivityNotFoundException…",
     ]);
     for button in ["View page", "Share text", "Pick place"] {

@@ -17,7 +17,7 @@ import org.robolectric.util.ReflectionHelpers;
 
 /**
  * Services that every phone has, and that here have nothing to offer. Each answers with no, zero or
- * an empty list. Without one, {@code getSystemService} would give the app a null.
+ * an empty list. Without one, the app would get a null for the service or for its answers.
  */
 public final class IdleServices {
   private static final Map<String, Class<? extends IInterface>> SERVICES =
@@ -27,6 +27,7 @@ public final class IdleServices {
               android.media.projection.IMediaProjectionManager.class),
           Map.entry(Context.NOTIFICATION_SERVICE, android.app.INotificationManager.class),
           Map.entry(Context.PRINT_SERVICE, android.print.IPrintManager.class),
+          Map.entry(Context.SEARCH_SERVICE, android.app.ISearchManager.class),
           Map.entry(Context.URI_GRANTS_SERVICE, android.app.IUriGrantsManager.class),
           Map.entry(Context.WALLPAPER_SERVICE, android.app.IWallpaperManager.class));
 

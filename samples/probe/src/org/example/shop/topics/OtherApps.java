@@ -1,5 +1,6 @@
 package org.example.shop.topics;
 
+import android.app.SearchManager;
 import android.content.Intent;
 import android.graphics.Bitmap;
 import android.net.Uri;
@@ -25,6 +26,7 @@ public final class OtherApps extends Topic {
     button("View page", () -> startActivity(page));
     button("Share text", () -> startActivity(Intent.createChooser(text, "Share")));
     query("Has browser", () -> page.resolveActivity(getPackageManager()) != null);
+    query("Searchable", () -> getSystemService(SearchManager.class).getSearchablesInGlobalSearch());
     query(
         "Unknown action",
         () -> {
