@@ -196,7 +196,7 @@ fn tables_and_json_are_as_documented() {
     let leased = fleet.wait_for_states("a", &["leased"]);
     assert_eq!(
         keys(&leased[0]),
-        "abis api_level battery_percent campaign host labels model quarantine serial \
+        "abis api_level battery_percent campaign host jvm labels model quarantine serial \
          simulated_app state temperature_celsius"
     );
     assert_eq!((&leased[0]["labels"], text(&leased[0]["simulated_app"])), (&json!(["a"]), SHOP));
