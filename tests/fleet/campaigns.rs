@@ -214,8 +214,8 @@ fn tables_and_json_are_as_documented() {
     for campaign in [running, cancelled, watched, fleet.desk.json(&format!("fetch {id} --json"))] {
         assert_eq!(
             keys(&campaign),
-            "activities crashes elapsed_ms ending id note package phase phones priority seed \
-             states steps submitted team verdict"
+            "activities code crashes elapsed_ms ending id jvm note package phase phones priority \
+             seed states steps submitted team verdict"
         );
     }
 }
