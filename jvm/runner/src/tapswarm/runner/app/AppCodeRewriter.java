@@ -4,9 +4,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.MethodVisitor;
@@ -48,19 +45,7 @@ final class AppCodeRewriter {
 
   /** No change needs more stack, which ASM could not work out for classes without frames. */
   private static byte[] rewrite(byte[] original, boolean checksFlag) {
-    ClassReader reader = new ClassReader(original);
-    ClassWriter writer = new ClassWriter(reader, 0);
-    reader.accept(
-        new ClassVisitor(Opcodes.ASM9, writer) {
-          @Override
-          public MethodVisitor visitMethod(
-              int access, String name, String descriptor, String signature, String[] thrown) {
-            return new Rewriter(
-                super.visitMethod(access, name, descriptor, signature, thrown), checksFlag);
-          }
-        },
-        0);
-    return writer.toByteArray();
+    return ClockCalls.rewriteMethods(original, next -> new Rewriter(next, checksFlag));
   }
 
   private static final class Rewriter extends ClockCalls {

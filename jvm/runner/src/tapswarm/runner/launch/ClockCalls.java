@@ -1,5 +1,9 @@
 package tapswarm.runner.launch;
 
+import java.util.function.UnaryOperator;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
@@ -17,6 +21,22 @@ public class ClockCalls extends MethodVisitor {
 
   static boolean isClockReading(String name) {
     return name.equals("nanoTime") || name.equals("currentTimeMillis");
+  }
+
+  /** Passes each method of a class through a visitor. Frames and stack sizes stay as they are. */
+  public static byte[] rewriteMethods(byte[] original, UnaryOperator<MethodVisitor> rewriter) {
+    ClassReader reader = new ClassReader(original);
+    ClassWriter writer = new ClassWriter(reader, 0);
+    reader.accept(
+        new ClassVisitor(Opcodes.ASM9, writer) {
+          @Override
+          public MethodVisitor visitMethod(
+              int access, String name, String descriptor, String signature, String[] thrown) {
+            return rewriter.apply(super.visitMethod(access, name, descriptor, signature, thrown));
+          }
+        },
+        0);
+    return writer.toByteArray();
   }
 
   @Override

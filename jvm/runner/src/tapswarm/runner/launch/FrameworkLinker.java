@@ -4,9 +4,6 @@ import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
@@ -57,19 +54,7 @@ record FrameworkLinker(ClassLoader sandbox, ShadowSelection shadows)
       return null;
     }
     boolean isShadowed = shadows.isShadowed(name);
-    ClassReader reader = new ClassReader(bytes);
-    ClassWriter writer = new ClassWriter(reader, 0);
-    reader.accept(
-        new ClassVisitor(Opcodes.ASM9, writer) {
-          @Override
-          public MethodVisitor visitMethod(
-              int access, String method, String descriptor, String signature, String[] thrown) {
-            return new Linker(
-                super.visitMethod(access, method, descriptor, signature, thrown), isShadowed);
-          }
-        },
-        0);
-    return writer.toByteArray();
+    return ClockCalls.rewriteMethods(bytes, next -> new Linker(next, isShadowed));
   }
 
   private static final class Linker extends ClockCalls {
