@@ -53,13 +53,13 @@ test: tools ## every test
 	$(WITH_JVM) cargo test --workspace --locked --no-fail-fast -- $(WITH_CORPUS)
 	$(TOOLS)/python -m pytest --quiet tests/translation
 	$(TOOLS)/python -m pytest --quiet tests/deploy
-	$(TOOLS)/python -m soak --short
+	$(TOOLS)/python -m tests.soak --short
 
-lint: tools fuzz/Cargo.lock ## rustfmt, clippy, cargo-deny, ruff, mypy, google-java-format, javac and ktlint
+lint: tools tests/fuzz/Cargo.lock ## rustfmt, clippy, cargo-deny, ruff, mypy, google-java-format, javac and ktlint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
-	cargo fmt --manifest-path fuzz/Cargo.toml --check
-	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
+	cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
+	cargo clippy --manifest-path tests/fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
 	.tools/deny/bin/cargo-deny --locked check licenses bans sources
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check
@@ -71,20 +71,20 @@ lint: tools fuzz/Cargo.lock ## rustfmt, clippy, cargo-deny, ruff, mypy, google-j
 format: ## rewrites the Rust, Python, Java and Kotlin as `make lint` wants it
 	scripts/tools.sh python
 	cargo fmt --all
-	cargo fmt --manifest-path fuzz/Cargo.toml
+	cargo fmt --manifest-path tests/fuzz/Cargo.toml
 	$(TOOLS)/ruff format
 	scripts/format.sh
 
-fuzz: fuzz/Cargo.lock ## each parser under libFuzzer; ONLY=logcat picks one, and FUZZ_SECONDS=300 is the time for each
+fuzz: tests/fuzz/Cargo.lock ## each parser under libFuzzer; ONLY=logcat picks one, and FUZZ_SECONDS=300 is the time for each
 	scripts/tools.sh fuzz
 	scripts/fuzz.sh $(or $(FUZZ_SECONDS),300) $(ONLY)
 
 # The targets run on the versions that are shipped.
-fuzz/Cargo.lock: Cargo.lock
+tests/fuzz/Cargo.lock: Cargo.lock
 	cp $< $@
 
 bench: jvm tools ## the figures in docs/benchmarks.md; ONLY=speed picks a part
 	$(WITH_JVM) $(TOOLS)/python -m bench $(ONLY)
 
 soak: build tools ## half an hour of faults on 500 simulated phones; SEED=2 picks other faults
-	$(TOOLS)/python -m soak $(if $(SEED),--seed $(SEED))
+	$(TOOLS)/python -m tests.soak $(if $(SEED),--seed $(SEED))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rig import paths
+from tests.rig import paths
 
 ROOT = paths.ROOT
 TAPSWARM = paths.RELEASE_BINARY

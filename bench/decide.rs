@@ -6,8 +6,8 @@ use std::{env, fs};
 
 use serde_json::json;
 use tapswarm_core::{Abstraction, Screen, StrategyName};
-use tapswarm_graph::{Change, Destination, Graph};
-use tapswarm_strategies::{Briefing, View, new_strategy, permits};
+use tapswarm_graph::{Change, Destination};
+use tapswarm_strategies::{Setup, View, new_graph, permits, registration};
 
 const ROUNDS: usize = 9;
 const ROUND: Duration = Duration::from_millis(400);
@@ -41,10 +41,9 @@ fn main() {
 
 /// Starts on an empty graph, where every action is untried and has to be ranked.
 fn explore(dumps: &[String], seed: u64) {
-    let (mut graph, mut strategy) = (
-        Graph::default(),
-        new_strategy(StrategyName::Fastbot, Briefing::new(&Default::default(), seed)),
-    );
+    let fastbot = registration(StrategyName::Fastbot).expect("it is a strategy");
+    let mut strategy = (fastbot.build)(Setup { settings: &Default::default(), seed, strings: &[] });
+    let mut graph = new_graph(Default::default());
     let mut previous = None;
     for dump in dumps {
         let screen = Screen::parse(black_box(dump)).expect("every dump parses");

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bench.common import ROOT, campaign, heading, row, spread
 from bench.fleet_rig import fleet, steps_of
-from rig.process import Process
+from tests.rig.process import Process
 
 APP = ROOT / "apps/synthetic-4000.json.xz"
 # Loading a larger model leaves so much free heap that the phones' memory would not show.

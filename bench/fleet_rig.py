@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from bench.common import TAPSWARM
-from rig.process import Process, free_port, wait_until
-from rig.servers import REDIS_READY, redis_command
+from tests.rig.process import Process, free_port, wait_until
+from tests.rig.servers import REDIS_READY, redis_command
 
 
 @dataclass(frozen=True)

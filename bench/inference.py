@@ -11,9 +11,9 @@ from pathlib import Path
 
 from bench.common import NEEDS_CORPUS, ROOT, TAPSWARM, app_model, heading, row
 from bench.fleet_rig import fleet
-from rig.paths import ONNXRUNTIME
-from rig.process import Process, free_port
-from rig.servers import KAFKA_READY, kafka_command
+from tests.rig.paths import ONNXRUNTIME
+from tests.rig.process import Process, free_port
+from tests.rig.servers import KAFKA_READY, kafka_command
 
 TORCH_PYTHON = ROOT / ".tools/training/bin/python"
 PHONES = 500

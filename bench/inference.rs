@@ -14,10 +14,10 @@ use prost::Message as _;
 use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::{ClientConfig, Message as _, Offset, TopicPartitionList};
 use serde_json::{Value, json};
-use tapswarm_advisor::Models;
 use tapswarm_core::ModelName;
 use tapswarm_inference::{OnnxRuntime, Provider, Responder};
 use tapswarm_kafka::wire::{self, InferenceRequest};
+use tapswarm_mubot::Models;
 use tapswarm_mubot::Request;
 use tapswarm_mubot::features::Sketch;
 

@@ -9,7 +9,7 @@ use tapswarm_core::{Action, DriverChoice, Exploration, Screen, StrategyName, Swa
 use tapswarm_graph::{Change, Destination, Graph, Slot};
 use tapswarm_phone::{App, Phone, Preparation, Rack};
 use tapswarm_simulator::{AppModel, SimulatedRack};
-use tapswarm_strategies::{Briefing, Choice, Strategy, View, new_strategy};
+use tapswarm_strategies::{Choice, Setup, Strategy, View, new_graph, registration};
 
 const PHONES: usize = 50;
 const STEPS: u64 = 900;
@@ -27,6 +27,7 @@ async fn main() -> anyhow::Result<()> {
     let model = Arc::new(AppModel::load(path.as_ref())?);
     let app = App { package: model.package().clone(), apks: Vec::new() };
     let settings = Exploration { without: [SwarmPart::Model].into(), ..Exploration::default() };
+    let swarm = registration(StrategyName::Swarm).expect("it is a strategy");
     let (rack, mut players, mut home) = (SimulatedRack::new(model, PHONES), Vec::new(), None);
     for (seed, attached) in (0..).zip(rack.list().await?) {
         let mut phone = rack.open(&attached.serial).await?;
@@ -37,10 +38,10 @@ async fn main() -> anyhow::Result<()> {
             seed,
         };
         home = phone.prepare(&app, &preparation).await?.home_package;
-        let strategy = new_strategy(StrategyName::Swarm, Briefing::new(&settings, seed));
+        let strategy = (swarm.build)(Setup { settings: &settings, seed, strings: &[] });
         players.push(Player { phone, strategy, pending: None, spent: 0 });
     }
-    let (mut graph, mut times) = (Graph::default(), Vec::<Duration>::new());
+    let (mut graph, mut times) = (new_graph(Arc::default()), Vec::<Duration>::new());
     for step in 0..STEPS {
         for player in players.iter_mut().filter(|player| player.spent <= step) {
             let seen = player.phone.observe().await?;
@@ -57,7 +58,7 @@ async fn main() -> anyhow::Result<()> {
                     if outside.map(|it| it.package) == home { Action::Launch } else { Action::Back }
                 }
             };
-            player.strategy.notice(&action);
+            player.strategy.notice(&action, None);
             player.phone.perform(&action).await?;
             player.spent += action.cost();
         }

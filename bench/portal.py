@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.common import ROOT, TAPSWARM, heading, row, spread
-from rig.process import Process, free_port
+from tests.rig.process import Process, free_port
 
 TAPS = 41
 # Taps the middle of the screen, and waits until the next picture has been painted.

@@ -9,7 +9,7 @@ from http.client import HTTPConnection
 from bench.common import TAPSWARM, heading, row
 from bench.fleet import NO_TRIAGE, SMALL_APP, cpu_seconds
 from bench.fleet_rig import Fleet, fleet
-from rig.process import Process, wait_until
+from tests.rig.process import Process, wait_until
 
 PHONES_PER_HOST = 100
 PHONES_PER_CAMPAIGN = 200

@@ -6,9 +6,9 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
-use tapswarm_advisor::RtenRuntime;
 use tapswarm_dataset::{Exporter, Trace, read_screens, read_trace, trace_files};
 use tapswarm_inference::{OnnxRuntime, Provider};
+use tapswarm_mubot::RtenRuntime;
 use tapswarm_mubot::{Bundle, Prediction, Predictor};
 use tapswarm_testkit::{corpus, onnxruntime, project_root};
 

@@ -3,7 +3,7 @@
 import socket
 import struct
 
-from rig.process import PATIENCE_SECONDS, Process
+from tests.rig.process import PATIENCE_SECONDS, Process
 
 # The command, two arguments, the payload's length and sum, and the command inverted.
 HEADER = struct.Struct("<6I")

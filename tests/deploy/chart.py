@@ -4,7 +4,7 @@ import json
 
 import yaml
 
-from rig.paths import ROOT
+from tests.rig.paths import ROOT
 
 from .tools import DEPLOY_TOOLS, run
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import requests
 import yaml
 
-from rig.process import Process, free_port, wait_until
+from tests.rig.process import Process, free_port, wait_until
 
 from .chart import CHART, RELEASE, helm, parse
 from .servers import answers, certificates

@@ -4,7 +4,7 @@ import json
 import os
 import re
 
-from rig.paths import ONNXRUNTIME, ROOT, TOOLS
+from tests.rig.paths import ONNXRUNTIME, ROOT, TOOLS
 
 from .tools import TAPSWARM, run
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 
 import requests
 
-from rig.process import free_port, wait_until
+from tests.rig.process import free_port, wait_until
 
 from . import image
 from .chart import NAMESPACE, WORKLOADS, containers, of_kind, selects

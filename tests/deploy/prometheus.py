@@ -5,8 +5,8 @@ import re
 
 import requests
 
-from rig.paths import TOOLS
-from rig.process import Process, free_port
+from tests.rig.paths import TOOLS
+from tests.rig.process import Process, free_port
 
 from .chart import NAMESPACE, of_kind
 

@@ -5,8 +5,8 @@ import re
 import signal
 from pathlib import Path
 
-from rig.paths import TOOLS
-from rig.process import PATIENCE_SECONDS, Process
+from tests.rig.paths import TOOLS
+from tests.rig.process import PATIENCE_SECONDS, Process
 
 from .tools import run
 

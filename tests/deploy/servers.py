@@ -7,9 +7,9 @@ from pathlib import Path
 
 import requests
 
-from rig.paths import ROOT, TOOLS
-from rig.process import Process, free_port, wait_until
-from rig.servers import KAFKA_READY, REDIS_READY, kafka_command, redis_command
+from tests.rig.paths import ROOT, TOOLS
+from tests.rig.process import Process, free_port, wait_until
+from tests.rig.servers import KAFKA_READY, REDIS_READY, kafka_command, redis_command
 
 from .tools import DEPLOY_TOOLS, TAPSWARM, run
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rig.paths import ROOT, TOOLS
+from tests.rig.paths import ROOT, TOOLS
 
 from .chart import NAMESPACE, alert_rules, panels, render
 from .tools import run

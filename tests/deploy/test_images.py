@@ -9,8 +9,8 @@ from functools import partial
 
 import pytest
 
-from rig.paths import ROOT
-from rig.process import free_port, wait_until
+from tests.rig.paths import ROOT
+from tests.rig.process import free_port, wait_until
 
 from . import image
 from .chart import containers, templates

@@ -11,8 +11,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from rig.paths import TOOLS
-from rig.process import wait_until
+from tests.rig.paths import TOOLS
+from tests.rig.process import wait_until
 
 from .adb_key import key_offered_by
 from .chart import alert_rules, find, of_kind, panels, render

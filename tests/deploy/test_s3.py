@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from rig.process import Process, free_port, wait_until
-from rig.servers import REDIS_READY, redis_command
+from tests.rig.process import Process, free_port, wait_until
+from tests.rig.servers import REDIS_READY, redis_command
 
 from .servers import S3
 from .tools import TAPSWARM, run

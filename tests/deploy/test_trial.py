@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from rig.process import wait_until
+from tests.rig.process import wait_until
 
 from . import image
 from .chart import render

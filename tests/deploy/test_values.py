@@ -6,7 +6,7 @@ import tomllib
 import pytest
 import yaml
 
-from rig.paths import ROOT
+from tests.rig.paths import ROOT
 
 from .chart import CHART, containers, find, helm, of_kind, render, render_text, selects, templates
 from .kubelet import expand

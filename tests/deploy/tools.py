@@ -4,8 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from rig.paths import DEBUG_BINARY, ROOT
-from rig.process import PATIENCE_SECONDS
+from tests.rig.paths import DEBUG_BINARY, ROOT
+from tests.rig.process import PATIENCE_SECONDS
 
 TAPSWARM = Path(os.environ.get("TAPSWARM_BINARY") or DEBUG_BINARY)
 DEPLOY_TOOLS = ROOT / ".tools/deploy/bin"

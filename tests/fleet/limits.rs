@@ -25,7 +25,7 @@ fn an_apk_over_the_limit_is_refused_and_not_kept() {
     };
     assert_eq!(upload((1 << 20) + 1).unwrap_err().code(), Code::OutOfRange);
     // A zip file is read from its end, so anything may come before it.
-    let apk = AppModel::load(&fleet.desk.path("shop.json")).unwrap().apk();
+    let apk = tapswarm_adbd::apk_of(&AppModel::load(&fleet.desk.path("shop.json")).unwrap());
     fleet.desk.write("large.apk", [vec![0; 8 << 20], apk].concat());
     fleet.desk.run("submit --apk large.apk").expect(2, &["up to 1 MiB", "--max-apk-mib"]);
     assert!(files(&fleet.desk.path("artifacts/v1/apks")).is_empty());

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use tapswarm_adbd::{Fault, RackOptions, TcpRack};
 use tapswarm_core::trace::EndReason;
-use tapswarm_simulator::{AppModel, Fault, RackOptions, TcpRack};
+use tapswarm_simulator::AppModel;
 use tapswarm_testkit::{AdbServer, Process, free_ports, wait_until};
 use tokio::runtime::Runtime;
 

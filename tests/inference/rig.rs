@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use tapswarm_advisor::Advisor;
 use tapswarm_core::ModelName;
 use tapswarm_kafka::{KafkaAdvisor, KafkaSettings};
+use tapswarm_mubot::Advisor;
 use tapswarm_mubot::Request;
 use tapswarm_mubot::features::{Cue, Gesture, GestureKind, Sketch};
 use tapswarm_testkit::{KafkaBroker, Process, onnxruntime, project_root};

@@ -2,8 +2,8 @@
 
 use futures::FutureExt;
 use futures::future::join_all;
-use tapswarm_advisor::{AdviceError, Advisor, LocalAdvisor, Models, RtenRuntime};
 use tapswarm_core::ModelName;
+use tapswarm_mubot::{AdviceError, Advisor, LocalAdvisor, Models, RtenRuntime};
 use tapswarm_mubot::{Bundle, Prediction};
 use tapswarm_testkit::KafkaBroker;
 use tokio::runtime::Runtime;
@@ -81,9 +81,9 @@ pub fn through_kafka(broker: &KafkaBroker) {
     drop(worker);
     let (usual, _inside) = (ModelName::default(), runtime.enter());
     let missed = runtime.block_on(one.predict(&usual, request(1)));
-    assert_eq!(missed, Err(AdviceError::Missed("no answer came within 5000 ms".to_owned())));
+    assert_eq!(missed, Err(AdviceError::Missed("no answer came within 5000 ms".into())));
     let at_once = look_until("no phone waits", || one.predict(&usual, request(1)).now_or_never());
-    assert_eq!(at_once, Err(AdviceError::Missed("no inference worker answers".to_owned())));
+    assert_eq!(at_once, Err(AdviceError::Missed("no inference worker answers".into())));
 }
 
 pub fn answers_resume_on_a_broker_that_lost_its_disk(broker: &mut KafkaBroker) {

@@ -161,7 +161,7 @@ fn a_full_disk_is_cleared(probe: &mut Probe) {
     });
     let limit = only_limit(probe);
     assert!(limit.contains("stored more than 1024 MiB"), "{limit}");
-    assert_eq!(outcome, Err(PhoneError::Failed(limit)));
+    assert_eq!(outcome, Err(PhoneError::failed(limit)));
     probe.is_outside().relaunch("counters").shows(&["file: 0"]);
 }
 

@@ -83,7 +83,7 @@ impl Probe {
     #[track_caller]
     pub fn find(&mut self, what: &str, fits: impl Fn(&Node<'_>) -> bool) -> (Point, String) {
         let observation = self.observe();
-        let screen = observation.screen().expect("the dump is sound");
+        let screen = tapswarm_core::Screen::parse(&observation.xml).expect("the dump is sound");
         let Some((_, node)) = screen.front_nodes().find(|(_, node)| fits(node)) else {
             let texts: Vec<_> = screen.front_nodes().map(|(_, node)| node.text()).collect();
             panic!("no {what:?} in {:?} among {texts:?}; {:?}", observation.activity, self.news());
@@ -157,7 +157,7 @@ impl Probe {
     #[track_caller]
     pub fn is_outside(&mut self) -> &mut Self {
         let observation = self.observe();
-        let screen = observation.screen().expect("the dump is sound");
+        let screen = tapswarm_core::Screen::parse(&observation.xml).expect("the dump is sound");
         assert!(screen.front_package().is_some_and(|front| front != PACKAGE), "{observation:?}");
         self
     }

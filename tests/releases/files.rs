@@ -9,7 +9,7 @@ use tapswarm_graph::Knowledge;
 use tapswarm_kafka::wire::{self, InferenceReply, InferenceRequest};
 use tapswarm_motif::MotifFile;
 use tapswarm_mubot::features::GestureKind;
-use tapswarm_steering::Kit;
+use tapswarm_steering::SteeringFile;
 use tapswarm_testkit::free_port;
 
 use super::frozen::{self, assert_keeps, assert_same_answers, read, read_json};
@@ -69,9 +69,9 @@ fn knowledge_motifs_and_a_kit_are_written_back_whole() {
     assert_keeps(&now, &before, "motifs");
 
     let mut kit = read_json(&desk, "kit.json");
-    assert_keeps(&json!(Kit::parse(kit.to_string().as_bytes()).unwrap()), &kit, "kit");
+    assert_keeps(&json!(SteeringFile::parse(kit.to_string().as_bytes()).unwrap()), &kit, "kit");
     (kit["format"], kit["steering"]) = (json!(99), json!("of another shape"));
-    let refusal = Kit::parse(kit.to_string().as_bytes()).unwrap_err().to_string();
+    let refusal = SteeringFile::parse(kit.to_string().as_bytes()).unwrap_err().to_string();
     assert!(refusal.contains("format 99") && refusal.contains("upgrade"), "{refusal}");
 }
 

@@ -2,7 +2,7 @@
 
 use tapswarm_device::agent::{default_jar_path, fetch};
 
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::runtime::Clock;
 use crate::terminal;
 

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::context::ContextFlags;
 use crate::exit::{Exit, Failure};
 use crate::{
-    agent, client, compare, doctor, fastbot, inspect, jvm, model, motifs, portal, record, replay,
-    results, run, service, settings, setup, sim, terminal,
+    agent, compare, doctor, fastbot, inspect, jvm, model, motifs, portal, record, replay, results,
+    run, setup, sim, terminal,
 };
+use tapswarm_config::ReportFlags;
+use tapswarm_config::settings;
 
 /// Each phone holds a trace and a few sockets, and the usual limit is 1,024.
 const OPEN_FILES: u64 = 65_536;
@@ -40,27 +41,22 @@ enum Command {
     Init(setup::InitArgs),
     /// Check a campaign file, and try its rules on a UI dump
     Check(Box<setup::CheckArgs>),
-    /// Try each phone and service, and say how to mend what fails
+    /// Try each phone and and say how to mend what fails
     Doctor(Box<doctor::Args>),
     /// Run a campaign on this machine's phones, on JVM phones, or on simulated ones
     Run(Box<run::Args>),
     /// Take a crash's steps again, to see whether it is still there, or play a script
     Replay(replay::Args),
+    #[cfg(feature = "fleet")]
     #[command(flatten)]
-    Client(client::Command),
-    /// Serve a fleet: queue campaigns, lease phones and keep results
-    Coordinator(Box<service::coordinator::Args>),
-    /// Offer this machine's phones to a fleet
-    Host(Box<service::host::Args>),
-    /// Answer a fleet's questions to the model, through Kafka
-    Inference(Box<service::inference::Args>),
+    Fleet(crate::fleet::Command),
     /// Build a campaign's results again from its traces
     #[command(after_help = "Example:\n  tapswarm report tapswarm-out")]
     Report {
         /// The results folder, with traces/ in it
         dir: PathBuf,
         #[command(flatten)]
-        context: ContextFlags,
+        inputs: ReportFlags,
     },
     /// Show the coverage and crashes gained and lost between two campaigns
     Compare(compare::Args),
@@ -105,13 +101,17 @@ enum Import {
 }
 
 pub fn execute() -> Result<Exit, Failure> {
-    let matches = settings::apply(Cli::command())?.get_matches();
+    let cli = Cli::command();
+    refuse_missing_feature(&cli)?;
+    let matches = settings::apply(cli)?.get_matches();
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
-    // A service starts its own, as its flags say.
-    if !matches!(command, Command::Coordinator(_) | Command::Host(_) | Command::Inference(_)) {
+    if matches.subcommand_name().and_then(settings::table_of).is_none_or(|table| table == "client")
+    {
+        // A service starts its own, as its flags say.
         terminal::start_log();
     }
     // Either fails only where it makes no difference: a provider is set, or no more can be had.
+    #[cfg(feature = "fleet")]
     #[expect(deprecated, reason = "the alternative, aws-lc, takes minutes to build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let _ = rlimit::increase_nofile_limit(OPEN_FILES);
@@ -122,13 +122,11 @@ pub fn execute() -> Result<Exit, Failure> {
         Command::Doctor(args) => doctor::execute(*args),
         Command::Compare(args) => compare::execute(&args),
         Command::Import(Import::Fastbot(args)) => fastbot::execute(args),
-        Command::Client(command) => client::execute(command),
-        Command::Coordinator(args) => service::coordinator::execute(*args),
-        Command::Host(args) => service::host::execute(*args),
-        Command::Inference(args) => service::inference::execute(*args),
+        #[cfg(feature = "fleet")]
+        Command::Fleet(command) => crate::fleet::execute(command),
         Command::Run(args) => run::execute(*args),
         Command::Replay(args) => replay::execute(args),
-        Command::Report { dir, context } => results::rebuild(&dir, &context.read()?),
+        Command::Report { dir, inputs } => results::rebuild(&dir, &inputs.read()?),
         Command::Portal(command) => portal::execute(command),
         Command::Record(args) => record::execute(args),
         Command::Import(Import::Touches(args)) => record::import(&args),
@@ -144,5 +142,14 @@ pub fn execute() -> Result<Exit, Failure> {
             terminal::print(String::from_utf8_lossy(&script).trim_end())?;
             Ok(Exit::Clean)
         }
+    }
+}
+
+fn refuse_missing_feature(cli: &clap::Command) -> Result<(), Failure> {
+    let name = std::env::args_os().nth(1).unwrap_or_default().display().to_string();
+    match settings::table_of(&name).filter(|_| cli.find_subcommand(&name).is_none()) {
+        Some("inference") => Err(Failure::lacks_feature("kafka")),
+        Some(_) => Err(Failure::lacks_feature("fleet")),
+        None => Ok(()),
     }
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::context::read_baseline;
 use crate::exit::{Exit, Failure};
 use crate::terminal;
+use tapswarm_config::read_baseline;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tapswarm compare main-results tapswarm-out")]

@@ -1,30 +1,27 @@
 //! `tapswarm doctor`: tries the phones and the services, and says how to mend what fails.
 
+use std::error::Error;
 use std::fmt::Display;
 use std::path::PathBuf;
 
 use futures::future::join_all;
 use serde_json::json;
-use tapswarm_advisor::{Models, RtenRuntime};
-use tapswarm_coordinator::ObjectArtifacts;
-use tapswarm_core::Serial;
+use tapswarm_core::{Serial, explain};
 use tapswarm_device::agent::default_jar_path;
 use tapswarm_device::{AdbRack, Finding};
-use tapswarm_kafka::Cluster;
+use tapswarm_mubot::{Models, RtenRuntime};
 use tapswarm_phone::{Attached, Connection, Rack};
 use uuid::Uuid;
 
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::jvm::JvmArgs;
 use crate::runtime::Clock;
-use crate::service::{KafkaArgs, RedisArgs};
-use crate::settings::SettingsFile;
 use crate::terminal;
+use tapswarm_config::settings::SettingsFile;
 
 const WITHOUT_PHONES: &str = "to check JVM phones in their place, give --jvm";
 
 #[derive(clap::Args)]
-#[command(mut_arg("redis", |flag| flag.default_value("").hide_default_value(true)))]
 #[command(after_help = "\
 Services are checked where a flag, its variable or the settings file names them. JVM phones are
 checked once `tapswarm jvm fetch` has been run, and with --jvm.
@@ -41,9 +38,6 @@ pub struct Args {
     /// Check JVM phones, and of adb's only those that --serial names
     #[arg(long, env = "TAPSWARM_JVM")]
     jvm: bool,
-    /// The object store: a folder or s3://BUCKET/PREFIX
-    #[arg(long, value_name = "DIR_OR_URL", env = "TAPSWARM_ARTIFACTS")]
-    artifacts: Option<String>,
     /// A trained model to load beside the starter; repeat it for more
     #[arg(long, value_name = "FILE")]
     bundle: Vec<PathBuf>,
@@ -52,10 +46,9 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     _settings: SettingsFile,
+    #[cfg(feature = "fleet")]
     #[command(flatten)]
-    redis: RedisArgs,
-    #[command(flatten)]
-    kafka: KafkaArgs,
+    services: crate::fleet::doctor::Services,
     #[command(flatten)]
     confinement: JvmArgs,
 }
@@ -71,7 +64,11 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         if args.jvm || (jvm.runtime.exists() && !args.no_phones) {
             subjects.push(("JVM phones".to_owned(), tapswarm_jvm::examine(&jvm).await));
         }
-        subjects.push(("services".to_owned(), services(&args).await?));
+        let models = Models::load(&args.bundle, RtenRuntime::start);
+        let services = [finding("model", models, "it loads", "give a bundle that training wrote")];
+        #[cfg(feature = "fleet")]
+        let services = [&services[..], &args.services.examine().await?].concat();
+        subjects.push(("services".to_owned(), Vec::from_iter(services)));
         Ok(subjects)
     })?;
     let (mut lines, mut rows, mut is_well) = (Vec::new(), Vec::new(), true);
@@ -128,49 +125,12 @@ async fn phones(wanted: &[Serial]) -> Result<Vec<Subject>, Failure> {
     Ok(subjects)
 }
 
-async fn services(args: &Args) -> Result<Vec<Finding>, Failure> {
-    fn finding<T>(
-        check: &'static str,
-        result: Result<T, impl Into<anyhow::Error>>,
-        well: &str,
-        fix: &str,
-    ) -> Finding {
-        (
-            check,
-            result.map(|_| well.to_owned()).map_err(|error| format!("{:#}; {fix}", error.into())),
-        )
-    }
-    let models = Models::load(&args.bundle, RtenRuntime::start);
-    let mut findings =
-        vec![finding("model", models, "it loads", "give a bundle that training wrote")];
-    if args.redis.is_given() {
-        let redis = args.redis.open()?;
-        let mut found =
-            finding("redis", redis.check().await, "it answers", "check --redis and its password");
-        if let Ok(detail) = &mut found.1 {
-            detail.extend(redis.warnings().await.iter().map(|warning| format!("; but {warning}")));
-        }
-        findings.push(found);
-    }
-    if let Some(settings) = args.kafka.settings()? {
-        let cluster = tokio::task::spawn_blocking(|| Cluster::connect(settings).map(drop))
-            .await
-            .or_trouble()?;
-        findings.push(finding(
-            "kafka",
-            cluster,
-            "its topics are there",
-            "check --kafka and its login",
-        ));
-    }
-    if let Some(location) = &args.artifacts {
-        let store = async { ObjectArtifacts::open(location)?.check().await }.await;
-        findings.push(finding(
-            "artifacts",
-            store,
-            "it can be used",
-            "check --artifacts and the right to write there",
-        ));
-    }
-    Ok(findings)
+pub fn finding<T>(
+    check: &'static str,
+    result: Result<T, impl Error>,
+    well: &str,
+    fix: &str,
+) -> Finding {
+    let result = result.map_err(|error| format!("{}; {fix}", explain(&error)));
+    (check, result.map(|_| well.to_owned()))
 }

@@ -4,6 +4,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
+use tapswarm_config::ConfigError;
+use tapswarm_core::explain;
+
 use crate::terminal;
 
 /// Parsers quote what they refuse, and one line of it can be a whole file.
@@ -43,18 +46,31 @@ impl Failure {
         Self { exit: Exit::Trouble, error: anyhow::anyhow!("{message}") }
     }
 
+    pub fn lacks_feature(feature: &str) -> Self {
+        Self::bad_input(format_args!(
+            "this tapswarm was built without the Cargo feature `{feature}`; `make build` builds all of it"
+        ))
+    }
+
     /// Adds a line of advice, unless the input is to blame.
     pub fn advising(self, advice: &str) -> Self {
         match self.exit {
-            Exit::Trouble => Self::trouble(format!("{:#}\n{advice}", self.error)),
+            Exit::Trouble => Self::trouble(format!("{}\n{advice}", explain(&*self.error))),
             _ => self,
         }
     }
 
     pub fn report(self) -> Exit {
-        let lines: Vec<_> = format!("{:#}", self.error).lines().map(abridged).collect();
+        let lines: Vec<_> = explain(&*self.error).lines().map(abridged).collect();
         terminal::tell_error(lines.join("\n"));
         self.exit
+    }
+}
+
+impl From<ConfigError> for Failure {
+    fn from(error: ConfigError) -> Self {
+        let is_trouble = matches!(error, ConfigError::NoTemporaryFile(_));
+        Self { exit: if is_trouble { Exit::Trouble } else { Exit::BadInput }, error: error.into() }
     }
 }
 
@@ -68,14 +84,14 @@ fn abridged(line: &str) -> String {
     format!("{} … {}", &line[..head], &line[tail..])
 }
 
-pub trait Blame<T> {
+pub trait OrFailure<T> {
     fn or_bad_input(self) -> Result<T, Failure>;
     fn or_trouble(self) -> Result<T, Failure>;
     /// Blames what a file holds.
     fn or_bad_file(self, path: &Path) -> Result<T, Failure>;
 }
 
-impl<T, E: Into<anyhow::Error>> Blame<T> for Result<T, E> {
+impl<T, E: Into<anyhow::Error>> OrFailure<T> for Result<T, E> {
     fn or_bad_input(self) -> Result<T, Failure> {
         self.map_err(|error| Failure { exit: Exit::BadInput, error: error.into() })
     }

@@ -8,8 +8,9 @@ use anyhow::Context as _;
 use tapswarm_core::Package;
 use tapswarm_fastbot::{Import, known_files};
 
-use crate::exit::{Blame, Exit, Failure};
-use crate::{setup, terminal, text_file};
+use crate::exit::{Exit, Failure, OrFailure};
+use crate::{setup, terminal};
+use tapswarm_config::text_file;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tapswarm import fastbot fastbot-config -p com.example.app")]

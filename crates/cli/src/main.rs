@@ -1,14 +1,13 @@
 //! The `tapswarm` command.
 
 mod agent;
-mod campaign;
-mod client;
 mod commands;
 mod compare;
-mod context;
 mod doctor;
 mod exit;
 mod fastbot;
+#[cfg(feature = "fleet")]
+mod fleet;
 mod inspect;
 mod jvm;
 mod model;
@@ -21,12 +20,9 @@ mod replay;
 mod results;
 mod run;
 mod runtime;
-mod service;
-mod settings;
 mod setup;
 mod sim;
 mod terminal;
-mod text_file;
 
 fn main() {
     jvm::confine_if_asked();

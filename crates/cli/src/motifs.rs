@@ -1,17 +1,16 @@
 //! `tapswarm motifs`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 use indicatif::ProgressBar;
-use tapswarm_core::{Event, MAX_MOTIF_EVENTS, MAX_MOTIFS, Motif, seeded};
+use tapswarm_core::{Event, MAX_MOTIF_EVENTS, MAX_MOTIFS, seeded};
 use tapswarm_dataset::{Trace, read_trace, trace_files};
 use tapswarm_motif::{Alphabet, MotifFile, Settings, mine, shortest_transitions};
 
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::terminal::{self, BARS};
-use crate::text_file;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -59,11 +58,6 @@ pub struct MineArgs {
     generations: usize,
     #[arg(long, value_name = "K", default_value_t)]
     seed: u64,
-}
-
-pub fn read(path: &Path) -> Result<Vec<Motif>, Failure> {
-    let file = text_file::read(path, 1)?.parse().map(MotifFile::into_motifs);
-    file.or_bad_file(path)
 }
 
 pub fn execute(Command::Mine(args): Command) -> Result<Exit, Failure> {

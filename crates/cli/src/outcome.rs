@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tapswarm_fleet::{CampaignStatus, Ending, JvmSummary};
+use tapswarm_protocol::{CampaignStatus, Ending, JvmSummary};
 use tapswarm_report::{ReplaySummary, Summary, Verdict};
 
 use crate::exit::{Exit, Failure};

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tapswarm_fleet::{CampaignStatus, Phase};
+use tapswarm_protocol::{CampaignStatus, Phase};
 
 use crate::terminal::{self, BARS};
 

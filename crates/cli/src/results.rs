@@ -9,11 +9,10 @@ use tapswarm_report::{
     BASELINE_FILE, COVERAGE_FOLDER, HOTSPOTS_FILE, ReportError, SCRIPTS_FOLDER, Summary,
 };
 
-use crate::context::Context;
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::{outcome, terminal};
+use tapswarm_config::ReportInputs;
 
-pub const DEFAULT_FOLDER: &str = "tapswarm-out";
 const RESULTS: [&str; 10] = [
     "report.json",
     "report.html",
@@ -50,10 +49,10 @@ fn usable(dir: &Path, change: io::Result<()>) -> Result<(), Failure> {
         .or_bad_input()
 }
 
-pub fn build(dir: &Path, context: &Context) -> Result<Summary, Failure> {
+pub fn build(dir: &Path, inputs: &ReportInputs) -> Result<Summary, Failure> {
     // A folder that was named by mistake is left as it is.
     if dir.join(TRACES_FOLDER).is_dir() {
-        context.keep(dir)?;
+        inputs.keep(dir).or_trouble()?;
     }
     match tapswarm_report::write(dir) {
         Err(error @ ReportError::Write { .. }) => Err(error).or_trouble(),
@@ -61,8 +60,8 @@ pub fn build(dir: &Path, context: &Context) -> Result<Summary, Failure> {
     }
 }
 
-pub fn rebuild(dir: &Path, context: &Context) -> Result<Exit, Failure> {
-    let summary = build(dir, context)?;
+pub fn rebuild(dir: &Path, inputs: &ReportInputs) -> Result<Exit, Failure> {
+    let summary = build(dir, inputs)?;
     outcome::present(&summary, Some(dir))?;
     outcome::verdict(&summary)
 }

@@ -1,9 +1,12 @@
-//! The clock that a command runs on, and the signals that stop it.
+//! The clock that a command runs on, the address that it listens on, and the signals that stop it.
 
+use std::net::{SocketAddr, ToSocketAddrs};
+
+use anyhow::Context;
 use tokio::runtime::Builder;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use crate::exit::{Blame, Failure};
+use crate::exit::{Failure, OrFailure};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Clock {
@@ -51,4 +54,8 @@ impl Signals {
             _ = self.terminate.recv() => Interruption::Terminated,
         }
     }
+}
+
+pub fn socket_address(text: &str) -> anyhow::Result<SocketAddr> {
+    text.to_socket_addrs()?.next().context("the name has no address")
 }

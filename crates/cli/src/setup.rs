@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Context as _;
 use schemars::generate::SchemaSettings;
 use tapswarm_core::{Component, Package};
-use tapswarm_steering::{Rule, Scene, Steering};
+use tapswarm_steering::{Rule, RuleScreen, Steering};
 
-use crate::campaign::{CampaignArgs, CampaignOptions};
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::progress::counted;
-use crate::text_file::MAX_RULES_MIB;
-use crate::{terminal, text_file};
+use crate::terminal;
+use tapswarm_config::ConfigError;
+use tapswarm_config::text_file;
+use tapswarm_config::text_file::MAX_RULES_MIB;
+use tapswarm_config::{CampaignArgs, CampaignOptions};
 
 pub const DEFAULT_FILE: &str = "tapswarm.toml";
 const SCHEMA_FILE: &str = "tapswarm.schema.json";
@@ -94,11 +96,11 @@ pub fn init(args: InitArgs) -> Result<Exit, Failure> {
 
 pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
     let options = args.campaign.or_file(Path::new(DEFAULT_FILE)).load()?;
-    let package = options.read_app()?.package.ok_or_else(CampaignOptions::no_app)?;
+    let package = options.read_app()?.package.ok_or(ConfigError::NoApp)?;
     let mut spec = options.spec(package.clone(), options.fleet.min_phones.unwrap_or(1))?;
     options.fleet.apply(&mut spec);
     spec.validate().or_bad_input()?;
-    let steering = options.pack(&mut spec, &options.read_context()?)?.steering;
+    let steering = options.pack(&mut spec, &options.read_report_inputs()?)?.steering;
     let mut lines = vec![format!(
         "the campaign is sound: {package}, {}, {}, {}",
         counted(steering.rules().count() as u64, "rule", "rules"),
@@ -108,28 +110,32 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
     if let Some(path) = &args.screen {
         let activity = args.activity.map(|class| Component { package: package.to_string(), class });
         lines.extend(text_file::with_screen(path, |screen| {
-            let scene = Scene::new(screen, activity.as_ref());
+            let scene = RuleScreen::new(screen, activity.as_ref());
             let found = try_on(&steering, &scene, &package);
             if scene.is_too_costly() {
-                Err(Failure::bad_input(Scene::TOO_COSTLY))
+                Err(Failure::bad_input(RuleScreen::TOO_COSTLY))
             } else {
                 Ok(found)
             }
-        })?);
+        })??);
     }
     terminal::print(lines.join("\n")).map(|()| Exit::Clean)
 }
 
-fn try_on(steering: &Steering, scene: &Scene<'_>, package: &Package) -> Vec<String> {
+fn try_on(steering: &Steering, scene: &RuleScreen<'_>, package: &Package) -> Vec<String> {
     let found = steering.judge(scene, package, &[].into());
     let is_due = |&at: &usize| steering.script[at].when.as_ref().is_some_and(|it| it.holds(scene));
     let rules = (0..steering.script.len()).filter(is_due).map(Rule::Script).chain(found.matched);
     let mut lines: Vec<_> =
         rules.map(|rule| format!("matches: {}", steering.describe(rule))).collect();
     lines.extend(
-        found.ruling.barred.iter().map(|&area| format!("barred: {:?}", <[i32; 4]>::from(area))),
+        found
+            .restrictions
+            .barred
+            .iter()
+            .map(|&area| format!("barred: {:?}", <[i32; 4]>::from(area))),
     );
     lines.extend(found.exclusion.map(|_| "this screen would be left at once".to_owned()));
-    lines.extend(found.breaches.into_iter().map(|it| it.crash.stack));
+    lines.extend(found.violations.into_iter().map(|it| it.crash.stack));
     if lines.is_empty() { vec!["no rule matches on this screen".to_owned()] } else { lines }
 }

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Context;
-use tapswarm_simulator::{AppModel, Fault, FaultRate, RackError, RackOptions, TcpRack};
+use tapswarm_adbd::{Fault, FaultRate, RackError, RackOptions, TcpRack, apk_of};
+use tapswarm_simulator::AppModel;
 
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::runtime::{Clock, Signals};
 use crate::terminal;
 
@@ -52,7 +53,7 @@ fn faults_help() -> String {
 pub fn execute(args: Args) -> Result<Exit, Failure> {
     let model = Arc::new(AppModel::load(&args.app).or_bad_input()?);
     if let Some(path) = &args.write_apk {
-        let written = fs::write(path, model.apk());
+        let written = fs::write(path, apk_of(&model));
         written.with_context(|| format!("cannot write {}", path.display())).or_bad_input()?;
     }
     let options = RackOptions {

@@ -8,13 +8,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use indicatif::MultiProgress;
 use tapswarm_telemetry::SPANS;
 use tracing_subscriber::prelude::*;
-use tracing_subscriber::{EnvFilter, Layer, Registry, fmt, registry};
+use tracing_subscriber::{EnvFilter, fmt, registry};
 
-use crate::exit::{Blame, Failure};
+use crate::exit::{Failure, OrFailure};
 
 const LOG_VARIABLE: &str = "TAPSWARM_LOG";
 
-static IS_JSON: AtomicBool = AtomicBool::new(false);
+pub static IS_JSON: AtomicBool = AtomicBool::new(false);
 
 /// Whatever else is written steps around the bars drawn here.
 pub static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -50,34 +50,11 @@ fn harmless(text: impl Display) -> String {
     safe
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum LogFormat {
-    Text,
-    /// One object on each line
-    Json,
-}
-
-type SpanLayer = Box<dyn Layer<Registry> + Send + Sync>;
-
 /// For a command, whose log has no times, and none of the coordinator's bookkeeping.
 pub fn start_log() {
-    let filter = filter("warn,tapswarm=info,tapswarm_coordinator=warn", false);
+    let filter = log_filter("warn,tapswarm=info,tapswarm_coordinator=warn", false);
     let log = fmt::layer().with_writer(|| AroundBars).with_ansi(has_colours()).with_target(false);
     registry().with(filter).with(log.without_time()).init();
-}
-
-pub fn start_service_log(format: LogFormat, spans: Option<SpanLayer>) {
-    let log = fmt::layer().with_writer(io::stderr);
-    let log = match format {
-        LogFormat::Text => log.with_ansi(has_colours()).with_target(false).boxed(),
-        LogFormat::Json => {
-            log.json().flatten_event(true).with_current_span(false).with_span_list(false).boxed()
-        }
-    };
-    IS_JSON.store(format == LogFormat::Json, Ordering::Relaxed);
-    // One filter for both layers. With one each, an entry is lost whenever rdkafka asks for the level.
-    let filter = filter("warn,tapswarm=info", spans.is_some());
-    registry().with(spans).with(log).with(filter).init();
 }
 
 /// A process's last words. In a JSON log they are an entry like any other.
@@ -89,13 +66,13 @@ pub fn tell_error(text: impl Display) {
     }
 }
 
-fn filter(usual: &str, exports_spans: bool) -> EnvFilter {
+pub fn log_filter(usual: &str, exports_spans: bool) -> EnvFilter {
     let wanted = EnvFilter::try_from_env(LOG_VARIABLE).unwrap_or_else(|_| EnvFilter::new(usual));
     let level = if exports_spans { "info" } else { "off" };
     wanted.add_directive(format!("{SPANS}={level}").parse().expect("the directive is well formed"))
 }
 
-fn has_colours() -> bool {
+pub fn has_colours() -> bool {
     io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
 }
 

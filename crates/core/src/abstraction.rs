@@ -55,7 +55,7 @@ impl Abstraction {
         let widget_seed = Hasher::new("widget");
         let action_seed = Hasher::new("action").number(activity.0);
         let action_id = |widget: u64, kind: ActionKind| {
-            ActionId(action_seed.number(widget).text(kind.as_str()).finish())
+            ActionId(action_seed.number(widget).text(kind.into_str()).finish())
         };
 
         let mut candidates = vec![Candidate {
@@ -104,9 +104,9 @@ impl Abstraction {
             .iter()
             .fold(Hasher::new("state"), |hasher, candidate| hasher.number(candidate.id.0));
         // Only now, so that a state is the same whatever is barred in it.
-        if !screen.ruling().barred.is_empty() {
+        if !screen.restrictions().barred.is_empty() {
             candidates.retain_mut(|Candidate { kind, targets, .. }| {
-                let is_barred = |at| screen.ruling().bars(at);
+                let is_barred = |at| screen.restrictions().bars(at);
                 targets.retain(|target| !target.action(*kind).landing().is_some_and(is_barred));
                 *kind == ActionKind::Back || !targets.is_empty()
             });
@@ -133,7 +133,12 @@ impl Target {
             ActionKind::SwipeRight => swipe((SWIPE_NEAR, 0.5), (SWIPE_FAR, 0.5)),
             ActionKind::Pinch => Action::Pinch { at, spreads: false },
             ActionKind::Spread => Action::Pinch { at, spreads: true },
-            _ => Action::Back,
+            // These have no target.
+            ActionKind::Back | ActionKind::Key | ActionKind::Launch => Action::Back,
+            ActionKind::Rotate | ActionKind::Open | ActionKind::Background => Action::Back,
+            ActionKind::ProcessDeath | ActionKind::NetworkOff | ActionKind::NetworkOn => {
+                Action::Back
+            }
         }
     }
 }

@@ -1,8 +1,7 @@
 //! What a phone can be told to do.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr};
 
 use crate::Point;
 
@@ -60,9 +59,25 @@ pub enum Action {
     },
 }
 
-/// An action without its coordinates. Swipes are named by the finger's direction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// An action without its coordinates. Swipes are named by the finger's direction. Each name is
+/// part of an [`crate::ActionId`], and so can never change.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum ActionKind {
     Tap,
     LongTap,
@@ -107,10 +122,7 @@ impl Action {
 
     /// Gives typing its text. Any other action stays as it is, and `text` is not called.
     pub fn typing(self, text: impl FnOnce() -> String) -> Self {
-        match self {
-            Self::Text { at, .. } => Self::Text { at, text: text() },
-            other => other,
-        }
+        if let Self::Text { at, .. } = self { Self::Text { at, text: text() } } else { self }
     }
 
     /// Where the finger lands, for actions that touch the screen.
@@ -123,13 +135,35 @@ impl Action {
         }
     }
 
+    /// What puts the phone back as it was, for actions that change the phone itself.
+    pub fn undoing(&self) -> Option<Self> {
+        match self {
+            Self::Rotate { .. } => Some(Self::Rotate { turns: 0 }),
+            Self::Network { .. } => Some(Self::Network { is_on: true }),
+            Self::Tap { .. } | Self::LongTap { .. } | Self::Swipe { .. } | Self::Back => None,
+            Self::Text { .. } | Self::Key { .. } | Self::Launch | Self::Pinch { .. } => None,
+            Self::Open { .. } | Self::Background { .. } => None,
+        }
+    }
+
+    pub fn map_points(mut self, map: impl Fn(Point) -> Point) -> Self {
+        match &mut self {
+            Self::Tap { at } | Self::LongTap { at } => *at = map(*at),
+            Self::Text { at, .. } | Self::Pinch { at, .. } => *at = map(*at),
+            Self::Swipe { from, to } => (*from, *to) = (map(*from), map(*to)),
+            Self::Back | Self::Key { .. } | Self::Launch | Self::Rotate { .. } => {}
+            Self::Open { .. } | Self::Background { .. } | Self::Network { .. } => {}
+        }
+        self
+    }
+
     /// Each touch is named by `target`.
     pub fn words(&self, target: &str) -> String {
         match self {
             Self::Tap { .. } => format!("Tap {target}"),
             Self::LongTap { .. } => format!("Long-tap {target}"),
             Self::Swipe { .. } => {
-                format!("Swipe {} on {target}", self.kind().as_str().trim_start_matches("swipe_"))
+                format!("Swipe {} on {target}", self.kind().into_str().trim_start_matches("swipe_"))
             }
             Self::Text { text, .. } => format!("Type {text:?} into {target}"),
             Self::Back => "Press Back".to_owned(),
@@ -169,35 +203,5 @@ impl ActionKind {
 
     pub fn is_swipe(self) -> bool {
         matches!(self, Self::SwipeUp | Self::SwipeDown | Self::SwipeLeft | Self::SwipeRight)
-    }
-
-    /// The name in JSON, which is also part of every [`crate::ActionId`].
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Tap => "tap",
-            Self::LongTap => "long_tap",
-            Self::SwipeUp => "swipe_up",
-            Self::SwipeDown => "swipe_down",
-            Self::SwipeLeft => "swipe_left",
-            Self::SwipeRight => "swipe_right",
-            Self::Text => "text",
-            Self::Back => "back",
-            Self::Key => "key",
-            Self::Launch => "launch",
-            Self::Pinch => "pinch",
-            Self::Spread => "spread",
-            Self::Rotate => "rotate",
-            Self::Open => "open",
-            Self::Background => "background",
-            Self::ProcessDeath => "process_death",
-            Self::NetworkOff => "network_off",
-            Self::NetworkOn => "network_on",
-        }
-    }
-}
-
-impl fmt::Display for ActionKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
     }
 }

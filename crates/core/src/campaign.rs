@@ -1,108 +1,136 @@
 //! How a campaign explores: the settings that every phone in it shares.
 
 use std::collections::BTreeSet;
-use std::fmt;
-use std::str::FromStr;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter, EnumString, IntoStaticStr, VariantNames};
 
 use crate::{ModelName, Motif};
 
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
-#[error("unknown {what} {given:?}; choose one of: {}", known.join(", "))]
+#[error("{given:?} is unknown; choose one of: {}", known.join(", "))]
 pub struct UnknownNameError {
-    pub(crate) what: &'static str,
-    pub(crate) given: String,
-    pub(crate) known: &'static [&'static str],
+    given: String,
+    known: &'static [&'static str],
 }
 
-macro_rules! named_choice {
-    ($(#[$meta:meta])* $name:ident, $what:literal { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub enum $name {
-            $($(#[$doc])* #[serde(rename = $text)] $variant,)+
-        }
-
-        impl $name {
-            pub const NAMES: &'static [&'static str] = &[$($text),+];
-
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)+
-                }
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = UnknownNameError;
-
-            fn from_str(text: &str) -> Result<Self, Self::Err> {
-                match text {
-                    $($text => Ok(Self::$variant),)+
-                    _ => Err(UnknownNameError { what: $what, given: text.to_owned(), known: Self::NAMES }),
-                }
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-    };
-}
-
-pub(crate) use named_choice;
-
-named_choice! {
-    StrategyName, "strategy" {
-        #[default]
-        Swarm = "swarm",
-        Fastbot = "fastbot",
-        Monkey = "monkey",
-        Mubot = "mubot",
-        Sapienz = "sapienz",
-        /// Testers act, through the portal or on a phone in the hand.
-        People = "people",
+impl UnknownNameError {
+    fn among<T: VariantNames>(given: &str) -> Self {
+        Self { given: given.to_owned(), known: T::VARIANTS }
     }
 }
 
-named_choice! {
-    Mode, "mode" {
-        /// All phones explore one graph.
-        #[default]
-        Collaborative = "collaborative",
-        /// Each phone has a graph of its own.
-        Independent = "independent",
-    }
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    VariantNames,
+    EnumIter,
+    IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[strum(parse_err_ty = UnknownNameError, parse_err_fn = UnknownNameError::among::<Self>)]
+pub enum StrategyName {
+    #[default]
+    Swarm,
+    Fastbot,
+    Monkey,
+    Mubot,
+    Sapienz,
+    /// Testers act, through the portal or on a phone in the hand.
+    People,
 }
 
-named_choice! {
-    /// How a phone behind adb is read and touched.
-    DriverChoice, "driver" {
-        /// The agent, and shell commands wherever it cannot start.
-        #[default]
-        Auto = "auto",
-        /// The uiautomator2 agent or nothing.
-        Agent = "agent",
-        Shell = "shell",
-    }
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[strum(parse_err_ty = UnknownNameError, parse_err_fn = UnknownNameError::among::<Self>)]
+pub enum Mode {
+    /// All phones explore one graph.
+    #[default]
+    Collaborative,
+    /// Each phone has a graph of its own.
+    Independent,
 }
 
-named_choice! {
-    /// What `swarm` can be made to do without, to measure what it is worth.
-    SwarmPart, "part" {
-        #[default]
-        Model = "model",
-        Travel = "travel",
-        Claims = "claims",
-        Learning = "learning",
-        Texts = "texts",
-        Forms = "forms",
-        Retries = "retries",
-    }
+/// How a phone behind adb is read and touched.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[strum(parse_err_ty = UnknownNameError, parse_err_fn = UnknownNameError::among::<Self>)]
+pub enum DriverChoice {
+    /// The agent, and shell commands wherever it cannot start.
+    #[default]
+    Auto,
+    /// The uiautomator2 agent or nothing.
+    Agent,
+    Shell,
+}
+
+/// What `swarm` can be made to do without, to measure what it is worth.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[strum(parse_err_ty = UnknownNameError, parse_err_fn = UnknownNameError::among::<Self>)]
+pub enum SwarmPart {
+    #[default]
+    Model,
+    Travel,
+    Claims,
+    Learning,
+    Texts,
+    Forms,
+    Retries,
 }
 
 /// When exploring stops: at whichever limit comes first.
@@ -171,11 +199,7 @@ impl Exploration {
 
 impl StrategyName {
     /// Those that a campaign can ask for by itself: all but `people`.
-    pub const AUTOMATED: &[&str] = Self::NAMES.split_at(Self::NAMES.len() - 1).0;
-
-    pub fn uses_model(self) -> bool {
-        matches!(self, Self::Swarm | Self::Mubot)
-    }
+    pub const AUTOMATED: &[&str] = Self::VARIANTS.split_at(Self::VARIANTS.len() - 1).0;
 }
 
 impl Default for Exploration {

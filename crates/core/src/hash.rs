@@ -1,9 +1,9 @@
 //! The hash behind every stored identity, and the identifiers made with it.
 
-use std::fmt;
 use std::num::ParseIntError;
 use std::str::FromStr;
 
+use derive_more::{Debug, Display};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -46,20 +46,10 @@ macro_rules! hash_id {
         $(#[$doc])*
         ///
         /// Written as 16 hexadecimal digits, since JSON readers lose the low bits of large numbers.
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Display)]
+        #[display("{_0:016x}")]
+        #[debug("{_0:016x}")]
         pub struct $name(pub u64);
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{:016x}", self.0)
-            }
-        }
-
-        impl fmt::Debug for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                fmt::Display::fmt(self, f)
-            }
-        }
 
         impl FromStr for $name {
             type Err = ParseIntError;

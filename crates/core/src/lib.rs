@@ -5,6 +5,7 @@
 mod abstraction;
 mod action;
 mod campaign;
+mod cause;
 mod code;
 mod crash;
 mod fitness;
@@ -17,7 +18,7 @@ mod names;
 mod phone_info;
 mod random;
 mod replay;
-mod ruling;
+mod restrictions;
 mod screen;
 mod script;
 mod text;
@@ -29,6 +30,7 @@ pub use action::{Action, ActionKind, LAUNCH_COST, PINCH_REACH};
 pub use campaign::{
     Budget, DriverChoice, Exploration, Mode, StrategyName, SwarmPart, UnknownNameError,
 };
+pub use cause::{Cause, explain};
 pub use code::{
     ClassHits, CodeMap, CodeMapError, CodePackage, ExecutionData, IdRuns, MAX_CODE_IDS,
     MAX_CODE_MAP_BYTES,
@@ -43,14 +45,16 @@ pub use motif::{Event, MAX_MOTIF_EVENTS, MAX_MOTIFS, Motif, MotifError, REGIONS,
 pub use names::{Component, NameError, Package, Serial};
 pub use phone_info::{PhoneInfo, SimulatorScore, SimulatorTotals};
 pub use random::{Random, derive_seed, seeded};
-pub use replay::{REPLAY_FORMAT, Replay, ReplayStep, Selector, Spot};
-pub use ruling::Ruling;
+pub use replay::{REPLAY_FORMAT, RelativePoint, Replay, ReplayStep, WidgetLocator};
+pub use restrictions::Restrictions;
 pub use screen::{
     DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, MAX_DUMP_WINDOWS, Node,
-    Screen, Window, WindowKind,
+    PARSES, Screen, Window, WindowKind,
 };
-pub use script::{Author, MAX_SCRIPT_STEPS, SCRIPT_FORMAT, Script, TimedStep};
-pub use text::spaced_lowercase;
+pub use script::{
+    Author, MAX_SCRIPT_STEPS, RecordedScript, SCRIPT_FORMAT, ScriptBuilder, TimedStep,
+};
+pub use text::{data_url, spaced_lowercase};
 pub use versioned::Versioned;
 
 #[cfg(test)]

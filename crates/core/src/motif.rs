@@ -3,40 +3,55 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::de::IntoDeserializer;
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
+use strum::EnumString;
 
 use crate::ActionKind;
-use crate::campaign::{UnknownNameError, named_choice};
 
 /// Columns and rows. The paper gives no grid; this one keeps a toolbar's corners apart.
 pub const REGIONS: (u8, u8) = (3, 5);
 pub const MAX_MOTIF_EVENTS: usize = 16;
 pub const MAX_MOTIFS: usize = 64;
 
-named_choice! {
-    /// What a widget is for.
-    Role, "role" {
-        #[default]
-        Button = "button",
-        Field = "field",
-        Submit = "submit",
-        Row = "row",
-        Tab = "tab",
-        Menu = "menu",
-        Toggle = "toggle",
-    }
+/// What a widget is for.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    EnumString,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Role {
+    Button,
+    Field,
+    Submit,
+    Row,
+    Tab,
+    Menu,
+    Toggle,
 }
 
 /// Written as `tap:2,5` (column and row, from 1), `tap:submit`, `key:66` or `swipe_up`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display,
+)]
 #[serde(try_from = "String", into = "String")]
 pub enum Event {
-    TapIn {
-        column: u8,
-        row: u8,
-    },
+    #[display("tap:{column},{row}")]
+    TapIn { column: u8, row: u8 },
+    #[display("tap:{_0}")]
     TapOn(Role),
+    #[display("key:{_0}")]
     Key(u16),
     /// Any other kind of action, wherever it lands.
     Other(ActionKind),
@@ -69,24 +84,13 @@ impl FromStr for Event {
         let event = match text.split_once(':') {
             Some(("tap", place)) => place.parse().ok().map(Self::TapOn).or_else(|| region(place)),
             Some(("key", code)) => code.parse().ok().map(Self::Key),
-            _ => ActionKind::deserialize(text.into_deserializer())
-                .map_err(|_: serde::de::value::Error| ())
-                .ok()
-                .filter(|it| !matches!(it, ActionKind::Tap | ActionKind::Key | ActionKind::Launch))
+            _ => (text.parse().ok())
+                .filter(|kind| {
+                    !matches!(kind, ActionKind::Tap | ActionKind::Key | ActionKind::Launch)
+                })
                 .map(Self::Other),
         };
         event.ok_or_else(|| MotifError::Event(text.to_owned()))
-    }
-}
-
-impl fmt::Display for Event {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::TapIn { column, row } => write!(f, "tap:{column},{row}"),
-            Self::TapOn(role) => write!(f, "tap:{role}"),
-            Self::Key(code) => write!(f, "key:{code}"),
-            Self::Other(kind) => write!(f, "{kind}"),
-        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Validated names of apps, activities and phones.
 
-use std::fmt;
 use std::str::FromStr;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 const MAX_NAME_BYTES: usize = 255;
@@ -18,12 +18,12 @@ pub enum NameError {
 }
 
 /// An application id: Java-like identifiers of ASCII letters, digits and `_`, joined by dots.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
 #[serde(try_from = "String")]
 pub struct Package(String);
 
 /// A phone's name as adb lists it. It can hold any printable text, so it is never used as a path.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
 #[serde(try_from = "String")]
 pub struct Serial(String);
 
@@ -77,12 +77,6 @@ macro_rules! text_conversions {
                 name.to_owned().try_into()
             }
         }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(&self.0)
-            }
-        }
     };
 }
 
@@ -90,7 +84,8 @@ text_conversions!(Package);
 text_conversions!(Serial);
 
 /// An activity and the package that hosts it. The class need not start with the package.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
+#[display("{package}/{class}")]
 pub struct Component {
     pub package: String,
     /// The full class name.
@@ -107,12 +102,6 @@ impl Component {
         let class =
             if class.starts_with('.') { format!("{package}{class}") } else { class.to_owned() };
         Some(Self { package: package.to_owned(), class })
-    }
-}
-
-impl fmt::Display for Component {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.package, self.class)
     }
 }
 

@@ -24,11 +24,11 @@ pub struct Replay {
 pub struct ReplayStep {
     pub kind: ActionKind,
     /// Absent for Back, keys, and touches that hit no widget.
-    pub selector: Option<Selector>,
+    pub selector: Option<WidgetLocator>,
     /// Where the finger lands: in the widget, or on the screen if there is no selector.
-    pub at: Option<Spot>,
+    pub at: Option<RelativePoint>,
     /// Where a swipe ends, measured like `at`.
-    pub to: Option<Spot>,
+    pub to: Option<RelativePoint>,
     /// What is typed, or the link that is opened.
     pub text: Option<String>,
     /// An `android.view.KeyEvent` key code, or a rotation's quarter turns.
@@ -42,7 +42,7 @@ pub struct ReplayStep {
 /// Finds a widget among those of its class and id: by its labels, or else by its position.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Selector {
+pub struct WidgetLocator {
     pub class: String,
     pub id: String,
     /// The widget's text, or the first inside it. Empty for fields and lists, whose text changes.
@@ -52,11 +52,11 @@ pub struct Selector {
     pub index: u32,
 }
 
-/// Across and down a rectangle, in parts of [`Spot::WHOLE`].
+/// Across and down a rectangle, in parts of [`RelativePoint::WHOLE`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Spot(pub i32, pub i32);
+pub struct RelativePoint(pub i32, pub i32);
 
-impl Spot {
+impl RelativePoint {
     pub const WHOLE: i32 = 10_000;
 
     fn of(point: Point, frame: Rect) -> Self {
@@ -116,17 +116,18 @@ impl ReplayStep {
         let target = node.map_or("the screen".to_owned(), |(index, _)| screen.describe(index));
         let (mut to, mut text, mut key) = (None, None, None);
         match action {
-            Action::Swipe { to: end, .. } => to = Some(Spot::of(*end, frame)),
+            Action::Swipe { to: end, .. } => to = Some(RelativePoint::of(*end, frame)),
             Action::Text { text: given, .. } | Action::Open { link: given } => {
                 text = Some(given.clone())
             }
             Action::Key { code } => key = Some(*code),
             Action::Rotate { turns } => key = Some((*turns).into()),
-            _ => {}
+            Action::Tap { .. } | Action::LongTap { .. } | Action::Back | Action::Launch => {}
+            Action::Pinch { .. } | Action::Background { .. } | Action::Network { .. } => {}
         }
         let words = action.words(&target);
-        let selector = node.map(|(index, _)| Selector::of(screen, index));
-        let at = landing.map(|at| Spot::of(at, frame));
+        let selector = node.map(|(index, _)| WidgetLocator::of(screen, index));
+        let at = landing.map(|at| RelativePoint::of(at, frame));
         Self { kind, selector, at, to, text, key, activity: activity.to_owned(), words }
     }
 
@@ -160,7 +161,7 @@ impl ReplayStep {
     }
 }
 
-impl Selector {
+impl WidgetLocator {
     fn of(screen: &Screen<'_>, index: usize) -> Self {
         let node = &screen.nodes()[index];
         let (text, description) = labels(screen, index);

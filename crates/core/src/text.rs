@@ -1,4 +1,7 @@
-//! Identifiers and labels as words.
+//! Identifiers as words, and pictures as URLs.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 
 /// In lowercase, with a space at each of camel case's humps.
 pub fn spaced_lowercase(text: &str) -> String {
@@ -8,4 +11,10 @@ pub fn spaced_lowercase(text: &str) -> String {
         spaced.extend(c.to_lowercase());
     }
     spaced
+}
+
+/// A picture as a page can show it. `extension` is `png` or `jpg`.
+pub fn data_url(extension: &str, picture: &[u8]) -> String {
+    let kind = if extension == "png" { "png" } else { "jpeg" };
+    format!("data:image/{kind};base64,{}", STANDARD.encode(picture))
 }

@@ -5,9 +5,8 @@
 
 mod reader;
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 pub use self::reader::{TraceError, TraceReader};
 use crate::{
@@ -266,6 +265,25 @@ pub struct TriageRecord {
     pub is_complete: bool,
 }
 
+impl TriageRecord {
+    /// Steps that have not been replayed.
+    pub fn as_found(signature: Signature, at_ms: u64, steps: Vec<ReplayStep>) -> Self {
+        let (screens, pictures, attempts, reproduced, is_complete) = Default::default();
+        let original_steps = steps.len() as u32;
+        Self {
+            at_ms,
+            signature,
+            steps,
+            screens,
+            pictures,
+            original_steps,
+            attempts,
+            reproduced,
+            is_complete,
+        }
+    }
+}
+
 /// A screenshot taken just before a step.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Picture {
@@ -282,20 +300,31 @@ pub struct Incident {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum IncidentKind {
+    #[strum(to_string = "phone lost")]
     PhoneLost,
+    #[strum(to_string = "phone returned")]
     PhoneReturned,
+    #[strum(to_string = "agent restarted")]
     AgentRestarted,
     /// Shell commands took over from the agent.
+    #[strum(to_string = "shell commands took over")]
     DriverFallback,
+    #[strum(to_string = "screen unreadable")]
     DumpFailed,
+    #[strum(to_string = "action failed")]
     ActionFailed,
+    #[strum(to_string = "screen locked")]
     ScreenLocked,
     /// The shared graph did not answer, and the phone went on with its own view.
+    #[strum(to_string = "shared graph unreachable")]
     GraphUnreachable,
     /// The model stopped answering, and the phone went on without it.
+    #[strum(to_string = "model unreachable")]
     ModelUnreachable,
 }
 
@@ -318,20 +347,4 @@ pub enum EndReason {
     Released,
     /// The phone could not go on.
     Failed,
-}
-
-impl fmt::Display for IncidentKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::PhoneLost => "phone lost",
-            Self::PhoneReturned => "phone returned",
-            Self::AgentRestarted => "agent restarted",
-            Self::DriverFallback => "shell commands took over",
-            Self::DumpFailed => "screen unreadable",
-            Self::ActionFailed => "action failed",
-            Self::ScreenLocked => "screen locked",
-            Self::GraphUnreachable => "shared graph unreachable",
-            Self::ModelUnreachable => "model unreachable",
-        })
-    }
 }

@@ -7,9 +7,10 @@ mod lead;
 use std::sync::Arc;
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use tapswarm_core::Serial;
-use tapswarm_fleet::{CampaignId, CampaignSpec, Fence, HostReport, Name, Orders};
 use tapswarm_graph::GraphStore;
+use tapswarm_protocol::{CampaignId, CampaignSpec, Fence, HostReport, Name, Orders};
 use tokio::sync::{Mutex, Notify};
 use tokio::time::sleep;
 use uuid::Uuid;
@@ -22,7 +23,11 @@ use crate::{
     StoreError,
 };
 
-const WRITE_ATTEMPTS: u32 = 20;
+const WRITE_BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(1))
+    .with_max_delay(Duration::from_millis(16))
+    .with_jitter()
+    .with_max_times(20);
 
 pub struct Coordinator {
     id: Uuid,
@@ -146,7 +151,7 @@ impl Coordinator {
         change: impl Fn(&mut Fleet, UnixMillis) -> Result<T, CoordinatorError>,
     ) -> Result<T, CoordinatorError> {
         let _turn = self.writing.lock().await;
-        for attempt in 0..WRITE_ATTEMPTS {
+        for pause in WRITE_BACKOFF.build() {
             let base = self.store.load().await?;
             let mut next = base.fleet.clone();
             let result = change(&mut next, base.now)?;
@@ -154,13 +159,9 @@ impl Coordinator {
                 self.announce(&base.fleet, &next);
                 return Ok(result);
             }
-            // The other coordinator's last revision is as good as a random number.
-            sleep(Duration::from_millis(
-                (base.revision.as_u128() % u128::from(2 * attempt + 2)) as u64,
-            ))
-            .await;
+            sleep(pause).await;
         }
-        Err(StoreError::Unreachable("other coordinators keep writing first".to_owned()).into())
+        Err(StoreError::Unreachable("other coordinators keep writing first".into()).into())
     }
 
     fn announce(&self, before: &Fleet, after: &Fleet) {
@@ -168,7 +169,7 @@ impl Coordinator {
             let earlier = before.campaigns.get(id).map(Arc::as_ref);
             METRICS.note_change(earlier, campaign);
             if earlier.is_none_or(|earlier| earlier.phase != campaign.phase) {
-                tracing::info!(campaign = %id, "campaign is {}", campaign.phase.as_str());
+                tracing::info!(campaign = %id, "campaign is {}", campaign.phase.into_str());
                 if campaign.phase == Phase::Reporting {
                     self.has_chores.notify_one();
                 }

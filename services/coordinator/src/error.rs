@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tapswarm_core::Serial;
-use tapswarm_fleet::{CampaignId, Name, SpecError};
+use tapswarm_protocol::{CampaignId, Name, SpecError};
 
 use crate::{ArtifactError, StoreError};
 

@@ -6,14 +6,18 @@ mod error;
 mod fleet;
 mod metrics;
 mod schedule;
+#[cfg(feature = "server")]
 mod server;
 mod settings;
 mod store;
 
-pub use artifacts::{ArtifactError, Artifacts, ObjectArtifacts, ResultsFolder};
+pub use artifacts::{ArtifactError, Artifacts, ResultsFolder};
 pub use coordinator::Coordinator;
 pub use error::CoordinatorError;
+#[cfg(feature = "server")]
 pub use server::{ServeError, ServerSettings, TlsIdentity, Tokens, serve};
 pub use settings::Policy;
-pub use store::{CampaignStore, MemoryStore, RedisStore, Screens, StoreError};
-use tapswarm_fleet::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};
+pub use store::{CampaignStore, MemoryStore, StoreError};
+use tapswarm_protocol::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};
+#[cfg(feature = "server")]
+pub use {artifacts::objects::ObjectArtifacts, store::redis::RedisStore, store::redis::Screens};

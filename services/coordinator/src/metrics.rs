@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use strum::IntoEnumIterator;
 use tapswarm_telemetry::{Counter, Gauge, Histogram, Scale};
 
 use crate::fleet::{Campaign, Fleet, UnixMillis};
@@ -43,7 +44,7 @@ pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
     ),
     ended: Counter::by(
         "ending",
-        &Ending::ALL.map(Ending::as_str),
+        &Vec::from_iter(Ending::iter().map(Into::into)),
         "tapswarm_campaigns_ended",
         "Campaigns whose exploring has ended",
     ),
@@ -74,15 +75,15 @@ pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
 impl Metrics {
     pub(crate) fn take_census(&self, fleet: &Fleet, now: UnixMillis) {
         let racks = fleet.racks();
-        for state in DeviceState::ALL {
-            self.phones.set_for(state.as_str(), racks.iter().map(|rack| rack.count(state)).sum());
+        for state in DeviceState::iter() {
+            self.phones.set_for(state.into_str(), racks.iter().map(|rack| rack.count(state)).sum());
         }
         let online = racks.iter().filter(|rack| rack.is_online).count();
         self.hosts.set_for("online", online);
         self.hosts.set_for("offline", racks.len() - online);
         let in_phase = |phase| fleet.campaigns.values().filter(move |it| it.phase == phase);
-        for phase in Phase::ALL {
-            self.campaigns.set_for(phase.as_str(), in_phase(phase).count());
+        for phase in Phase::iter() {
+            self.campaigns.set_for(phase.into_str(), in_phase(phase).count());
         }
         self.jvm_phones_wanted.set(fleet.jvm_phones_wanted() as f64);
         let longest = in_phase(Phase::Queued).map(|it| now.since(it.submitted_at)).max();
@@ -97,7 +98,7 @@ impl Metrics {
             self.queue_wait.time(started.since(after.submitted_at));
         }
         if let Some(ending) = after.ending.filter(|_| before.is_none_or(|it| it.ending.is_none())) {
-            self.ended.add_to(ending.as_str(), 1);
+            self.ended.add_to(ending.into_str(), 1);
         }
         let known = before.map_or(0, |it| it.unrevoked.len());
         if after.unrevoked.len() > known {

@@ -4,23 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tapswarm_advisor::Advisor;
 use tapswarm_core::Serial;
-use tapswarm_fleet::{
+use tapswarm_graph::GraphStore;
+use tapswarm_mubot::Advisor;
+use tapswarm_phone::{Connection, Rack};
+use tapswarm_protocol::{
     Assignment, CampaignId, Condition, Fence, HostReport, LeaseOrder, Name, Orders, PhoneReport,
 };
-use tapswarm_graph::GraphStore;
-use tapswarm_phone::{Connection, Rack};
 use tapswarm_relay::Relay;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use crate::engine::{Campaign, Services, Shard, ShardHandle, Stop};
-use crate::keeper::{self, KeeperHandle};
 use crate::metrics::METRICS;
-use crate::{HealthLimits, Link, LinkError};
+use crate::phone_task::{self, PhoneTaskHandle};
+use tapswarm_engine::{Campaign, Services, Shard, ShardHandle, Stop};
+use tapswarm_engine::{HealthLimits, Link, LinkError};
 
 const HEARTBEAT: Duration = Duration::from_secs(1);
 /// Several heartbeats fit in a lease, however short it is.
@@ -62,7 +62,7 @@ pub struct Host {
     sequence: u64,
     heartbeat: Duration,
     news: Arc<Notify>,
-    keepers: BTreeMap<Serial, KeeperHandle>,
+    tasks: BTreeMap<Serial, PhoneTaskHandle>,
     /// Attached, but in no state to be asked anything, and why.
     unusable: BTreeMap<Serial, String>,
     shards: BTreeMap<Fence, ShardHandle>,
@@ -75,6 +75,7 @@ pub struct Host {
 impl Host {
     /// `instance` must differ from that of every other run under the same name.
     pub fn new(settings: HostSettings, instance: Uuid, backends: Backends) -> Self {
+        tapswarm_engine::register_metrics();
         let Backends { rack, graphs, advisor, link, relay } = backends;
         let shared_host = settings.is_shared.then(|| settings.name.clone());
         Self {
@@ -92,7 +93,7 @@ impl Host {
             sequence: 0,
             heartbeat: HEARTBEAT,
             news: Arc::default(),
-            keepers: BTreeMap::new(),
+            tasks: BTreeMap::new(),
             unusable: BTreeMap::new(),
             shards: BTreeMap::new(),
             campaigns: BTreeMap::new(),
@@ -107,8 +108,8 @@ impl Host {
     pub async fn run(mut self, shutdown: CancellationToken) -> Result<(), LinkError> {
         self.follow_rack().await;
         let probes = async {
-            for keeper in self.keepers.values_mut() {
-                let _ = keeper.report.wait_for(Option::is_some).await;
+            for task in self.tasks.values_mut() {
+                let _ = task.report.wait_for(Option::is_some).await;
             }
         };
         let _ = timeout(FIRST_PROBES, probes).await;
@@ -168,19 +169,19 @@ impl Host {
                 Connection::Unusable(why) => self.unusable.insert(attached.serial, why).is_none(),
             };
         }
-        // A shard waits for its phone by itself, so a busy keeper stays even if the phone is gone.
+        // A shard waits for its phone by itself, so a busy phone task stays even if the phone is gone.
         let busy: BTreeSet<_> = self
             .shards
             .values()
             .filter(|shard| !shard.has_ended())
             .map(ShardHandle::serial)
             .collect();
-        self.keepers.retain(|serial, keeper| {
-            !keeper.shards.is_closed() && (ready.contains(serial) || busy.contains(serial))
+        self.tasks.retain(|serial, task| {
+            !task.shards.is_closed() && (ready.contains(serial) || busy.contains(serial))
         });
         for serial in ready {
-            self.keepers.entry(serial).or_insert_with_key(|serial| {
-                keeper::spawn(
+            self.tasks.entry(serial).or_insert_with_key(|serial| {
+                phone_task::spawn(
                     serial.clone(),
                     self.rack.clone(),
                     self.services.clone(),
@@ -207,25 +208,16 @@ impl Host {
 
     fn report(&mut self, draining: bool, leaving: bool) -> HostReport {
         self.sequence += 1;
-        // Shards are read before phones: a keeper settles its phone's condition before its shard ends.
+        // Shards are read before phones: a phone task settles its phone's condition before its shard ends.
         let shards = self.shards.values().map(ShardHandle::report).collect();
         let mut phones: Vec<_> =
-            self.keepers.values().filter_map(|keeper| keeper.report.borrow().clone()).collect();
-        // A keeper does not probe while its phone explores.
-        let readings = self.shards.values().filter_map(|it| Some((it.serial(), it.health()?)));
-        let readings: BTreeMap<_, _> = readings.collect();
-        for phone in &mut phones {
-            if let Some(health) = readings.get(&phone.serial) {
-                phone.battery_percent = health.battery_percent;
-                phone.temperature_celsius = health.temperature_celsius;
-            }
-        }
+            self.tasks.values().filter_map(|task| task.report.borrow().clone()).collect();
         if let Some(why) = self.services.link.congestion() {
             phones
                 .iter_mut()
                 .for_each(|phone| phone.condition = Condition::Quarantined(why.clone()));
         }
-        let unkept = self.unusable.iter().filter(|(serial, _)| !self.keepers.contains_key(serial));
+        let unkept = self.unusable.iter().filter(|(serial, _)| !self.tasks.contains_key(serial));
         phones.extend(unkept.map(|(serial, why)| PhoneReport {
             serial: serial.clone(),
             info: None,
@@ -299,11 +291,11 @@ impl Host {
             .campaigns
             .entry(assignment.id)
             .or_insert_with(|| Arc::new(Campaign::new(assignment)));
-        let (fence, keeper) = (lease.fence, self.keepers.get(&lease.serial));
+        let (fence, task) = (lease.fence, self.tasks.get(&lease.serial));
         let (shard, handle) = Shard::new(lease, campaign.clone(), expiry);
         // A shard that is dropped unrun reports that it has stopped.
-        if let Some(keeper) = keeper.filter(|_| should_run) {
-            let _ = keeper.shards.try_send(shard);
+        if let Some(task) = task.filter(|_| should_run) {
+            let _ = task.shards.try_send(shard);
         }
         self.shards.insert(fence, handle);
     }

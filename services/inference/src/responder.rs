@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use prost::Message;
-use tapswarm_advisor::Models;
 use tapswarm_kafka::wire::{self, InferenceReply, InferenceRequest, Outcome};
+use tapswarm_mubot::Models;
 use tapswarm_mubot::{Predictor, Request};
-use tapswarm_telemetry::{SPANS, continue_trace, traceparent};
+use tapswarm_otel::{continue_trace, traceparent};
+use tapswarm_telemetry::SPANS;
 use tracing::field::Empty;
 use tracing::{Span, info_span};
 

@@ -1,6 +1,5 @@
 //! Signs links and completion codes, so that no list of either has to be kept.
 
-use std::fmt;
 use std::str::FromStr;
 
 use base64::Engine;
@@ -14,7 +13,8 @@ const SECRET_BYTES: usize = 32;
 /// A code is only ever checked by the operator, so 64 bits are beyond guessing.
 const CODE_TAG_BYTES: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
+#[display("{}", hex(_0))]
 pub struct TesterId([u8; 6]);
 
 pub struct Key(hmac::Key);
@@ -94,11 +94,5 @@ impl FromStr for Key {
         }
         let secret = URL_SAFE_NO_PAD.decode(secret).ok().filter(|it| it.len() == SECRET_BYTES);
         Ok(Self(hmac::Key::new(hmac::HMAC_SHA256, &secret.ok_or(KeyError::Malformed)?)))
-    }
-}
-
-impl fmt::Display for TesterId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&hex(&self.0))
     }
 }

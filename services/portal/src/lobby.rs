@@ -1,13 +1,13 @@
-//! Who has which phone, and who waits. It has no clock or network: cues gather in an outbox.
+//! Who has which phone, and who waits. It has no clock or network: commands gather in an outbox.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use serde::Serialize;
-use tapswarm_fleet::Fence;
-use tapswarm_relay::{Bulletin, Cue, Field, Input, Seat, SessionId};
+use tapswarm_protocol::Fence;
+use tapswarm_relay::{Field, Input, PhoneStatus, PortalCommand, SessionId, SessionStart};
 
-use crate::tester::{Sitting, Stage, Tester};
+use crate::tester::{Session, Stage, Tester};
 use crate::{Checks, Rules, TesterId};
 
 const INPUTS_PER_SECOND: u32 = 5;
@@ -28,7 +28,7 @@ pub(crate) struct Lobby {
     /// Each phone's last session that ended here, in case the phone did not hear.
     ended: BTreeMap<Fence, (SessionId, bool)>,
     last_session: u64,
-    pub(crate) outbox: Vec<(Fence, Cue)>,
+    pub(crate) outbox: Vec<(Fence, PortalCommand)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ impl Lobby {
         has_expired: bool,
         now: Duration,
     ) -> Result<(), Refusal> {
-        if has_expired && self.testers.get(&id).and_then(Tester::sitting).is_none() {
+        if has_expired && self.testers.get(&id).and_then(Tester::session).is_none() {
             return Err(Refusal::Expired);
         }
         let tester = self.testers.entry(id).or_default();
@@ -95,7 +95,7 @@ impl Lobby {
         input: Input,
         now: Duration,
     ) -> Result<(), Refusal> {
-        let Some(Tester { stage: Stage::Seated(sitting), inputs, .. }) = self.testers.get_mut(&id)
+        let Some(Tester { stage: Stage::Seated(session), inputs, .. }) = self.testers.get_mut(&id)
         else {
             return Err(Refusal::NoPhone);
         };
@@ -104,8 +104,8 @@ impl Lobby {
         } else if !inputs.take(now, INPUTS_PER_SECOND) {
             return Err(Refusal::TooFast);
         }
-        sitting.last_input = now;
-        self.outbox.push((sitting.fence, Cue::Input(sitting.session, input)));
+        session.last_input = now;
+        self.outbox.push((session.fence, PortalCommand::Input(session.id, input)));
         Ok(())
     }
 
@@ -116,33 +116,33 @@ impl Lobby {
         self.change(id, if passes { Stage::Finished } else { short }, now);
     }
 
-    pub(crate) fn hear(&mut self, bulletin: Bulletin, now: Duration) {
-        let Bulletin { fence, session, picture } = bulletin;
+    pub(crate) fn hear(&mut self, status: PhoneStatus, now: Duration) {
+        let PhoneStatus { fence, session, picture } = status;
         let Some(view) = session else {
             self.offers.insert(fence, now);
             return self.seat_testers(now);
         };
         self.offers.remove(&fence);
-        let is_there = |it: &&mut Tester| it.sitting().is_some_and(|it| it.session == view.id);
-        let Some(Tester { stage: Stage::Seated(sitting), revision, .. }) =
+        let is_there = |it: &&mut Tester| it.session().is_some_and(|it| it.id == view.id);
+        let Some(Tester { stage: Stage::Seated(session), revision, .. }) =
             self.testers.values_mut().find(is_there)
         else {
             let ended = self.ended.get(&fence).filter(|(session, _)| *session == view.id);
-            return self.outbox.push((fence, Cue::End(view.id, ended.map(|it| it.1))));
+            return self.outbox.push((fence, PortalCommand::End(view.id, ended.map(|it| it.1))));
         };
-        sitting.last_bulletin = now;
+        session.last_status = now;
         let shown = |it: &tapswarm_relay::SessionView| {
             (it.field, it.notice.clone(), it.progress.activities.len())
         };
-        *revision += u64::from(sitting.view.as_ref().map(shown) != Some(shown(&view)));
-        sitting.view = Some(view);
+        *revision += u64::from(session.view.as_ref().map(shown) != Some(shown(&view)));
+        session.view = Some(view);
         if let Some(picture) =
-            picture.filter(|it| sitting.picture.as_ref().is_none_or(|old| old.1 != *it))
+            picture.filter(|it| session.picture.as_ref().is_none_or(|old| old.1 != *it))
         {
             *revision += 1;
-            sitting.picture = Some((*revision, picture));
-            if sitting.live_since.is_none() {
-                (sitting.live_since, sitting.last_input) = (Some(now), now);
+            session.picture = Some((*revision, picture));
+            if session.live_since.is_none() {
+                (session.live_since, session.last_input) = (Some(now), now);
             }
         }
     }
@@ -156,7 +156,7 @@ impl Lobby {
                 Stage::Queued if now > tester.last_request + PAGE_SILENCE => {
                     Stage::Paused("You left the queue.")
                 }
-                Stage::Seated(it) if now > it.last_bulletin + PHONE_SILENCE => Stage::Queued,
+                Stage::Seated(it) if now > it.last_status + PHONE_SILENCE => Stage::Queued,
                 Stage::Seated(it)
                     if it.live_since.is_some_and(|since| now > since + session_limit) =>
                 {
@@ -166,7 +166,7 @@ impl Lobby {
                     Stage::Paused("You were idle, so the phone went back. Your progress is kept.")
                 }
                 Stage::Seated(it) => {
-                    self.outbox.push((it.fence, seat(&self.rules, id, it.session)));
+                    self.outbox.push((it.fence, seat(&self.rules, id, it.id)));
                     continue;
                 }
                 _ => continue,
@@ -187,9 +187,9 @@ impl Lobby {
     /// The page has shown everything up to the revision `after`.
     pub(crate) fn view(&self, id: TesterId, after: u64, now: Duration) -> Option<View> {
         let tester = self.testers.get(&id)?;
-        let (sitting, (progress, _)) = (tester.sitting(), tester.progress(now));
-        let live = sitting.and_then(|it| it.view.as_ref());
-        let picture = sitting.and_then(|it| it.picture.as_ref());
+        let (session, (progress, _)) = (tester.session(), tester.progress(now));
+        let live = session.and_then(|it| it.view.as_ref());
+        let picture = session.and_then(|it| it.picture.as_ref());
         let (stage, notice) = match &tester.stage {
             Stage::Invited => ("invited", ""),
             Stage::Queued => ("queued", ""),
@@ -220,36 +220,36 @@ impl Lobby {
         if let Some((fence, session)) = tester.enter(stage, now) {
             let passes = tester.passes(self.rules.checks, now);
             self.ended.insert(fence, (session, passes));
-            self.outbox.push((fence, Cue::End(session, Some(passes))));
+            self.outbox.push((fence, PortalCommand::End(session, Some(passes))));
         }
     }
 
     fn seat_testers(&mut self, now: Duration) {
         let taken: BTreeSet<_> =
-            self.testers.values().filter_map(|it| Some(it.sitting()?.fence)).collect();
+            self.testers.values().filter_map(|it| Some(it.session()?.fence)).collect();
         self.offers.retain(|fence, at| now < *at + OFFER_LIFETIME && !taken.contains(fence));
         while let Some(&id) = self.queue.front()
             && let Some((fence, _)) = self.offers.pop_first()
         {
             self.last_session += 1;
-            let (session, (live_since, view, picture)) =
+            let (session_id, (live_since, view, picture)) =
                 (SessionId(self.last_session), Default::default());
-            let sitting = Sitting {
+            let session = Session {
                 fence,
-                session,
+                id: session_id,
                 live_since,
                 last_input: now,
-                last_bulletin: now,
+                last_status: now,
                 view,
                 picture,
             };
-            self.change(id, Stage::Seated(Box::new(sitting)), now);
-            self.outbox.push((fence, seat(&self.rules, id, session)));
+            self.change(id, Stage::Seated(Box::new(session)), now);
+            self.outbox.push((fence, seat(&self.rules, id, session_id)));
         }
     }
 }
 
-fn seat(rules: &Rules, tester: TesterId, session: SessionId) -> Cue {
+fn seat(rules: &Rules, tester: TesterId, session: SessionId) -> PortalCommand {
     let (tester, reset_after) = (tester.to_string(), Some(rules.reset_every));
-    Cue::Seat(Seat { session, tester, reset_after, is_in_hand: false })
+    PortalCommand::Seat(SessionStart { session, tester, reset_after, is_in_hand: false })
 }

@@ -14,7 +14,7 @@ use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use parking_lot::Mutex;
 use serde::Deserialize;
-use tapswarm_fleet::CampaignId;
+use tapswarm_protocol::CampaignId;
 use tapswarm_relay::{Input, Relay};
 use tokio::net::TcpListener;
 use tokio::sync::Notify;
@@ -37,7 +37,7 @@ struct Portal {
     key: Key,
     lobby: Mutex<Lobby>,
     started: Instant,
-    has_cues: Notify,
+    has_commands: Notify,
     has_changed: Notify,
 }
 
@@ -52,8 +52,9 @@ pub async fn serve(
     campaign: CampaignId,
 ) -> io::Result<()> {
     let lobby = Mutex::new(Lobby::new(rules, unix_time().as_millis() as u64));
-    let (has_cues, has_changed) = Default::default();
-    let portal = Arc::new(Portal { key, lobby, started: Instant::now(), has_cues, has_changed });
+    let (has_commands, has_changed) = Default::default();
+    let portal =
+        Arc::new(Portal { key, lobby, started: Instant::now(), has_commands, has_changed });
     let mut routes = Router::new()
         .route("/api/view", get(view))
         .route("/api/join", post(join))
@@ -78,19 +79,19 @@ async fn uncached(response: Response) -> impl IntoResponse {
     ([(header::CACHE_CONTROL, "no-store")], response)
 }
 
-/// One task sends every cue, so that a tester's inputs keep their order.
+/// One task sends every command, so that a tester's inputs keep their order.
 async fn relay_messages(portal: &Portal, relay: Arc<dyn Relay>, campaign: CampaignId) {
-    let (mut bulletins, mut ticks) = (relay.bulletins(campaign), interval(TICK));
+    let (mut statuses, mut ticks) = (relay.statuses(campaign), interval(TICK));
     loop {
         tokio::select! {
-            bulletin = bulletins.next() => portal.lobby.lock().hear(bulletin, portal.now()),
+            status = statuses.next() => portal.lobby.lock().hear(status, portal.now()),
             _ = ticks.tick() => portal.lobby.lock().tick(portal.now()),
-            () = portal.has_cues.notified() => {}
+            () = portal.has_commands.notified() => {}
         }
         portal.has_changed.notify_waiters();
-        let cues = std::mem::take(&mut portal.lobby.lock().outbox);
-        for (fence, cue) in cues {
-            relay.cue(campaign, fence, &cue).await;
+        let commands = std::mem::take(&mut portal.lobby.lock().outbox);
+        for (fence, command) in commands {
+            relay.command(campaign, fence, &command).await;
         }
     }
 }
@@ -106,7 +107,7 @@ impl Portal {
 
     fn change<T>(&self, change: impl FnOnce(&mut Lobby, Duration) -> T) -> T {
         let result = change(&mut self.lobby.lock(), self.now());
-        self.has_cues.notify_one();
+        self.has_commands.notify_one();
         result
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::Serialize;
-use tapswarm_fleet::Fence;
+use tapswarm_protocol::Fence;
 use tapswarm_relay::{Progress, SessionId, SessionView};
 
 #[derive(Clone, Copy, Debug)]
@@ -28,19 +28,19 @@ pub(crate) enum Stage {
     #[default]
     Invited,
     Queued,
-    Seated(Box<Sitting>),
+    Seated(Box<Session>),
     /// Without a phone for now, and why.
     Paused(&'static str),
     Finished,
 }
 
-pub(crate) struct Sitting {
+pub(crate) struct Session {
     pub(crate) fence: Fence,
-    pub(crate) session: SessionId,
+    pub(crate) id: SessionId,
     /// When the first picture came.
     pub(crate) live_since: Option<Duration>,
     pub(crate) last_input: Duration,
-    pub(crate) last_bulletin: Duration,
+    pub(crate) last_status: Duration,
     pub(crate) view: Option<SessionView>,
     /// With the tester's revision when it came.
     pub(crate) picture: Option<(u64, String)>,
@@ -52,19 +52,19 @@ pub(crate) struct Tester {
     /// Rises with each change that the page should show at once.
     pub(crate) revision: u64,
     pub(crate) last_request: Duration,
-    pub(crate) requests: Allowance,
-    pub(crate) inputs: Allowance,
+    pub(crate) requests: RateLimit,
+    pub(crate) inputs: RateLimit,
     /// From sessions that have ended.
     earlier: (Progress, Duration),
 }
 
 /// Lets through so many a second, and two seconds' worth at once.
 #[derive(Default)]
-pub(crate) struct Allowance {
+pub(crate) struct RateLimit {
     paid_until: Duration,
 }
 
-impl Allowance {
+impl RateLimit {
     pub(crate) fn take(&mut self, now: Duration, per_second: u32) -> bool {
         let paid_until = self.paid_until.max(now) + Duration::from_secs(1) / per_second;
         let is_allowed = paid_until <= now + Duration::from_secs(2);
@@ -76,14 +76,14 @@ impl Allowance {
 }
 
 impl Tester {
-    pub(crate) fn sitting(&self) -> Option<&Sitting> {
-        if let Stage::Seated(sitting) = &self.stage { Some(sitting) } else { None }
+    pub(crate) fn session(&self) -> Option<&Session> {
+        if let Stage::Seated(session) = &self.stage { Some(session) } else { None }
     }
 
     /// Over all their sessions, with the time that they have had a live phone.
     pub(crate) fn progress(&self, now: Duration) -> (Progress, Duration) {
         let (mut progress, mut time) = self.earlier.clone();
-        if let Some(Sitting { view: Some(view), live_since, .. }) = self.sitting() {
+        if let Some(Session { view: Some(view), live_since, .. }) = self.session() {
             progress.activities.extend(view.progress.activities.iter().cloned());
             progress.log_lines += view.progress.log_lines;
             progress.crashes += view.progress.crashes;
@@ -106,7 +106,7 @@ impl Tester {
 
     /// Returns the session that this ends.
     pub(crate) fn enter(&mut self, stage: Stage, now: Duration) -> Option<(Fence, SessionId)> {
-        let left = self.sitting().map(|it| (it.fence, it.session));
+        let left = self.session().map(|it| (it.fence, it.id));
         (self.earlier, self.stage, self.revision) = (self.progress(now), stage, self.revision + 1);
         left
     }

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
-use tapswarm_core::Spot;
-use tapswarm_fleet::Fence;
-use tapswarm_relay::{Bulletin, Cue, Input, Progress, SessionId, SessionView};
+use tapswarm_core::RelativePoint;
+use tapswarm_protocol::Fence;
+use tapswarm_relay::{Input, PhoneStatus, PortalCommand, Progress, SessionId, SessionView};
 
 use crate::lobby::{Lobby, Refusal};
 use crate::{Checks, Key, Rules, TesterId};
@@ -32,14 +32,17 @@ fn lobby() -> (Lobby, [TesterId; 2]) {
 }
 
 fn offer(lobby: &mut Lobby, seconds: u64) {
-    lobby.hear(Bulletin { fence: PHONE, session: None, picture: None }, at(seconds));
+    lobby.hear(PhoneStatus { fence: PHONE, session: None, picture: None }, at(seconds));
 }
 
 fn report(lobby: &mut Lobby, session: u64, activity: &str, log_lines: u64, seconds: u64) {
     let progress = Progress { activities: [activity.to_owned()].into(), log_lines, crashes: 0 };
     let (id, notice) = (SessionId(session), String::new());
     let session = Some(SessionView { id, progress, activities_total: 9, field: None, notice });
-    lobby.hear(Bulletin { fence: PHONE, session, picture: Some("data:".to_owned()) }, at(seconds));
+    lobby.hear(
+        PhoneStatus { fence: PHONE, session, picture: Some("data:".to_owned()) },
+        at(seconds),
+    );
 }
 
 fn stages(lobby: &Lobby, testers: [TesterId; 2]) -> [&'static str; 2] {
@@ -72,7 +75,7 @@ fn an_idle_tester_hands_the_phone_to_the_next_in_the_queue() {
     report(&mut lobby, 1, "Home", 0, 120);
     lobby.admit(testers[1], false, at(120)).unwrap();
     lobby.tick(at(122));
-    assert_eq!(lobby.outbox.pop(), Some((PHONE, Cue::End(SessionId(1), Some(false)))));
+    assert_eq!(lobby.outbox.pop(), Some((PHONE, PortalCommand::End(SessionId(1), Some(false)))));
     offer(&mut lobby, 123);
     assert_eq!(stages(&lobby, testers), ["paused", "starting"]);
 }
@@ -95,14 +98,16 @@ fn a_tester_whose_phone_is_lost_goes_first_and_keeps_their_progress_towards_the_
     assert_eq!(stages(&lobby, testers), ["finished", "paused"]);
     lobby.outbox.clear();
     report(&mut lobby, 3, "Cart", 0, 183);
-    assert_eq!(lobby.outbox, [(PHONE, Cue::End(SessionId(3), Some(true)))]);
+    assert_eq!(lobby.outbox, [(PHONE, PortalCommand::End(SessionId(3), Some(true)))]);
 }
 
 #[test]
 fn input_is_rate_limited_and_an_expired_link_holds_only_within_a_session() {
     let (mut lobby, [seated, waiting]) = lobby();
     let mut taken = |seconds| {
-        (0..50).filter(|_| lobby.input(seated, Input::Tap(Spot(1, 1)), at(seconds)).is_ok()).count()
+        (0..50)
+            .filter(|_| lobby.input(seated, Input::Tap(RelativePoint(1, 1)), at(seconds)).is_ok())
+            .count()
     };
     assert_eq!([taken(1), taken(2)], [10, 5]);
     assert_eq!(lobby.admit(seated, true, at(3)), Ok(()));

@@ -77,7 +77,7 @@ pub fn saved_state_outlives_rotation_backgrounding_and_the_process(probe: &mut P
     probe
         .has_seen("SavedState.onSaveInstanceState SavedState.onDestroy SavedState.onCreate(saved)");
     let turned = probe.observe();
-    let screen = turned.screen().expect("the dump is sound");
+    let screen = tapswarm_core::Screen::parse(&turned.xml).expect("the dump is sound");
     assert_eq!((screen.rotation(), screen.size().width), (1, 1920));
     probe.act(Action::Rotate { turns: 0 }).shows(&["orientation: portrait"]);
     probe.act(Action::Background { kills: true }).shows(&["static: 0", "field: 0", "saved: 1"]);

@@ -9,10 +9,10 @@ use tapswarm_core::{Abstraction, Candidate, Rect, Screen, Target};
 use tapswarm_logcat::{LogEvent, Mapping, read_log};
 
 use super::forecast::ForecastArgs;
-use super::picture;
-use crate::campaign::read_mapping;
-use crate::exit::{Blame, Exit, Failure};
-use crate::{record, terminal, text_file};
+use crate::exit::{Exit, Failure, OrFailure};
+use crate::{record, terminal};
+use tapswarm_config::read_mapping;
+use tapswarm_config::text_file;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -62,7 +62,9 @@ pub struct Input {
 pub fn execute(command: Command) -> Result<Exit, Failure> {
     match command {
         Command::Screen { input, activity, forecast } => {
-            text_file::with_screen(&input.file, |it| explain(it, &activity, &forecast, input.json))?
+            text_file::with_screen(&input.file, |it| {
+                explain(it, &activity, &forecast, input.json)
+            })??
         }
         Command::Log { input, mapping } => {
             log(&input, mapping.as_deref().map(read_mapping).transpose()?.as_ref())?
@@ -81,7 +83,7 @@ fn explain(
     let abstraction = Abstraction::of(screen, activity);
     let forecast = asked.ask(screen, &abstraction)?;
     if let Some((path, forecast)) = asked.draw.as_ref().zip(forecast.as_ref()) {
-        fs::write(path, picture::png(screen, forecast).or_trouble()?)
+        fs::write(path, tapswarm_drawing::png(screen, forecast).or_trouble()?)
             .with_context(|| format!("cannot write {}", path.display()))
             .or_bad_input()?;
     }
@@ -113,7 +115,7 @@ fn explain(
             "actions": rows.map(action).collect::<Vec<_>>(),
         });
         if let Some(forecast) = &forecast {
-            all["model"] = forecast.json();
+            all["model"] = json!(forecast);
         }
         return terminal::print_json(&all);
     }

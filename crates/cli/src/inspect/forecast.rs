@@ -1,16 +1,14 @@
-//! What the model expects a person to do on one screen.
+//! Asks the model about one screen.
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
-use tapswarm_advisor::{Models, RtenRuntime};
-use tapswarm_core::{Abstraction, ActionKind, Layout, ModelName, Screen, Target};
+use tapswarm_core::{Abstraction, Layout, ModelName, Screen};
+use tapswarm_drawing::Forecast;
 use tapswarm_graph::Graph;
-use tapswarm_mubot::History;
-use tapswarm_mubot::features::{Gesture, GestureKind};
+use tapswarm_mubot::{History, Models, RtenRuntime};
 use tapswarm_strategies::{View, scored_targets};
 
-use crate::exit::{Blame, Failure};
+use crate::exit::{Failure, OrFailure};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -28,24 +26,6 @@ pub struct ForecastArgs {
     /// A trained bundle to use in place of the starter
     #[arg(long, value_name = "FILE", requires = "asks")]
     bundle: Option<PathBuf>,
-}
-
-pub struct Forecast {
-    pub model: ModelName,
-    pub version: String,
-    pub layout: Layout,
-    /// Heaviest first.
-    pub kernels: Vec<Peak>,
-    /// With the probability of each, likeliest first.
-    pub widgets: Vec<(Target, f32)>,
-}
-
-/// One of the mixture's kernels, in fractions of the screen.
-pub struct Peak {
-    pub weight: f32,
-    pub kind: ActionKind,
-    pub centre: [f32; 2],
-    pub deviation: [f32; 2],
 }
 
 impl ForecastArgs {
@@ -72,40 +52,6 @@ impl ForecastArgs {
             .pop()
             .ok_or_else(|| Failure::trouble("the model gave no answer"))?;
 
-        let shares = prediction.shares(&bounds, screen.size());
-        let mut widgets: Vec<_> = targets.into_iter().zip(shares).collect();
-        widgets.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let mut kernels: Vec<_> = (prediction.mixture.kernels().iter())
-            .map(|kernel| {
-                let Gesture { kind, x, y } = Gesture::from_values(&kernel.mean);
-                Peak {
-                    weight: kernel.weight,
-                    kind: kind.unwrap_or(GestureKind::Tap).action_kind(),
-                    centre: [x, y],
-                    deviation: [kernel.deviation[0], kernel.deviation[1]],
-                }
-            })
-            .collect();
-        kernels.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        let version = prediction.version.to_string();
-        Ok(Some(Forecast { model, version, layout, kernels, widgets }))
-    }
-}
-
-impl Forecast {
-    /// The model scores touches of any kind as one, and that goes to the widget's tap.
-    pub fn probability(&self, kind: ActionKind, target: Option<&Target>) -> Option<f32> {
-        let target = target.filter(|_| kind == ActionKind::Tap)?;
-        self.widgets.iter().find(|(scored, _)| scored == target).map(|&(_, share)| share)
-    }
-
-    pub fn title(&self) -> String {
-        format!("model {} ({})", self.model, self.version)
-    }
-
-    pub fn json(&self) -> Value {
-        let kernel = |it: &Peak| json!({"weight": it.weight, "kind": it.kind, "centre": it.centre, "deviation": it.deviation});
-        let kernels: Vec<_> = self.kernels.iter().map(kernel).collect();
-        json!({"name": self.model, "version": self.version, "kernels": kernels})
+        Ok(Some(Forecast::new(model, layout, targets, &prediction)))
     }
 }

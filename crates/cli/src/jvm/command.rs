@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{CLASSES_FILE, JvmArgs, save_classes, translate};
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::runtime::Clock;
 use crate::terminal;
 

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use anyhow::Context;
 use tapswarm_jvm::{JvmRack, MAX_JVM_PHONES, Settings, Translation};
 
-use crate::exit::{Blame, Failure};
+use crate::exit::{Failure, OrFailure};
 use crate::terminal;
 
 pub const CLASSES_FILE: &str = "classes.jar";
 
 /// These are no keys of a campaign file, and `submit` lacks them: whoever runs the machine decides.
-#[derive(Default, clap::Args)]
+#[derive(Default, PartialEq, clap::Args)]
 pub struct JvmArgs {
     /// Let the app use this machine's network, as for a test back end
     #[arg(long, env = "TAPSWARM_JVM_NETWORK", help_heading = "JVM phones")]
@@ -24,10 +24,6 @@ pub struct JvmArgs {
 }
 
 impl JvmArgs {
-    pub fn loosens(&self) -> bool {
-        self.jvm_network || self.jvm_unconfined
-    }
-
     pub fn settings(&self) -> Settings {
         Settings {
             is_confined: !self.jvm_unconfined,

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use tapswarm_advisor::{Models, RtenRuntime};
 use tapswarm_dataset::{Ranks, Scoreboard, read_trace, trace_files};
+use tapswarm_mubot::{Models, RtenRuntime};
 
-use crate::exit::{Blame, Failure};
+use crate::exit::{Failure, OrFailure};
 use crate::terminal;
 
 #[derive(clap::Args)]

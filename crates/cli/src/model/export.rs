@@ -8,7 +8,7 @@ use tapswarm_dataset::{
     ExportCounts, Exporter, ReadError, Trace, read_screens, read_trace, screen_files, trace_files,
 };
 
-use crate::exit::{Blame, Failure};
+use crate::exit::{Failure, OrFailure};
 use crate::terminal;
 
 #[derive(clap::Args)]

@@ -10,8 +10,9 @@ use std::time::{Duration, UNIX_EPOCH};
 use anyhow::Context;
 use tapswarm_portal::Key;
 
-use crate::exit::{Blame, Exit, Failure};
-use crate::{terminal, text_file};
+use crate::exit::{Exit, Failure, OrFailure};
+use crate::terminal;
+use tapswarm_config::text_file;
 
 #[derive(clap::Args)]
 pub struct KeyFile {

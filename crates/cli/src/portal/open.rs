@@ -6,37 +6,27 @@ use std::time::Duration;
 
 use anyhow::Context;
 use humantime::parse_duration;
-use tapswarm_fleet::CampaignId;
 use tapswarm_portal::{Checks, Rules, serve};
-use tapswarm_relay::{MemoryRelay, RedisRelay, Relay};
+use tapswarm_protocol::CampaignId;
+use tapswarm_relay::{MemoryRelay, Relay};
 use tokio::net::TcpListener;
 
 use super::links::LinkArgs;
-use crate::campaign::{CampaignArgs, FleetOptions};
-use crate::client::{CoordinatorArgs, Session, Submission};
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::jvm::JvmArgs;
 use crate::run::{CAMPAIGN, Plan};
-use crate::runtime::{Clock, Signals};
-use crate::service::RedisArgs;
-use crate::service::coordinator::socket_address;
-use crate::{results, terminal};
+use crate::runtime::{Clock, socket_address};
+use crate::terminal;
+use tapswarm_config::CampaignArgs;
 
 pub const USUAL_ADDRESS: &str = "127.0.0.1:7430";
 const USUAL_DURATION: Duration = Duration::from_secs(8 * 3600);
-const COORDINATOR_PATIENCE: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Plain HTTP. For testers elsewhere, put a proxy with TLS in front
     #[arg(long, value_name = "ADDR", default_value = USUAL_ADDRESS, value_parser = socket_address)]
     listen: SocketAddr,
-    /// Use a fleet's phones, through --coordinator and --redis, in place of this machine's
-    #[arg(long = "fleet")]
-    on_fleet: bool,
-    /// With --fleet: opening again with the same key goes on with the same campaign
-    #[arg(long, requires = "on_fleet")]
-    key: Option<String>,
     #[command(flatten)]
     sessions: SessionArgs,
     #[command(flatten)]
@@ -45,12 +35,9 @@ pub struct Args {
     campaign: CampaignArgs,
     #[command(flatten)]
     jvm: JvmArgs,
+    #[cfg(feature = "fleet")]
     #[command(flatten)]
-    fleet_options: FleetOptions,
-    #[command(flatten)]
-    coordinator: CoordinatorArgs,
-    #[command(flatten)]
-    redis: RedisArgs,
+    fleet: crate::fleet::portal::OnFleet,
 }
 
 /// The defaults of the checks and the reset are the Polariz paper's.
@@ -106,26 +93,13 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
             tokio::spawn(serve(listener, key, args.sessions.rules(), relay, campaign));
             Ok::<_, Failure>(())
         };
-        if !args.on_fleet {
-            let (plan, relay) = (
-                Plan::make(options, &args.jvm, Clock::Real).await?,
-                Arc::new(MemoryRelay::default()),
-            );
-            open(relay.clone(), CAMPAIGN)?;
-            return plan.carry_out(relay).await;
+        #[cfg(feature = "fleet")]
+        if args.fleet.on_fleet {
+            return args.fleet.run(options, &args.jvm, open).await;
         }
-        if args.jvm.loosens() {
-            terminal::tell("warning: on a fleet, each host's own flags say what an app may reach");
-        }
-        results::create(options.out())?;
-        let submission = Submission::new(options, &args.fleet_options, args.key)?;
-        let relay = Arc::new(RedisRelay::new(&args.redis.connect().await?));
-        let mut session = Session::new(&args.coordinator)?;
-        submission.upload(&session).await?;
-        let (signals, id) = (Signals::catch()?, submission.queue(&session).await?.id);
-        terminal::tell(format_args!("campaign {id}"));
-        open(relay, id)?;
-        session.patience = COORDINATOR_PATIENCE;
-        submission.see_through(id, &session, signals, false).await
+        let plan = Plan::make(options, &args.jvm, Clock::Real).await?;
+        let relay = Arc::new(MemoryRelay::default());
+        open(relay.clone(), CAMPAIGN)?;
+        plan.carry_out(relay).await
     })
 }

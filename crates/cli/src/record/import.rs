@@ -4,17 +4,15 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tapswarm_core::{Action, Package, Size, trace};
+use anyhow::Context as _;
+use tapswarm_core::{Action, Package, PhoneInfo, Size, trace};
+use tapswarm_touch::{USUAL_GAP_MS, align_log, synthesize_trace};
 
 use super::saved::{NO_AXES, Panel};
-use super::timeline::read_log;
-use super::trace::records;
-use crate::context::ContextFlags;
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::{results, terminal};
-
-/// Between the launch and the first gesture, and between gestures that have no times.
-pub(super) const USUAL_GAP_MS: u64 = 2000;
+use tapswarm_config::ReportInputs;
+use tapswarm_config::text_file;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -24,17 +22,17 @@ pub struct ImportArgs {
     /// The output of `adb shell getevent`, best with -t
     file: PathBuf,
     #[arg(long, value_name = "NAME")]
-    pub(super) package: Package,
+    package: Package,
     #[command(flatten)]
-    pub(super) panel: Panel,
+    panel: Panel,
     /// The same time's logcat, for activities and crashes. `-v monotonic` shares getevent's clock
     #[arg(long, value_name = "FILE")]
-    pub(super) log: Option<PathBuf>,
+    log: Option<PathBuf>,
     /// For a log on another clock: how long after its first line the first gesture began
     #[arg(long, value_name = "D", requires = "log", value_parser = humantime::parse_duration)]
-    pub(super) first_touch_after: Option<Duration>,
+    first_touch_after: Option<Duration>,
     /// The folder for the results
-    #[arg(long, value_name = "DIR", default_value = results::DEFAULT_FOLDER)]
+    #[arg(long, value_name = "DIR", default_value = tapswarm_config::DEFAULT_RESULTS_FOLDER)]
     out: PathBuf,
 }
 
@@ -75,7 +73,17 @@ pub fn import(args: &ImportArgs) -> Result<Exit, Failure> {
         .copied()
         .chain(guess)
         .for_each(|note| terminal::tell(format_args!("note: {note}")));
-    let records = records(args, size, actions, read_log(args, first)?)?;
+    let mut log = Vec::new();
+    if let Some(path) = &args.log {
+        let text = text_file::read(path, text_file::MAX_LOG_MIB)?;
+        let failing = || format!("cannot line {} up with the touches", path.display());
+        log =
+            align_log(&text, first, args.first_touch_after).with_context(failing).or_bad_input()?;
+    }
+    let (model, api_level, abis, simulated_app, is_jvm) = Default::default();
+    let (serial, display) = ("imported".parse().or_trouble()?, natural);
+    let phone = PhoneInfo { serial, model, api_level, abis, display, simulated_app, is_jvm };
+    let records = synthesize_trace(&args.package, phone, size, &actions, log).or_bad_input()?;
     let lines = records.iter().map(|record| serde_json::to_string(record).map(|line| line + "\n"));
     let text = lines.collect::<Result<String, _>>().or_trouble()?;
     results::create(&args.out)?;
@@ -84,8 +92,5 @@ pub fn import(args: &ImportArgs) -> Result<Exit, Failure> {
     fs::create_dir(&folder)
         .and_then(|()| fs::write(folder.join("0000-imported.jsonl"), text))
         .or_trouble()?;
-    results::rebuild(
-        &args.out,
-        &ContextFlags { fail_on: None, hotspots: None, baseline: None }.read()?,
-    )
+    results::rebuild(&args.out, &ReportInputs::default())
 }

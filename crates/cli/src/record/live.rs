@@ -4,18 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use strum::VariantNames;
 use tapswarm_core::{DriverChoice, Package, Serial, Size};
 use tapswarm_device::Touches;
-use tapswarm_relay::{Cue, Input, MemoryRelay, Relay, Seat, SessionId};
+use tapswarm_relay::{Input, MemoryRelay, PortalCommand, Relay, SessionId, SessionStart};
 use tapswarm_touch::Reader;
 use tokio::sync::mpsc;
 
-use crate::campaign::{CampaignOptions, choice};
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::jvm::JvmArgs;
 use crate::run::{CAMPAIGN, Phones, Plan};
 use crate::runtime::Clock;
 use crate::terminal;
+use tapswarm_config::{CampaignOptions, choice};
 
 const USUAL_DURATION: Duration = Duration::from_secs(3600);
 /// The screen is read this soon after a gesture, to be ready for the next.
@@ -37,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     package: Option<Package>,
     /// How the screen is read
-    #[arg(long, value_parser = choice::<DriverChoice>(DriverChoice::NAMES))]
+    #[arg(long, value_parser = choice::<DriverChoice>(DriverChoice::VARIANTS))]
     driver: Option<DriverChoice>,
     /// Stop after this long, if Ctrl-C does not come first [default: 1h]
     #[arg(long, value_name = "D", value_parser = humantime::parse_duration)]
@@ -106,21 +107,25 @@ async fn read_gestures(
 
 /// Takes the portal's part, for the one session that there is.
 async fn hand_over(mut gestures: mpsc::Receiver<Input>, relay: Arc<dyn Relay>) {
-    let seat =
-        Seat { session: SESSION, tester: String::new(), reset_after: None, is_in_hand: true };
-    let (mut bulletins, mut recording) = (relay.bulletins(CAMPAIGN), None);
+    let seat = SessionStart {
+        session: SESSION,
+        tester: String::new(),
+        reset_after: None,
+        is_in_hand: true,
+    };
+    let (mut statuses, mut recording) = (relay.statuses(CAMPAIGN), None);
     loop {
-        let (fence, cue) = tokio::select! {
-            bulletin = bulletins.next() => {
-                if bulletin.session.is_some() && recording.replace(bulletin.fence).is_none() {
+        let (fence, command) = tokio::select! {
+            status = statuses.next() => {
+                if status.session.is_some() && recording.replace(status.fence).is_none() {
                     terminal::tell("recording: use the app now, and press Ctrl-C when you are done");
                 }
-                (Some(bulletin.fence), Cue::Seat(seat.clone()))
+                (Some(status.fence), PortalCommand::Seat(seat.clone()))
             }
-            Some(input) = gestures.recv() => (recording, Cue::Input(SESSION, input)),
+            Some(input) = gestures.recv() => (recording, PortalCommand::Input(SESSION, input)),
         };
         if let Some(fence) = fence {
-            relay.cue(CAMPAIGN, fence, &cue).await;
+            relay.command(CAMPAIGN, fence, &command).await;
         }
     }
 }

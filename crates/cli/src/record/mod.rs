@@ -3,8 +3,6 @@
 mod import;
 mod live;
 mod saved;
-mod timeline;
-mod trace;
 
 pub use import::{ImportArgs, import};
 pub use live::{Args, execute};

@@ -6,8 +6,9 @@ use serde_json::json;
 use tapswarm_core::{Point, Size};
 use tapswarm_touch::{Axes, Gesture, Recording, Shape, turned};
 
-use crate::exit::{Blame, Failure};
-use crate::{terminal, text_file};
+use crate::exit::{Failure, OrFailure};
+use crate::terminal;
+use tapswarm_config::text_file;
 
 /// About a day of touching.
 const MAX_RECORDING_MIB: usize = 1024;

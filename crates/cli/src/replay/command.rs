@@ -4,20 +4,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tapswarm_core::{DriverChoice, Exploration, Replay, Script, Serial};
-use tapswarm_host::{Helm, Pilot, ReplayOutcome, ScriptOutcome, Steered, replay, replay_script};
+use strum::VariantNames;
+use tapswarm_core::{DriverChoice, Exploration, RecordedScript, Replay, Serial};
+use tapswarm_engine::{
+    AppUnderTest, CampaignRules, ReplayOutcome, ScriptOutcome, replay, replay_script,
+};
 use tapswarm_phone::{App, Phone, PhoneError, Preparation, Rack};
 use tapswarm_simulator::SimulatedRack;
-use tapswarm_steering::Kit;
+use tapswarm_steering::SteeringFile;
 
-use super::file::{Steps, read};
 use super::verdict::{present, present_script};
-use crate::campaign::{CampaignOptions, choice, pause};
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::jvm::{self, JvmArgs};
 use crate::run::Phones;
 use crate::runtime::Clock;
 use crate::terminal;
+use tapswarm_config::replay_file::{Steps, read};
+use tapswarm_config::{CampaignOptions, choice, pause};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -58,7 +61,7 @@ pub struct Args {
     #[arg(long)]
     clear_data: bool,
     /// How the phone is read and touched
-    #[arg(long, default_value_t, value_parser = choice::<DriverChoice>(DriverChoice::NAMES))]
+    #[arg(long, default_value_t, value_parser = choice::<DriverChoice>(DriverChoice::VARIANTS))]
     driver: DriverChoice,
     /// Seeds a simulated phone's draws
     #[arg(long, value_name = "K", default_value_t)]
@@ -72,21 +75,24 @@ pub struct Args {
 
 enum Outcome<'s> {
     Crash(&'s Replay, ReplayOutcome, u32),
-    Script(&'s Script, ScriptOutcome),
+    Script(&'s RecordedScript, ScriptOutcome),
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
     let (steps, _) = read(&args.file, args.attempts)?;
-    let (Steps::Crash(Replay { package, .. }, _) | Steps::Script(Script { package, .. })) = &steps;
+    let (Steps::Crash(Replay { package, .. }, _) | Steps::Script(RecordedScript { package, .. })) =
+        &steps;
     let mut campaign =
         args.campaign.as_deref().map(CampaignOptions::read).transpose()?.unwrap_or_default();
     campaign.mapping = args.mapping.clone().or(campaign.mapping);
     let keyring = campaign.read_keyring()?;
-    let kit = Kit { steering: campaign.read_steering(package, &keyring)?, ..Kit::default() };
+    let file = SteeringFile {
+        steering: campaign.read_steering(package, &keyring)?,
+        ..SteeringFile::default()
+    };
     let throttle = args.throttle.or(campaign.throttle).unwrap_or(Exploration::default().throttle);
     let clear_data = args.clear_data || campaign.clear_data == Some(true);
-    let pilot = Pilot::new(package.clone(), throttle, kit, campaign.read_mapping()?);
-    let helm = Helm::new(&keyring.for_seat(0));
+    let rules = CampaignRules::new(package.clone(), throttle, file, campaign.read_mapping()?);
     let options = CampaignOptions {
         package: Some(package.clone()),
         apk: args.apk.clone(),
@@ -108,17 +114,17 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
             }
             None => Phones::find(&options).await.map_err(jvm::suggest)?.open_first().await,
         };
-        let mut opened = opened.or_trouble()?;
-        let phone = &mut Steered::new(opened.as_mut(), &pilot, &helm);
+        let mut phone = opened.or_trouble()?;
         let app = App { package: package.clone(), apks: options.apk };
         let Args { driver, seed, .. } = args;
         let preparation = Preparation { driver, clear_data, grant_permissions: true, seed };
-        phone.prepare(&app, &preparation).await.or_trouble()?;
+        let home = phone.prepare(&app, &preparation).await.or_trouble()?.home_package;
+        let app = &mut AppUnderTest::new(phone.as_mut(), &rules, &keyring.for_seat(0), home);
         let outcome = match &steps {
-            Steps::Crash(steps, attempts) => replay(phone, steps, throttle, clear_data, *attempts)
+            Steps::Crash(steps, attempts) => replay(app, steps, clear_data, *attempts)
                 .await
                 .map(|outcome| Outcome::Crash(steps, outcome, *attempts)),
-            Steps::Script(script) => replay_script(phone, script, throttle, clear_data)
+            Steps::Script(script) => replay_script(app, script, clear_data)
                 .await
                 .map(|outcome| Outcome::Script(script, outcome)),
         };

@@ -1,14 +1,14 @@
 //! Tells what came of a replay, and picks the exit status.
 
 use serde_json::json;
-use tapswarm_core::{Replay, Script};
-use tapswarm_host::{ReplayOutcome, ScriptOutcome};
+use tapswarm_core::{RecordedScript, Replay};
+use tapswarm_engine::{ReplayOutcome, ScriptOutcome};
 
 use crate::exit::{Exit, Failure};
 use crate::terminal;
 
 pub(super) fn present_script(
-    script: &Script,
+    script: &RecordedScript,
     outcome: &ScriptOutcome,
     as_json: bool,
 ) -> Result<Exit, Failure> {

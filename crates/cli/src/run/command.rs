@@ -3,24 +3,26 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tapswarm_advisor::{Advisor, LocalAdvisor, Models, RtenRuntime};
-use tapswarm_fleet::CampaignSpec;
 use tapswarm_graph::{Knowledge, MemoryGraphs};
 use tapswarm_jvm::Translation;
+use tapswarm_mubot::{Advisor, LocalAdvisor, Models, RtenRuntime};
 use tapswarm_phone::Rack;
+use tapswarm_protocol::CampaignSpec;
 use tapswarm_relay::{MemoryRelay, Relay};
 use tapswarm_report::COVERAGE_FOLDER;
 use tapswarm_simulator::SimulatedRack;
+use tapswarm_strategies::registration;
 
 use super::embedded::Embedded;
 use super::phones::Phones;
-use crate::campaign::{CampaignArgs, CampaignOptions, Parcel};
-use crate::context::Context;
-use crate::exit::{Blame, Exit, Failure};
+use crate::exit::{Exit, Failure, OrFailure};
 use crate::jvm::{self, JvmArgs};
 use crate::progress::counted;
 use crate::runtime::Clock;
 use crate::{outcome, results, terminal};
+use tapswarm_config::ConfigError;
+use tapswarm_config::ReportInputs;
+use tapswarm_config::{Attachments, CampaignArgs, CampaignOptions};
 
 /// Simulated phones take no time of their own, so without a pause the clock would never move.
 const MIN_VIRTUAL_THROTTLE: Duration = Duration::from_millis(50);
@@ -51,9 +53,9 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
 /// A campaign whose input is sound and whose phones are there.
 pub struct Plan {
     options: CampaignOptions,
-    context: Context,
+    inputs: ReportInputs,
     spec: CampaignSpec,
-    parcel: Parcel,
+    attachments: Attachments,
     graphs: Arc<MemoryGraphs>,
     advisor: Option<Arc<dyn Advisor>>,
     rack: Arc<dyn Rack>,
@@ -70,16 +72,16 @@ impl Plan {
         jvm: &JvmArgs,
         clock: Clock,
     ) -> Result<Self, Failure> {
-        let (app, context) = (options.read_app()?, options.read_context()?);
+        let (app, inputs) = (options.read_app()?, options.read_report_inputs()?);
         let (package, found) = match app.package {
             Some(package) => (package, None),
             None => {
-                let phones = Phones::find(&options).await.map_err(|_| CampaignOptions::no_app())?;
-                (phones.simulated_app().await.ok_or_else(CampaignOptions::no_app)?, Some(phones))
+                let phones = Phones::find(&options).await.map_err(|_| ConfigError::NoApp)?;
+                (phones.simulated_app().await.ok_or(ConfigError::NoApp)?, Some(phones))
             }
         };
         let mut spec = options.spec(package, 1)?;
-        let parcel = options.pack(&mut spec, &context)?;
+        let attachments = options.pack(&mut spec, &inputs)?;
         let (graphs, advisor) = (graphs(&options, &spec)?, advisor(&options, &spec)?);
         let mut translation = None;
         let rack: Arc<dyn Rack> = if let Some(model) = app.model {
@@ -98,15 +100,24 @@ impl Plan {
             Arc::new(phones.rack)
         };
         results::create(options.out())?;
-        Ok(Self { options, context, spec, parcel, graphs, advisor, rack, translation, clock })
+        Ok(Self { options, inputs, spec, attachments, graphs, advisor, rack, translation, clock })
     }
 
     pub async fn carry_out(self, relay: Arc<dyn Relay>) -> Result<Exit, Failure> {
-        let Self { ref options, context, spec, parcel, graphs, advisor, rack, translation, clock } =
-            self;
+        let Self {
+            ref options,
+            inputs,
+            spec,
+            attachments,
+            graphs,
+            advisor,
+            rack,
+            translation,
+            clock,
+        } = self;
         let (package, out) = (&spec.package, options.out());
         results::set_aside(out)?;
-        context.keep(out)?;
+        inputs.keep(out).or_trouble()?;
         let (one, many) = match &translation {
             Some(translation) => {
                 jvm::save_classes(translation, &out.join(COVERAGE_FOLDER).join(jvm::CLASSES_FILE))?;
@@ -125,7 +136,7 @@ impl Plan {
             advisor,
             relay,
             apks: &options.apk,
-            parcel: &parcel,
+            attachments: &attachments,
             out,
             clock,
         };
@@ -143,7 +154,7 @@ impl Plan {
 }
 
 fn graphs(options: &CampaignOptions, spec: &CampaignSpec) -> Result<Arc<MemoryGraphs>, Failure> {
-    let graphs = MemoryGraphs::default();
+    let graphs = MemoryGraphs::new(|| tokio::time::Instant::now().into_std());
     if let Some(path) = &options.knowledge {
         let knowledge = Knowledge::load(path, &spec.package).or_bad_file(path)?;
         graphs.set_knowledge(&spec.package, knowledge);
@@ -155,7 +166,8 @@ fn advisor(
     options: &CampaignOptions,
     spec: &CampaignSpec,
 ) -> Result<Option<Arc<dyn Advisor>>, Failure> {
-    if options.bundle.is_none() && !spec.strategies.iter().any(|it| it.strategy.uses_model()) {
+    let mut strategies = spec.strategies.iter().filter_map(|share| registration(share.strategy));
+    if options.bundle.is_none() && !strategies.any(|strategy| strategy.uses_model) {
         return Ok(None);
     }
     let mut models = Models::load(options.bundle.as_slice(), RtenRuntime::start).or_bad_input()?;

@@ -5,24 +5,25 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
-use tapswarm_advisor::Advisor;
 use tapswarm_coordinator::{Coordinator, MemoryStore, Policy, ResultsFolder};
 use tapswarm_core::trace::TRACES_FOLDER;
-use tapswarm_fleet::{CampaignId, CampaignSpec, CampaignStatus, Name, Phase};
+use tapswarm_engine::HealthLimits;
 use tapswarm_graph::MemoryGraphs;
-use tapswarm_host::{Backends, HealthLimits, Host, HostSettings};
+use tapswarm_host::{Backends, Host, HostSettings};
+use tapswarm_mubot::Advisor;
 use tapswarm_phone::Rack;
+use tapswarm_protocol::{CampaignId, CampaignSpec, CampaignStatus, Name, Phase};
 use tapswarm_relay::Relay;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use super::link::DirectLink;
-use crate::campaign::Parcel;
-use crate::exit::{Blame, Failure};
+use crate::exit::{Failure, OrFailure};
 use crate::progress::Progress;
 use crate::runtime::{Clock, Interruption, Signals};
 use crate::terminal;
+use tapswarm_config::Attachments;
 
 /// The id of the one campaign that there is.
 pub const CAMPAIGN: CampaignId = CampaignId(Uuid::nil());
@@ -40,7 +41,7 @@ pub struct Embedded<'a> {
     pub advisor: Option<Arc<dyn Advisor>>,
     pub relay: Arc<dyn Relay>,
     pub apks: &'a [PathBuf],
-    pub parcel: &'a Parcel,
+    pub attachments: &'a Attachments,
     pub out: &'a Path,
     pub clock: Clock,
 }
@@ -99,8 +100,8 @@ impl Embedded<'_> {
         let link = Arc::new(DirectLink {
             coordinator: coordinator.clone(),
             apks: self.apks.to_vec(),
-            files: self.parcel.files.iter().cloned().collect(),
-            mapping: self.parcel.mapping.clone(),
+            files: self.attachments.files.iter().cloned().collect(),
+            mapping: self.attachments.mapping.clone(),
             traces: self.out.join(TRACES_FOLDER),
             clock: self.clock,
         });

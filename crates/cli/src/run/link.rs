@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use tapswarm_coordinator::Coordinator;
-use tapswarm_fleet::{Digest, HostReport, LeaseOrder, Orders};
-use tapswarm_host::{Link, LinkError};
+use tapswarm_core::Cause;
+use tapswarm_engine::{Link, LinkError};
 use tapswarm_logcat::Mapping;
+use tapswarm_protocol::{Digest, HostReport, LeaseOrder, Orders};
 
 use crate::runtime::Clock;
 
@@ -26,7 +27,7 @@ pub struct DirectLink {
 impl Link for DirectLink {
     async fn sync(&self, report: HostReport) -> Result<Orders, LinkError> {
         let answer = self.coordinator.sync(&report).await;
-        let mut orders = answer.map_err(|error| LinkError::Refused(error.to_string()))?;
+        let mut orders = answer.map_err(|error| LinkError::Refused(Cause::of(error)))?;
         if self.clock == Clock::Virtual {
             orders.campaigns.iter_mut().for_each(|campaign| campaign.started_unix_ms = None);
         }
@@ -41,7 +42,7 @@ impl Link for DirectLink {
         self.files
             .get(digest)
             .cloned()
-            .ok_or_else(|| LinkError::Refused(format!("there is no file {digest}")))
+            .ok_or_else(|| LinkError::Refused(format!("there is no file {digest}").into()))
     }
 
     fn parsed_mapping(&self) -> Option<Arc<Mapping>> {

@@ -5,9 +5,9 @@ use tapswarm_device::AdbRack;
 use tapswarm_device::agent::default_jar_path;
 use tapswarm_phone::{Connection, Phone, PhoneError, Rack};
 
-use crate::campaign::CampaignOptions;
-use crate::exit::{Blame, Failure};
+use crate::exit::{Failure, OrFailure};
 use crate::terminal;
+use tapswarm_config::CampaignOptions;
 
 pub struct Phones {
     pub rack: AdbRack,

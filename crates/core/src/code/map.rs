@@ -1,7 +1,6 @@
 //! The translator's `code.json`: which methods and lines each probe proves covered.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +22,8 @@ pub struct CodePackage {
     pub lines: u32,
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(derive_more::Debug, PartialEq, Eq)]
+#[debug("CodeMap of {} classes", classes.len())]
 pub struct CodeMap {
     packages: Vec<CodePackage>,
     classes: BTreeMap<u64, Class>,
@@ -129,10 +129,4 @@ impl Class {
 
 fn at_most(count: u64, limit: u64, what: &'static str) -> Result<(), CodeMapError> {
     if count > limit { Err(CodeMapError::TooLarge(limit, what)) } else { Ok(()) }
-}
-
-impl fmt::Debug for CodeMap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CodeMap").field("classes", &self.classes.len()).finish_non_exhaustive()
-    }
 }

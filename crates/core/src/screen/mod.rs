@@ -8,5 +8,5 @@ mod window;
 
 pub use error::{DumpError, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, MAX_DUMP_WINDOWS};
 pub use node::{Flags, Node};
-pub use tree::Screen;
+pub use tree::{PARSES, Screen};
 pub use window::{Window, WindowKind};

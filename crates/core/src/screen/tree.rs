@@ -1,11 +1,17 @@
 //! The windows and nodes of one dump.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 
 use super::{DumpError, MAX_DUMP_WINDOWS, Node, Window, WindowKind, parse};
-use crate::{Rect, Ruling, Size};
+use crate::{Rect, Restrictions, Size};
 
 const MAX_LABEL_CHARS: usize = 60;
+
+thread_local! {
+    /// How many dumps this thread has parsed, so that tests can hold the engine to one a look.
+    pub static PARSES: Cell<u64> = const { Cell::new(0) };
+}
 
 /// What a phone showed at one instant.
 #[derive(Clone, Debug)]
@@ -15,11 +21,12 @@ pub struct Screen<'x> {
     size: Size,
     rotation: u8,
     front_package: Option<&'x str>,
-    ruling: Ruling,
+    restrictions: Restrictions,
 }
 
 impl<'x> Screen<'x> {
     pub fn parse(xml: &'x str) -> Result<Self, DumpError> {
+        PARSES.set(PARSES.get() + 1);
         let nodes = parse::parse(xml)?;
         let roots = || (0..nodes.len()).filter(|&index| nodes[index].parent.is_none());
         if roots().count() > MAX_DUMP_WINDOWS {
@@ -39,15 +46,22 @@ impl<'x> Screen<'x> {
         let root = xml.split("<node").next().unwrap_or_default();
         let digit = root.split_once("rotation=\"").and_then(|(_, rest)| rest.bytes().next());
         let rotation = digit.filter(u8::is_ascii_digit).map_or(0, |it| (it - b'0') % 4);
-        Ok(Self { nodes, windows, size, rotation, front_package, ruling: Ruling::default() })
+        Ok(Self {
+            nodes,
+            windows,
+            size,
+            rotation,
+            front_package,
+            restrictions: Restrictions::default(),
+        })
     }
 
-    pub fn under(self, ruling: Ruling) -> Self {
-        Self { ruling, ..self }
+    pub fn set_restrictions(&mut self, restrictions: Restrictions) {
+        self.restrictions = restrictions;
     }
 
-    pub fn ruling(&self) -> &Ruling {
-        &self.ruling
+    pub fn restrictions(&self) -> &Restrictions {
+        &self.restrictions
     }
 
     /// Treats `package` as the app in front if it has a window, whatever else is shown.

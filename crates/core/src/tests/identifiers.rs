@@ -23,9 +23,9 @@ fn action_kinds_are_hashed_and_stored_under_fixed_names() {
     use ActionKind::*;
     let kinds = [Tap, LongTap, SwipeUp, SwipeDown, SwipeLeft, SwipeRight, Text, Back, Key, Launch];
     let names = "tap long_tap swipe_up swipe_down swipe_left swipe_right text back key launch";
-    assert_eq!(kinds.map(ActionKind::as_str).join(" "), names);
+    assert_eq!(kinds.map(|kind| kind.into_str()).join(" "), names);
     for kind in kinds {
-        assert_eq!(serde_json::to_value(kind).unwrap(), kind.as_str());
+        assert_eq!(serde_json::to_value(kind).unwrap(), kind.into_str());
     }
 }
 

@@ -1,11 +1,11 @@
 //! An embedded campaign's folder. Its phones write their traces straight into it.
 
 use std::collections::BTreeSet;
-use std::error::Error;
 use std::path::PathBuf;
 
 use async_trait::async_trait;
-use tapswarm_fleet::{CampaignId, Digest, Summary};
+use tapswarm_core::Cause;
+use tapswarm_protocol::{CampaignId, Digest, Summary};
 use tapswarm_report::ReportError;
 use tokio::runtime::Handle;
 
@@ -19,7 +19,7 @@ impl Artifacts for ResultsFolder {
     async fn build_report(&self, _: CampaignId) -> Result<Summary, ArtifactError> {
         write_report(&Handle::current(), self.0.clone())
             .await?
-            .map_err(|error| ArtifactError::Unusable(explain(&error)))
+            .map_err(|error| ArtifactError::Unusable(Cause::of(error)))
     }
 
     /// The folder is the user's, and stays.
@@ -33,10 +33,5 @@ pub(super) async fn write_report(
     folder: PathBuf,
 ) -> Result<Result<Summary, ReportError>, ArtifactError> {
     let writing = threads.spawn_blocking(move || tapswarm_report::write(&folder));
-    writing.await.map_err(|panic| ArtifactError::Unusable(panic.to_string()))
-}
-
-pub(super) fn explain(error: &dyn Error) -> String {
-    let causes = std::iter::successors(Some(error), |&error| error.source());
-    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+    writing.await.map_err(|panic| ArtifactError::Unusable(Cause::of(panic)))
 }

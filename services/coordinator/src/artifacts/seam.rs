@@ -4,26 +4,21 @@ use std::collections::BTreeSet;
 use std::io;
 
 use async_trait::async_trait;
-use tapswarm_fleet::{CampaignId, Digest, Summary};
+use tapswarm_core::Cause;
+use tapswarm_protocol::{CampaignId, Digest, Summary};
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum ArtifactError {
     /// Worth trying again.
     #[error("the artifact store failed: {0}")]
-    Unavailable(String),
-    #[error("{0}")]
-    Unusable(String),
-}
-
-impl From<object_store::Error> for ArtifactError {
-    fn from(error: object_store::Error) -> Self {
-        Self::Unavailable(error.to_string())
-    }
+    Unavailable(#[source] Cause),
+    #[error(transparent)]
+    Unusable(Cause),
 }
 
 impl From<io::Error> for ArtifactError {
     fn from(error: io::Error) -> Self {
-        Self::Unavailable(format!("the coordinator's temporary folder: {error}"))
+        Self::Unavailable(format!("the coordinator's temporary folder: {error}").into())
     }
 }
 

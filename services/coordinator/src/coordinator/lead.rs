@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tapswarm_fleet::CampaignId;
+use tapswarm_core::Cause;
+use tapswarm_protocol::CampaignId;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -127,5 +128,5 @@ impl Coordinator {
 }
 
 fn unreachable(error: tapswarm_graph::GraphError) -> StoreError {
-    StoreError::Unreachable(error.to_string())
+    StoreError::Unreachable(Cause::of(error))
 }

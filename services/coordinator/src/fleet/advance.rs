@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapswarm_core::Serial;
-use tapswarm_fleet::{CampaignId, Condition, Name, PhoneReport};
+use tapswarm_protocol::{CampaignId, Condition, Name, PhoneReport};
 
-use super::campaign::Standing;
+use super::campaign::PhoneRecord;
 use super::{Campaign, Fleet, Host, UnixMillis};
 use crate::schedule::{Demand, Plan, schedule};
 use crate::{DeviceState, Ending, Phase, Policy};
@@ -274,8 +274,8 @@ fn obstacle(
 ) -> Option<&'static str> {
     let mismatch = phone.info.as_ref().and_then(|info| campaign.spec.mismatch(info, &host.labels));
     mismatch.or(match (campaign.standing(name, &phone.serial), host.availability(phone)) {
-        (Standing::Barred, _) => Some(BARRED),
-        (Standing::Done, _) => Some("done with their share"),
+        (PhoneRecord::Barred, _) => Some(BARRED),
+        (PhoneRecord::Done, _) => Some("done with their share"),
         (_, DeviceState::Offline) => Some(OFFLINE),
         (_, DeviceState::Drained) => Some(DRAINED),
         (_, DeviceState::Idle) if phone.info.is_some() => None,

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use tapswarm_core::{LAUNCH_COST, Serial, StrategyName};
-use tapswarm_fleet::{CampaignId, CampaignSpec, Discoveries, Fence, Name, ShardEnd, ShardOutcome};
+use tapswarm_protocol::{
+    CampaignId, CampaignSpec, Discoveries, Fence, Name, ShardEnd, ShardOutcome,
+};
 use tapswarm_report::Summary;
 
 use super::host::Lease;
-use super::{Growth, UnixMillis};
+use super::{CoverageCurve, UnixMillis};
 use crate::{Ending, Phase};
 
 /// Breakdowns in a row after which a phone is not used for this campaign again.
@@ -34,20 +36,20 @@ pub(crate) struct Campaign {
     pub(super) short_since: Option<UnixMillis>,
     /// Since when it has had none.
     pub(super) idle_since: Option<UnixMillis>,
-    pub(super) seats: Vec<Seat>,
+    pub(super) seats: Vec<ShardSlot>,
     /// Every lease that it was ever given.
     pub(crate) fences: Vec<Fence>,
     /// Leases that lapsed, and that the graph has yet to be told of.
     pub(crate) unrevoked: Vec<Fence>,
-    pub(super) standings: BTreeMap<Name, BTreeMap<Serial, Standing>>,
+    pub(super) standings: BTreeMap<Name, BTreeMap<Serial, PhoneRecord>>,
     pub(super) last_failure: String,
     /// A JVM phone could not run the app. They are all alike, so no further one is tried.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_refused: bool,
     pub(crate) discoveries: Discoveries,
     /// Dropped once the report has a better curve.
-    #[serde(default, skip_serializing_if = "Growth::is_empty")]
-    pub(crate) growth: Growth,
+    #[serde(default, skip_serializing_if = "CoverageCurve::is_empty")]
+    pub(crate) growth: CoverageCurve,
     pub(super) summary: Option<Summary>,
     /// Why there is no summary. A late delivery can still mend that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -59,7 +61,7 @@ pub(crate) struct Campaign {
 
 /// One phone's worth of budget. When a phone is lost, its replacement takes over the rest.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Seat {
+pub(super) struct ShardSlot {
     pub(super) strategy: StrategyName,
     /// Under leases that have ended.
     pub(super) steps: u64,
@@ -70,7 +72,7 @@ pub(super) struct Seat {
 /// How a phone has fared in this campaign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Standing {
+pub(super) enum PhoneRecord {
     Strikes(u32),
     Barred,
     Done,
@@ -97,7 +99,7 @@ impl Campaign {
             last_failure: String::new(),
             is_refused: false,
             discoveries: Discoveries::default(),
-            growth: Growth::default(),
+            growth: CoverageCurve::default(),
             summary: None,
             report_failure: None,
             late_deliveries: 0,
@@ -118,12 +120,12 @@ impl Campaign {
             || (self.phase == Phase::Finished && self.late_deliveries > self.reported_deliveries)
     }
 
-    pub(super) fn standing(&self, host: &Name, serial: &Serial) -> Standing {
+    pub(super) fn standing(&self, host: &Name, serial: &Serial) -> PhoneRecord {
         self.standings
             .get(host)
             .and_then(|phones| phones.get(serial))
             .copied()
-            .unwrap_or(Standing::Strikes(0))
+            .unwrap_or(PhoneRecord::Strikes(0))
     }
 
     pub(super) fn has_spent_a_seat(&self) -> bool {
@@ -135,7 +137,7 @@ impl Campaign {
             .standings
             .values()
             .flat_map(BTreeMap::values)
-            .filter(|&&it| it == Standing::Barred)
+            .filter(|&&it| it == PhoneRecord::Barred)
             .count();
         self.is_refused || barred >= MAX_BARRED_PER_SEAT * self.spec.max_phones as usize
     }
@@ -164,7 +166,7 @@ impl Campaign {
     pub(super) fn grant(&mut self, fence: Fence, now: UnixMillis) -> Lease {
         let abandoned = self.seats.iter().position(|seat| !seat.is_taken && !seat.is_spent);
         let seat = abandoned.unwrap_or_else(|| {
-            self.seats.push(Seat {
+            self.seats.push(ShardSlot {
                 strategy: self.next_strategy(),
                 steps: 0,
                 is_taken: false,
@@ -182,7 +184,7 @@ impl Campaign {
 
     /// Sainte-Laguë's rule, which keeps the split proportional at every size.
     fn next_strategy(&self) -> StrategyName {
-        let claim = |share: &&tapswarm_fleet::StrategyShare| {
+        let claim = |share: &&tapswarm_protocol::StrategyShare| {
             let seats = self.seats.iter().filter(|seat| seat.strategy == share.strategy).count();
             (u64::from(share.weight) << 24) / (2 * seats as u64 + 1)
         };
@@ -218,17 +220,17 @@ impl Campaign {
         let Some(end) = end else { return self.unrevoked.push(lease.fence) };
         let standing = match (end.outcome, self.standing(host, serial)) {
             (ShardOutcome::Stopped, _) => return,
-            (ShardOutcome::Spent, _) => Standing::Done,
-            (ShardOutcome::Failed, _) if lease.steps >= GOOD_RUN_STEPS => Standing::Strikes(1),
-            (ShardOutcome::Failed, Standing::Strikes(strikes)) if strikes + 1 < MAX_STRIKES => {
-                Standing::Strikes(strikes + 1)
+            (ShardOutcome::Spent, _) => PhoneRecord::Done,
+            (ShardOutcome::Failed, _) if lease.steps >= GOOD_RUN_STEPS => PhoneRecord::Strikes(1),
+            (ShardOutcome::Failed, PhoneRecord::Strikes(strikes)) if strikes + 1 < MAX_STRIKES => {
+                PhoneRecord::Strikes(strikes + 1)
             }
-            (ShardOutcome::Failed | ShardOutcome::Unfit, _) => Standing::Barred,
+            (ShardOutcome::Failed | ShardOutcome::Unfit, _) => PhoneRecord::Barred,
         };
         self.is_refused |= self.spec.selector.jvm
             && end.outcome == ShardOutcome::Unfit
             && lease.steps < GOOD_RUN_STEPS;
-        if standing != Standing::Done {
+        if standing != PhoneRecord::Done {
             self.last_failure = format!("{serial}: {}", end.detail);
         }
         self.standings.entry(host.clone()).or_default().insert(serial.clone(), standing);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use tapswarm_core::Serial;
-use tapswarm_fleet::{Assignment, HostReport, LeaseOrder, Name, Orders, PhoneReport};
+use tapswarm_protocol::{Assignment, HostReport, LeaseOrder, Name, Orders, PhoneReport};
 
 use super::host::Lease;
 use super::{Fleet, Host, UnixMillis};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use tapswarm_core::Serial;
-use tapswarm_fleet::{CampaignId, Condition, Fence, Name, PhoneReport};
+use tapswarm_protocol::{CampaignId, Condition, Fence, Name, PhoneReport};
 use uuid::Uuid;
 
 use super::UnixMillis;

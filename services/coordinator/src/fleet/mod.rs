@@ -2,7 +2,7 @@
 
 mod advance;
 mod campaign;
-mod growth;
+mod coverage_curve;
 mod heartbeat;
 mod host;
 mod requests;
@@ -12,7 +12,7 @@ pub(crate) mod tests;
 mod views;
 
 pub(crate) use campaign::Campaign;
-pub(crate) use growth::Growth;
+pub(crate) use coverage_curve::CoverageCurve;
 pub(crate) use host::Host;
 pub use state::{Fleet, UnixMillis};
 pub(crate) use views::Rack;

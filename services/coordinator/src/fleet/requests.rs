@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tapswarm_core::Serial;
-use tapswarm_fleet::{CampaignId, CampaignSpec, Digest, Name};
+use tapswarm_protocol::{CampaignId, CampaignSpec, Digest, Name};
 
 use super::{Campaign, Fleet, UnixMillis};
 use crate::{CoordinatorError, Ending, Phase, Policy};

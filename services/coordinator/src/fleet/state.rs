@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tapswarm_fleet::{CampaignId, Fence, Name};
+use tapswarm_protocol::{CampaignId, Fence, Name};
 
 use super::{Campaign, Host};
 use crate::CoordinatorError;

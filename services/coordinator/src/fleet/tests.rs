@@ -8,7 +8,7 @@ use std::time::Duration;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tapswarm_core::{Budget, DriverChoice, Exploration, Mode, PhoneInfo, Size, StrategyName};
-use tapswarm_fleet::*;
+use tapswarm_protocol::*;
 use uuid::Uuid;
 
 use super::{Fleet, UnixMillis};
@@ -36,7 +36,10 @@ pub(crate) fn spec(min_phones: u32, max_phones: u32) -> CampaignSpec {
 }
 
 pub(crate) fn jvm_spec(max_phones: u32) -> CampaignSpec {
-    CampaignSpec { selector: Selector { jvm: true, ..Selector::default() }, ..spec(1, max_phones) }
+    CampaignSpec {
+        selector: PhoneFilter { jvm: true, ..PhoneFilter::default() },
+        ..spec(1, max_phones)
+    }
 }
 
 #[derive(Default)]
@@ -219,7 +222,7 @@ fn a_preempted_or_drained_phone_is_leased_again_only_once_it_is_handed_back() {
 #[test]
 fn a_campaign_that_no_phone_suits_says_why_and_times_out() {
     let mut world = World::default();
-    let selector = Selector { min_api: Some(35), ..Selector::default() };
+    let selector = PhoneFilter { min_api: Some(35), ..PhoneFilter::default() };
     let id = world.submit(&CampaignSpec { selector, queue_timeout: 10 * SECOND, ..spec(1, 1) });
     assert_eq!(world.status(id).note, "waiting for phones: no host has offered a phone");
     world.sync("a", 3, vec![]);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tapswarm_core::Serial;
-use tapswarm_fleet::Name;
+use tapswarm_protocol::Name;
 
 use super::{Campaign, Fleet, Host, UnixMillis};
 use crate::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use tapswarm_fleet::{Name, Token};
+use tapswarm_protocol::{Name, Token};
 use tonic::service::Interceptor;
 use tonic::{Request, Status};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tapswarm_fleet::{CampaignId, CampaignStatus, Phase};
+use tapswarm_protocol::{CampaignId, CampaignStatus, Phase};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;

@@ -21,7 +21,7 @@ use tonic_health::server::HealthReporter;
 use super::access::{Gate, Role, Tokens};
 use super::api::Api;
 use super::dashboard;
-use crate::artifacts::sweep;
+use crate::artifacts::objects::sweep;
 use crate::{Coordinator, ObjectArtifacts, Screens};
 
 const PING_EVERY: Duration = Duration::from_secs(20);

@@ -1,6 +1,6 @@
 //! The fleet at one moment, as one caller may see it.
 
-use tapswarm_fleet::{CampaignId, CampaignStatus, DeviceStatus, Name};
+use tapswarm_protocol::{CampaignId, CampaignStatus, DeviceStatus, Name};
 
 use super::access::Caller;
 use crate::CoordinatorError;

@@ -1,12 +1,11 @@
 //! The campaign store: where the fleet's records live.
 
 mod memory;
-mod redis;
+#[cfg(feature = "server")]
+pub(crate) mod redis;
 mod seam;
 #[cfg(test)]
 mod suite;
 
 pub use memory::MemoryStore;
 pub use seam::{CampaignStore, Snapshot, StoreError};
-
-pub use self::redis::{RedisStore, Screens};

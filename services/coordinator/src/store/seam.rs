@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use tapswarm_core::Cause;
 use uuid::Uuid;
 
 use crate::fleet::{Fleet, UnixMillis};
@@ -10,9 +11,9 @@ use crate::fleet::{Fleet, UnixMillis};
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum StoreError {
     #[error("the campaign store is unreachable: {0}")]
-    Unreachable(String),
+    Unreachable(#[source] Cause),
     #[error("the campaign store cannot be read: {0}")]
-    Unreadable(String),
+    Unreadable(#[source] Cause),
 }
 
 #[derive(Clone, Debug, Default)]

@@ -8,9 +8,9 @@ use tapswarm_testkit::RedisServer;
 use tokio::time::sleep;
 use uuid::Uuid;
 
-use super::{CampaignStore, MemoryStore, RedisStore};
 use crate::fleet::Fleet;
 use crate::fleet::tests::{World, spec};
+use crate::{CampaignStore, MemoryStore, RedisStore};
 
 /// One store as two coordinators see it.
 type Pair = [Arc<dyn CampaignStore>; 2];

@@ -8,13 +8,14 @@ use std::time::{Duration, SystemTime};
 use sha2::{Digest as _, Sha256};
 use tapswarm_api::v1::host_service_client::HostServiceClient;
 use tapswarm_api::{Connection, Transport, v1};
-use tapswarm_fleet::Digest;
+use tapswarm_protocol::Digest;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 use tonic::Status;
 
-use crate::LinkError;
+use super::link::link_error;
+use tapswarm_engine::LinkError;
 
 /// An APK is needed only while it is being installed.
 const KEEP_UNUSED: Duration = Duration::from_secs(3600);
@@ -45,7 +46,7 @@ impl ApkCache {
                 if !path.exists() {
                     self.evict();
                     let call = |transport| download(transport, digest, &path);
-                    connection.call(DOWNLOAD_DEADLINE, call).await?;
+                    connection.call(DOWNLOAD_DEADLINE, call).await.map_err(link_error)?;
                 }
             }
             paths.push(path);

@@ -8,15 +8,16 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tapswarm_api::v1::host_service_client::HostServiceClient;
 use tapswarm_api::{Connection, MAX_MESSAGE_BYTES, v1};
-use tapswarm_fleet::{Digest, HostReport, LeaseOrder, Name, Orders};
+use tapswarm_core::Cause;
 use tapswarm_phone::Screenshot;
+use tapswarm_protocol::{Digest, HostReport, LeaseOrder, Name, Orders};
 use tonic::{Code, Status};
 
 use super::apks::ApkCache;
-use super::courier::Courier;
-use super::gallery::Gallery;
+use super::live_screens::LiveScreens;
 use super::spool::Spool;
-use crate::{Link, LinkError};
+use super::uploader::Uploader;
+use tapswarm_engine::{Link, LinkError};
 
 /// Leaves room to try a second coordinator within one lease of the default length.
 const SYNC_DEADLINE: Duration = Duration::from_secs(4);
@@ -24,8 +25,8 @@ const SYNC_DEADLINE: Duration = Duration::from_secs(4);
 pub struct RemoteLink {
     connection: Arc<Connection>,
     apks: ApkCache,
-    courier: Arc<Courier>,
-    gallery: Arc<Gallery>,
+    uploader: Arc<Uploader>,
+    live_screens: Arc<LiveScreens>,
 }
 
 impl RemoteLink {
@@ -39,28 +40,29 @@ impl RemoteLink {
         let connection = Arc::new(connection);
         let apks = ApkCache::open(folder.join("apks"))?;
         let spool = Spool::open(folder.join("spool"))?;
-        let courier = Arc::new(Courier::new(spool, max_spool_bytes));
-        tokio::spawn(courier.clone().run(connection.clone()));
-        let gallery = Arc::<Gallery>::default();
-        tokio::spawn(gallery.clone().run(host, connection.clone()));
-        Ok(Self { connection, apks, courier, gallery })
+        let uploader = Arc::new(Uploader::new(spool, max_spool_bytes));
+        tokio::spawn(uploader.clone().run(connection.clone()));
+        let live_screens = Arc::<LiveScreens>::default();
+        tokio::spawn(live_screens.clone().run(host, connection.clone()));
+        Ok(Self { connection, apks, uploader, live_screens })
     }
 }
 
 #[async_trait]
 impl Link for RemoteLink {
     async fn sync(&self, mut report: HostReport) -> Result<Orders, LinkError> {
-        self.courier.withhold_undelivered_crashes(&mut report.discoveries);
+        self.uploader.withhold_undelivered_crashes(&mut report.discoveries);
         let request = v1::SyncRequest::from(report);
         let call = |transport| async {
             let client = HostServiceClient::new(transport);
             client.max_decoding_message_size(MAX_MESSAGE_BYTES).sync(request).await
         };
-        let response = self.connection.call(SYNC_DEADLINE, call).await?.into_inner();
+        let response =
+            self.connection.call(SYNC_DEADLINE, call).await.map_err(link_error)?.into_inner();
         response.try_into().map_err(|error| {
-            LinkError::Unavailable(format!(
-                "its orders make no sense here ({error}); upgrade this host"
-            ))
+            LinkError::Unavailable(
+                format!("its orders make no sense here ({error}); upgrade this host").into(),
+            )
         })
     }
 
@@ -69,29 +71,27 @@ impl Link for RemoteLink {
     }
 
     fn trace_folder(&self, lease: &LeaseOrder) -> PathBuf {
-        self.courier.open(lease)
+        self.uploader.open(lease)
     }
 
     fn show(&self, lease: &LeaseOrder, screenshot: &Screenshot) {
-        self.gallery.hang(lease, screenshot.clone());
+        self.live_screens.update(lease, screenshot.clone());
     }
 
     fn congestion(&self) -> Option<String> {
-        self.courier.congestion()
+        self.uploader.congestion()
     }
 
     async fn deliver(&self, lease: &LeaseOrder) {
-        self.courier.close(lease).await;
+        self.uploader.close(lease).await;
     }
 }
 
-impl From<Status> for LinkError {
-    fn from(status: Status) -> Self {
-        let message = status.message().to_owned();
-        match status.code() {
-            // A dead process's name comes free with its leases.
-            Code::Unavailable | Code::AlreadyExists => Self::Unavailable(message),
-            _ => Self::Refused(message),
-        }
+pub(super) fn link_error(status: Status) -> LinkError {
+    let (code, cause) = (status.code(), Cause::new(status.message().to_owned(), status));
+    match code {
+        // A dead process's name comes free with its leases.
+        Code::Unavailable | Code::AlreadyExists => LinkError::Unavailable(cause),
+        _ => LinkError::Refused(cause),
     }
 }

@@ -12,14 +12,14 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use tapswarm_api::{is_trace_path, v1};
 use tapswarm_core::trace::PICTURES_FOLDER;
-use tapswarm_fleet::{CampaignId, Fence};
+use tapswarm_protocol::{CampaignId, Fence};
 
 /// The spool holds an empty file named `format-N`, which no crash can leave half written.
 const FORMAT: u32 = 1;
 
 /// Bytes of a file that the coordinator does not have yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Stretch {
+pub(super) struct UnsentRange {
     pub(super) fence: Fence,
     pub(super) path: String,
     pub(super) start: u64,
@@ -31,7 +31,7 @@ pub(super) struct Backlog {
     /// Every lease that has a folder.
     pub(super) fences: Vec<Fence>,
     /// Pictures come before the trace that names them.
-    pub(super) stretches: VecDeque<Stretch>,
+    pub(super) ranges: VecDeque<UnsentRange>,
 }
 
 pub(super) struct Spool {
@@ -66,32 +66,32 @@ impl Spool {
             };
             let backlog = backlogs.entry(campaign).or_default();
             backlog.fences.push(fence);
-            backlog.stretches.extend(self.unsent(campaign, fence)?);
+            backlog.ranges.extend(self.unsent(campaign, fence)?);
         }
         Ok(backlogs)
     }
 
-    fn unsent(&self, campaign: CampaignId, fence: Fence) -> io::Result<Vec<Stretch>> {
+    fn unsent(&self, campaign: CampaignId, fence: Fence) -> io::Result<Vec<UnsentRange>> {
         let folder = self.folder(campaign, fence);
         // Traces are measured first, so every picture that they name is already there.
         let traces = entries(&folder)?;
         let pictures = entries(&folder.join(PICTURES_FOLDER))?.into_iter();
         let pictures = pictures.map(|(name, size)| (format!("{PICTURES_FOLDER}/{name}"), size));
         let acknowledged = self.acknowledged.lock();
-        let stretch = |(path, end): (String, u64)| {
+        let range = |(path, end): (String, u64)| {
             let start = acknowledged.get(&fence).and_then(|it| it.get(&path)).map_or(0, |it| *it);
-            (is_trace_path(&path) && start < end).then_some(Stretch { fence, path, start, end })
+            (is_trace_path(&path) && start < end).then_some(UnsentRange { fence, path, start, end })
         };
-        Ok(pictures.chain(traces).filter_map(stretch).collect())
+        Ok(pictures.chain(traces).filter_map(range).collect())
     }
 
     pub(super) fn read(
         &self,
         campaign: CampaignId,
-        batch: &[Stretch],
+        batch: &[UnsentRange],
     ) -> io::Result<v1::DeliverRequest> {
         let mut parts = Vec::new();
-        for Stretch { fence, path, start, end } in batch {
+        for UnsentRange { fence, path, start, end } in batch {
             let mut data = vec![0; (end - start) as usize];
             File::open(self.folder(campaign, *fence).join(path))?
                 .read_exact_at(&mut data, *start)?;
@@ -101,9 +101,9 @@ impl Spool {
         Ok(v1::DeliverRequest { campaign: campaign.to_string(), parts })
     }
 
-    pub(super) fn acknowledge(&self, batch: Vec<Stretch>) {
+    pub(super) fn acknowledge(&self, batch: Vec<UnsentRange>) {
         let mut acknowledged = self.acknowledged.lock();
-        for Stretch { fence, path, end, .. } in batch {
+        for UnsentRange { fence, path, end, .. } in batch {
             acknowledged.entry(fence).or_default().insert(path, end);
         }
     }
@@ -126,18 +126,18 @@ impl Spool {
 
 impl Backlog {
     pub(super) fn bytes(&self) -> u64 {
-        self.stretches.iter().map(|stretch| stretch.end - stretch.start).sum()
+        self.ranges.iter().map(|range| range.end - range.start).sum()
     }
 
     /// Takes up to `room` bytes off the front, each stretch costing a little for its name.
-    pub(super) fn take(&mut self, mut room: u64) -> Vec<Stretch> {
+    pub(super) fn take(&mut self, mut room: u64) -> Vec<UnsentRange> {
         let mut batch = Vec::new();
-        while let Some(first) = self.stretches.front_mut().filter(|_| room > 0) {
+        while let Some(first) = self.ranges.front_mut().filter(|_| room > 0) {
             let end = first.end.min(first.start + room);
             room = room.saturating_sub(end - first.start + first.path.len() as u64);
-            batch.push(Stretch { end, ..first.clone() });
+            batch.push(UnsentRange { end, ..first.clone() });
             first.start = end;
-            self.stretches.pop_front_if(|rest| rest.start == rest.end);
+            self.ranges.pop_front_if(|rest| rest.start == rest.end);
         }
         batch
     }
@@ -176,7 +176,7 @@ mod tests {
         let send_all = |spool: &Spool| {
             let (mut backlog, mut sent) =
                 (spool.survey().unwrap().remove(&id).unwrap(), Vec::new());
-            while !backlog.stretches.is_empty() {
+            while !backlog.ranges.is_empty() {
                 let batch = backlog.take(20);
                 let files =
                     spool.read(id, &batch).unwrap().parts.into_iter().flat_map(|it| it.file);

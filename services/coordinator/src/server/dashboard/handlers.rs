@@ -8,15 +8,14 @@ use axum::extract::{Path, Query, State};
 use axum::http::header;
 use axum::response::IntoResponse;
 use axum::{Extension, Json};
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use futures::TryStreamExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use strum::IntoEnumIterator;
 use tapswarm_api::json::{campaign_json, device_json};
 use tapswarm_api::v1::PhoneScreen;
 use tapswarm_core::Serial;
-use tapswarm_fleet::{CampaignId, CampaignStatus, DeviceState, DeviceStatus, Name, Phase};
+use tapswarm_protocol::{CampaignId, CampaignStatus, DeviceState, DeviceStatus, Name, Phase};
 
 use crate::CoordinatorError;
 use crate::fleet::Rack;
@@ -127,7 +126,7 @@ pub(super) async fn rack(
         phone["is_drained"] = rack.drained_phones.contains(&device.phone.serial).into();
         phone["screen"] = screen.map_or(Value::Null, |it| {
             json!({
-                "url": format!("data:image/jpeg;base64,{}", STANDARD.encode(it.jpeg)),
+                "url": tapswarm_core::data_url("jpg", &it.jpeg),
                 "age_ms": age(it.taken_unix_ms).as_millis() as u64,
             })
         });
@@ -166,7 +165,8 @@ fn brief(status: &CampaignStatus) -> Value {
 }
 
 fn rack_json(rack: &Rack) -> Value {
-    let phones = BTreeMap::from(DeviceState::ALL.map(|state| (state.as_str(), rack.count(state))));
+    let phones =
+        BTreeMap::from_iter(DeviceState::iter().map(|state| (state.into_str(), rack.count(state))));
     json!({
         "host": rack.host,
         "labels": rack.labels,

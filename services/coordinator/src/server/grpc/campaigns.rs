@@ -6,14 +6,14 @@ use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use sha2::{Digest as _, Sha256};
 use tapswarm_api::v1::{self, campaign_service_server::CampaignService};
-use tapswarm_fleet::{CampaignId, CampaignSpec, CampaignStatus, Digest, MAX_APKS, Name, Phase};
+use tapswarm_protocol::{CampaignId, CampaignSpec, CampaignStatus, Digest, MAX_APKS, Name, Phase};
 use tokio::io::AsyncWriteExt;
 use tokio::time::{sleep, timeout};
 use tonic::{Request, Response, Status, Streaming};
 use uuid::Uuid;
 
 use crate::ArtifactError;
-use crate::artifacts::Scratch;
+use crate::artifacts::objects::Scratch;
 use crate::server::access::Caller;
 use crate::server::api::Api;
 use crate::server::refusal::parse;

@@ -5,7 +5,7 @@ use futures::{StreamExt, TryStreamExt};
 use tapswarm_api::v1::{self, host_service_server::HostService};
 use tapswarm_api::{MAX_SCREEN_BYTES, MAX_SCREENS, is_trace_path};
 use tapswarm_core::Serial;
-use tapswarm_fleet::{CampaignId, Fence, MAX_PHONES};
+use tapswarm_protocol::{CampaignId, Fence, MAX_PHONES};
 use tokio::time::Instant;
 use tonic::{Request, Response, Status};
 

@@ -70,7 +70,7 @@ pub(super) fn apply(fleet: &mut Fleet, name: &str, json: Option<&str>) -> Result
     outcome.map_err(|why| {
         StoreError::Unreadable(format!(
             "the record {name:?} in Redis is damaged ({why}); restore it, or remove it with HDEL"
-        ))
+        ).into())
     })
 }
 

@@ -7,7 +7,7 @@ use prost::Message;
 use redis::Script;
 use tapswarm_api::v1::PhoneScreen;
 use tapswarm_core::Serial;
-use tapswarm_fleet::Name;
+use tapswarm_protocol::Name;
 use tapswarm_redis::Redis;
 
 use super::store::key;

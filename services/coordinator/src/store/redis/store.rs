@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use redis::Script;
+use tapswarm_core::Cause;
 use tapswarm_redis::{KEY_PREFIX, Redis, RedisError};
 use tokio::sync::Mutex;
 use uuid::Uuid;
@@ -46,10 +47,12 @@ impl RedisStore {
         if let Some(newer) = format.filter(|&format| format > FORMAT) {
             return Err(StoreError::Unreadable(format!(
                 "a newer tapswarm has written format {newer} to Redis, and this one reads format {FORMAT}; upgrade this coordinator"
-            )));
+            ).into()));
         }
         let revision = revision.parse().map_err(|_| {
-            StoreError::Unreadable(format!("its revision in Redis, {revision:?}, is not a UUID"))
+            StoreError::Unreadable(
+                format!("its revision in Redis, {revision:?}, is not a UUID").into(),
+            )
         })?;
         match index {
             Some(index) => mirror.compare(revision, &index.into_iter().collect()),
@@ -66,9 +69,9 @@ pub(super) fn key(name: &str) -> String {
 impl From<RedisError> for StoreError {
     fn from(error: RedisError) -> Self {
         if error.is_passing() {
-            Self::Unreachable(error.to_string())
+            Self::Unreachable(Cause::of(error))
         } else {
-            Self::Unreadable(error.to_string())
+            Self::Unreadable(error.to_string().into())
         }
     }
 }

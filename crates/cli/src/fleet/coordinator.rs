@@ -1,0 +1,160 @@
+//! `tapswarm coordinator`.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::runtime::socket_address;
+use anyhow::Context;
+use clap::ValueHint;
+use humantime::parse_duration;
+use tapswarm_coordinator::{
+    CampaignStore, Coordinator, ObjectArtifacts, Policy, RedisStore, Screens, ServeError,
+    ServerSettings, StoreError, TlsIdentity, serve,
+};
+use tapswarm_graph_redis::RedisGraphs;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
+
+use super::common::RedisArgs;
+use super::telemetry::TelemetryArgs;
+use crate::exit::{Exit, Failure, OrFailure};
+use crate::fleet::client::DEFAULT_COORDINATOR;
+use tapswarm_config::settings::SettingsFile;
+use tapswarm_config::text_file;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tapswarm coordinator --artifacts /var/lib/tapswarm
+  tapswarm coordinator --listen 0.0.0.0:7420 --redis rediss://redis.example \\
+      --artifacts s3://ci/tapswarm --tokens tokens.toml --tls-cert cert.pem --tls-key key.pem")]
+pub struct Args {
+    /// Any address but loopback needs --tokens or --allow-anonymous
+    #[arg(long, value_name = "ADDR", env = "TAPSWARM_LISTEN", default_value = DEFAULT_COORDINATOR)]
+    #[arg(value_parser = socket_address)]
+    listen: SocketAddr,
+    /// A folder or s3://BUCKET/PREFIX, the same for all of a fleet's coordinators
+    #[arg(long, value_name = "DIR_OR_URL", env = "TAPSWARM_ARTIFACTS")]
+    #[arg(default_value = "tapswarm-artifacts", value_hint = ValueHint::AnyPath)]
+    artifacts: String,
+    #[command(flatten)]
+    _settings: SettingsFile,
+
+    /// A TOML file of bearer tokens and their roles
+    #[arg(long, value_name = "FILE", env = "TAPSWARM_TOKENS", help_heading = "Access")]
+    tokens: Option<PathBuf>,
+    /// Without tokens, let anyone who can connect do everything
+    #[arg(long, env = "TAPSWARM_ALLOW_ANONYMOUS", help_heading = "Access")]
+    allow_anonymous: bool,
+    /// Serve TLS with this certificate chain, in PEM
+    #[arg(long, value_name = "FILE", env = "TAPSWARM_TLS_CERT", help_heading = "Access")]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's private key, in PEM
+    #[arg(long, value_name = "FILE", env = "TAPSWARM_TLS_KEY", help_heading = "Access")]
+    tls_key: Option<PathBuf>,
+
+    /// The largest APK to take
+    #[arg(long, value_name = "N", env = "TAPSWARM_MAX_APK_MIB", help_heading = "Limits")]
+    #[arg(default_value_t = 2048)]
+    max_apk_mib: u32,
+    /// The longest campaign to run
+    #[arg(long, value_name = "D", env = "TAPSWARM_MAX_DURATION", help_heading = "Limits")]
+    #[arg(default_value = words(Policy::default().max_duration), value_parser = time_limit)]
+    max_duration: Duration,
+    /// The most campaigns that may wait or run at once
+    #[arg(long, value_name = "N", env = "TAPSWARM_MAX_CAMPAIGNS", help_heading = "Limits")]
+    #[arg(default_value_t = Policy::default().max_open_campaigns)]
+    max_campaigns: usize,
+    /// How long finished campaigns and their results are kept
+    #[arg(long, value_name = "D", env = "TAPSWARM_RETENTION", help_heading = "Limits")]
+    #[arg(default_value = words(Policy::default().retention), value_parser = time_limit)]
+    retention: Duration,
+    /// How long phones go on without word from a coordinator
+    #[arg(long, value_name = "D", env = "TAPSWARM_LEASE_TTL", help_heading = "Limits")]
+    #[arg(default_value = words(Policy::default().lease_ttl), value_parser = time_limit)]
+    lease_ttl: Duration,
+
+    #[command(flatten)]
+    redis: RedisArgs,
+    #[command(flatten)]
+    telemetry: TelemetryArgs,
+}
+
+fn words(duration: Duration) -> String {
+    humantime::format_duration(duration).to_string()
+}
+
+fn time_limit(text: &str) -> anyhow::Result<Duration> {
+    let allowed = Duration::from_secs(1)..=Duration::from_secs(3660 * 24 * 3600);
+    Some(parse_duration(text)?).filter(|it| allowed.contains(it)).context("give 1s to 10years")
+}
+
+pub fn execute(args: Args) -> Result<Exit, Failure> {
+    args.telemetry.run("coordinator", 0.0, |shutdown| run(&args, shutdown))
+}
+
+fn server_settings(args: &Args) -> Result<ServerSettings, Failure> {
+    let read_tokens =
+        |path: &PathBuf| text_file::parse_secret_toml(path, &text_file::read(path, 1)?);
+    let tokens = args.tokens.as_ref().map(read_tokens).transpose()?;
+    let tls = match (&args.tls_cert, &args.tls_key) {
+        (Some(certificate), Some(key)) => Some(TlsIdentity {
+            certificate: text_file::read_pem(certificate)?,
+            key: text_file::read_pem(key)?,
+        }),
+        (None, None) => None,
+        _ => return Err(Failure::bad_input("give both --tls-cert and --tls-key, or neither")),
+    };
+    if !args.listen.ip().to_canonical().is_loopback() {
+        if tokens.is_none() && !args.allow_anonymous {
+            return Err(Failure::bad_input(format!(
+                "anyone who reaches {} could install apps on the fleet's phones; give --tokens FILE, \
+                 or --allow-anonymous on a network that you trust",
+                args.listen
+            )));
+        }
+        if tls.is_none() {
+            tracing::warn!("without --tls-cert, tokens and APKs cross the network in the clear");
+        }
+    }
+    Ok(ServerSettings { tokens, tls, max_apk_bytes: u64::from(args.max_apk_mib) << 20 })
+}
+
+async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
+    let settings = server_settings(args)?;
+    let artifacts = Arc::new(ObjectArtifacts::open(&args.artifacts).or_bad_input()?);
+    artifacts.check().await.or_trouble()?;
+    let Some(redis) = shutdown.run_until_cancelled(args.redis.connect()).await.transpose()? else {
+        return Ok(());
+    };
+    redis.warnings().await.iter().for_each(|warning| tracing::warn!("{warning}"));
+    let store = Arc::new(RedisStore::new(redis.clone()));
+    if let Err(lasting @ StoreError::Unreadable(_)) = store.load().await {
+        return Err(Failure::trouble(lasting));
+    }
+    let policy = Policy {
+        lease_ttl: args.lease_ttl,
+        max_duration: args.max_duration,
+        max_open_campaigns: args.max_campaigns,
+        retention: args.retention,
+    };
+    let graphs = Arc::new(RedisGraphs::new(redis.clone()));
+    let coordinator = Coordinator::new(Uuid::now_v7(), policy, store, graphs, artifacts.clone());
+    let listener = TcpListener::bind(args.listen).await;
+    let listener =
+        listener.with_context(|| format!("cannot listen on {}", args.listen)).or_trouble()?;
+    let (address, scheme) = (
+        listener.local_addr().or_trouble()?,
+        if settings.tls.is_some() { "https" } else { "http" },
+    );
+    tracing::info!("listening on {address}, with the dashboard at {scheme}://{address}/");
+    let working = tokio::spawn(coordinator.clone().run(shutdown.clone()));
+    match serve(listener, settings, coordinator, artifacts, Screens::new(redis), shutdown).await {
+        Err(error @ ServeError::Tls(_)) => Err(error).or_bad_input(),
+        served => served.or_trouble(),
+    }?;
+    working.await.or_trouble()
+}

@@ -1,0 +1,38 @@
+//! The commands that need a fleet's servers. The Cargo feature `fleet` brings them.
+
+mod client;
+mod common;
+mod coordinator;
+pub mod doctor;
+mod host;
+#[cfg(feature = "kafka")]
+mod inference;
+#[cfg(feature = "kafka")]
+mod kafka;
+pub mod portal;
+mod telemetry;
+
+use crate::exit::{Exit, Failure};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Client(client::Command),
+    /// Serve a fleet: queue campaigns, lease phones and keep results
+    Coordinator(Box<coordinator::Args>),
+    /// Offer this machine's phones to a fleet
+    Host(Box<host::Args>),
+    /// Answer a fleet's questions to the model, through Kafka
+    #[cfg(feature = "kafka")]
+    Inference(Box<inference::Args>),
+}
+
+pub fn execute(command: Command) -> Result<Exit, Failure> {
+    match command {
+        Command::Client(command) => client::execute(command),
+        Command::Coordinator(args) => coordinator::execute(*args),
+        Command::Host(args) => host::execute(*args),
+        #[cfg(feature = "kafka")]
+        Command::Inference(args) => inference::execute(*args),
+    }
+}

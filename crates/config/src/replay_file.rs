@@ -1,0 +1,70 @@
+//! Reads a crash's `replay.json`, or a script.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use tapswarm_core::{REPLAY_FORMAT, RecordedScript, Replay, SCRIPT_FORMAT};
+use tapswarm_steering::Regression;
+
+use crate::ConfigError;
+use crate::text_file;
+
+const MAX_FILE_MIB: usize = 16;
+/// The chance of calling a flaky crash gone that is still there.
+const RISK: f64 = 0.01;
+const MAX_ATTEMPTS: u32 = 40;
+
+/// What a replay file says besides its steps.
+#[derive(Deserialize)]
+pub struct Record {
+    format: u32,
+    #[serde(default)]
+    attempts: u32,
+    #[serde(default)]
+    reproductions: u32,
+    script: Option<serde::de::IgnoredAny>,
+}
+
+impl Record {
+    /// Enough that a crash as likely as this one was shows in one of them, but for [`RISK`].
+    fn attempts_needed(&self) -> u32 {
+        // One more failure than was seen, since a few runs flatter a flaky crash.
+        let chance = f64::from(self.reproductions.max(1)) / (f64::from(self.attempts.max(2)) + 1.0);
+        ((RISK.ln() / (1.0 - chance).ln()).ceil() as u32).clamp(3, MAX_ATTEMPTS)
+    }
+}
+
+pub enum Steps {
+    Crash(Replay, u32),
+    Script(RecordedScript),
+}
+
+/// Nothing for steps that never brought their crash back, since their success would prove nothing.
+pub fn read_regression(file: &Path) -> Result<Option<Regression>, ConfigError> {
+    Ok(match read(file, None)? {
+        (Steps::Crash(replay, attempts), Record { reproductions: 1.., .. }) => {
+            Some(Regression { replay, attempts })
+        }
+        _ => None,
+    })
+}
+
+pub fn read(file: &Path, attempts: Option<u32>) -> Result<(Steps, Record), ConfigError> {
+    let (text, path) = (text_file::read(file, MAX_FILE_MIB)?, file.display());
+    let refuse = |error| ConfigError::invalid(format!("{path} is not a replay file: {error}"));
+    let record: Record = serde_json::from_str(&text).map_err(refuse)?;
+    let known = if record.script.is_some() { SCRIPT_FORMAT } else { REPLAY_FORMAT };
+    if record.format > known {
+        return Err(ConfigError::invalid(format!(
+            "{path} has format {}, and this tapswarm reads format {known}; upgrade tapswarm",
+            record.format
+        )));
+    }
+    let attempts = attempts.unwrap_or_else(|| record.attempts_needed());
+    match record.script {
+        Some(_) => serde_json::from_str(&text).map(Steps::Script),
+        None => serde_json::from_str(&text).map(|replay| Steps::Crash(replay, attempts)),
+    }
+    .map(|steps| (steps, record))
+    .map_err(refuse)
+}

@@ -1,0 +1,111 @@
+//! What a report takes besides traces: `--hotspots` and `--baseline`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tapswarm_core::{Cause, Package};
+use tapswarm_report::{Baseline, HOTSPOTS_FILE, MAX_BASELINE_MIB, REPLAY_FILE, Visits};
+use tapswarm_steering::Regression;
+
+use crate::ConfigError;
+use crate::{replay_file, text_file};
+
+const MAX_TABLE_MIB: usize = 16;
+
+#[derive(clap::Args)]
+pub struct ReportFlags {
+    /// Users' traces, or a CSV table of visits for each activity, to rank crashes by
+    #[arg(long, value_name = "PATH")]
+    pub hotspots: Option<PathBuf>,
+    /// An earlier campaign's results folder or report.json, to compare with
+    #[arg(long, value_name = "PATH")]
+    pub baseline: Option<PathBuf>,
+    /// Which crashes give status 1 [default: any]
+    #[arg(long, value_name = "WHICH", requires = "baseline")]
+    pub fail_on: Option<FailOn>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FailOn {
+    Any,
+    /// Those that the baseline lacks
+    New,
+}
+
+#[derive(Default)]
+pub struct ReportInputs {
+    visits: Option<Visits>,
+    baseline: Option<Baseline>,
+    baseline_folder: PathBuf,
+}
+
+impl ReportFlags {
+    pub fn read(&self) -> Result<ReportInputs, ConfigError> {
+        let mut baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
+        baseline.iter_mut().for_each(|it| it.only_new_fails = self.fail_on == Some(FailOn::New));
+        let mut baseline_folder = self.baseline.clone().unwrap_or_default();
+        if !baseline_folder.is_dir() {
+            baseline_folder.pop();
+        }
+        Ok(ReportInputs {
+            visits: self.hotspots.as_deref().map(read_visits).transpose()?,
+            baseline,
+            baseline_folder,
+        })
+    }
+}
+
+impl ReportInputs {
+    pub fn is_empty(&self) -> bool {
+        self.visits.is_none() && self.baseline.is_none()
+    }
+
+    /// The baseline's replays, where they lie beside its `report.json`.
+    pub fn regressions(&self, package: &Package) -> Result<Vec<Regression>, ConfigError> {
+        let Some(baseline) = &self.baseline else { return Ok(Vec::new()) };
+        if baseline.package != *package {
+            return Err(ConfigError::invalid(format!(
+                "the baseline is of {}, not of {package}",
+                baseline.package
+            )));
+        }
+        let paths = baseline
+            .seen()
+            .crashes
+            .into_iter()
+            .map(|it| self.baseline_folder.join(it.folder()).join(REPLAY_FILE));
+        paths
+            .filter(|path| path.exists())
+            .filter_map(|path| replay_file::read_regression(&path).transpose())
+            .collect()
+    }
+
+    /// Replaces what the results folder kept of the same.
+    pub fn keep(&self, dir: &Path) -> io::Result<()> {
+        self.visits.iter().try_for_each(|visits| visits.keep(dir)).map_err(io::Error::other)?;
+        self.baseline.iter().try_for_each(|baseline| baseline.keep(dir))
+    }
+}
+
+fn read_visits(path: &Path) -> Result<Visits, ConfigError> {
+    let visits = if path.ends_with(HOTSPOTS_FILE) {
+        Visits::load(path)
+    } else if path.is_dir() || Visits::is_trace(path) {
+        Visits::from_traces(path)
+    } else {
+        Visits::from_table(&text_file::read(path, MAX_TABLE_MIB)?)
+    };
+    visits.map_err(|error| {
+        let message = format!("cannot take hotspots from {}", path.display());
+        ConfigError::Invalid(Cause::new(message, error))
+    })
+}
+
+pub fn read_baseline(path: &Path) -> Result<Baseline, ConfigError> {
+    let file = if path.is_dir() { path.join("report.json") } else { path.to_owned() };
+    let baseline = Baseline::parse(&text_file::read(&file, MAX_BASELINE_MIB)?);
+    baseline.map_err(|error| ConfigError::in_file(&file, error))
+}

@@ -1,0 +1,157 @@
+//! Reads the secrets and accounts that a campaign file points to. No error quotes them.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::{env, fmt};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, de};
+use tapswarm_protocol::{Keyring, LEAST_HIDDEN_CHARS, MAX_SECRET_KIB, Secrets};
+
+use crate::ConfigError;
+use crate::text_file;
+
+/// Where a secret is kept.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields, try_from = "toml::Value")]
+#[schemars(!try_from)]
+pub enum Source {
+    /// An environment variable's name.
+    Env(String),
+    File(PathBuf),
+}
+
+impl TryFrom<toml::Value> for Source {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let only = value.as_table().filter(|it| it.len() == 1).and_then(|it| it.iter().next());
+        match only.and_then(|(key, value)| Some((key.as_str(), value.as_str()?))) {
+            Some(("env", name)) => Ok(Self::Env(name.to_owned())),
+            Some(("file", path)) => Ok(Self::File(path.into())),
+            _ => Err(r#"say where it is kept: { env = "NAME" } or { file = "PATH" }"#),
+        }
+    }
+}
+
+impl Source {
+    pub(crate) fn anchor(&mut self, folder: &Path) {
+        if let Self::File(path) = self {
+            *path = folder.join(&path);
+        }
+    }
+
+    fn read(&self, what: &str) -> Result<String, ConfigError> {
+        let (text, place) = match self {
+            Self::Env(name) => (env::var(name).unwrap_or_default(), format!("the variable {name}")),
+            Self::File(path) => (text_file::read(path, 1)?, path.display().to_string()),
+        };
+        if text.trim().is_empty() {
+            return Err(ConfigError::invalid(format!(
+                "{place} should hold {what}, and is empty or not set"
+            )));
+        }
+        Ok(text.trim_start_matches('\u{feff}').trim().to_owned())
+    }
+}
+
+/// The `[secrets]` table. Serde's own error would quote a text that stands in its place.
+pub(crate) fn table<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, Source>, D::Error> {
+    struct Visitor;
+
+    impl<'de> de::Visitor<'de> for Visitor {
+        type Value = BTreeMap<String, Source>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a table that says where each secret is kept")
+        }
+
+        fn visit_str<E: de::Error>(self, _: &str) -> Result<Self::Value, E> {
+            Err(E::invalid_type(de::Unexpected::Other("a string"), &self))
+        }
+
+        fn visit_i64<E: de::Error>(self, _: i64) -> Result<Self::Value, E> {
+            Err(E::invalid_type(de::Unexpected::Other("a number"), &self))
+        }
+
+        fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+            BTreeMap::deserialize(de::value::MapAccessDeserializer::new(map))
+        }
+    }
+
+    deserializer.deserialize_map(Visitor)
+}
+
+pub(crate) fn read(
+    secrets: &BTreeMap<String, Source>,
+    accounts: Option<&Source>,
+) -> Result<Keyring, ConfigError> {
+    let value = |(name, source): (&String, &Source)| {
+        Ok((name.clone(), source.read(&format!("the secret `{name}`"))?))
+    };
+    let shared = Secrets(secrets.iter().map(value).collect::<Result<_, ConfigError>>()?);
+    let table = accounts.map(|source| source.read("the accounts")).transpose()?;
+    let accounts = table.as_deref().map(parse_accounts).transpose();
+    let accounts = accounts
+        .map_err(|flaw| ConfigError::invalid(format!("the accounts: {flaw}")))?
+        .unwrap_or_default();
+    if let Some(name) =
+        secrets.keys().find(|name| accounts.iter().any(|it| it.0.contains_key(*name)))
+    {
+        return Err(ConfigError::invalid(format!(
+            "`{name}` is both a secret and a column of the accounts"
+        )));
+    }
+    if let Some((name, _)) = accounts
+        .iter()
+        .chain([&shared])
+        .flat_map(|it| &it.0)
+        .find(|(_, value)| value.chars().count() < LEAST_HIDDEN_CHARS)
+    {
+        tracing::warn!("`{name}` is too short to be hidden where the app shows it");
+    }
+    Ok(Keyring { shared, accounts })
+}
+
+fn parse_accounts(table: &str) -> Result<Vec<Secrets>, String> {
+    let mut reader =
+        csv::ReaderBuilder::new().trim(csv::Trim::All).flexible(true).from_reader(table.as_bytes());
+    let names = reader.headers().map_err(|error| error.to_string())?.clone();
+    let is_name =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    if !names.iter().all(is_name) {
+        return Err(
+            "the first line must name the columns, with commas between them, as in user,password"
+                .to_owned(),
+        );
+    }
+    let (mut accounts, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0);
+    for row in reader.records() {
+        let row = row.map_err(|error| error.to_string())?;
+        let number = accounts.len() + 1;
+        if row.iter().all(str::is_empty) {
+            continue;
+        } else if row.len() != names.len() || row.iter().any(str::is_empty) {
+            return Err(format!(
+                "account {number} needs {} values; quote one that holds a comma",
+                names.len()
+            ));
+        } else if !seen.insert(Vec::from_iter(row.iter().map(str::to_owned))) {
+            return Err(format!("account {number} repeats an earlier one"));
+        }
+        // Each account repeats the names, so a small table can unfold into gigabytes.
+        bytes += names.iter().chain(&row).map(str::len).sum::<usize>();
+        if bytes > MAX_SECRET_KIB << 10 {
+            return Err(format!("they can take at most {MAX_SECRET_KIB} KiB"));
+        }
+        let values = names.iter().zip(&row).map(|(name, value)| (name.into(), value.into()));
+        accounts.push(Secrets(values.collect()));
+    }
+    if accounts.is_empty() {
+        Err("no account follows the columns' names".to_owned())
+    } else {
+        Ok(accounts)
+    }
+}

@@ -1,0 +1,129 @@
+//! The rules stage: what is barred on a screen, whether it is off limits, and its invariants.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tapswarm_core::{Action, Component, Point, Signature};
+use tapswarm_phone::{LoggedCrash, PhoneError};
+use tapswarm_steering::{Exclusion, RuleMatches, RuleScreen};
+
+use super::steering_log::SteeringLog;
+use super::{CampaignRules, Snapshot};
+
+/// How long a screen gets to load what an invariant requires.
+const LOADING_TIME: Duration = Duration::from_secs(5);
+/// Launches in a row that open an avoided activity before the phone gives up.
+const AVOIDED_LAUNCHES: u32 = 4;
+
+pub(super) struct RuleChecker<'a> {
+    campaign: &'a CampaignRules,
+    /// The invariants that the last screen broke. A violation counts once while it lasts.
+    broken: BTreeSet<Signature>,
+    last_seen: Option<Arc<Snapshot>>,
+    /// The last action, if it was a tap, with the screen that it was on.
+    last_tap: Option<(Arc<Snapshot>, Point)>,
+    has_just_launched: bool,
+    avoided_launches: u32,
+    /// Where launches have led. These are allowed even if a list forgets them.
+    entrances: Vec<Component>,
+}
+
+pub(super) enum Judged {
+    Ready(Arc<Snapshot>),
+    Loading,
+}
+
+impl<'a> RuleChecker<'a> {
+    pub(super) fn new(campaign: &'a CampaignRules) -> Self {
+        let (broken, last_seen, last_tap, has_just_launched, avoided_launches, entrances) =
+            Default::default();
+        Self {
+            campaign,
+            broken,
+            last_seen,
+            last_tap,
+            has_just_launched,
+            avoided_launches,
+            entrances,
+        }
+    }
+
+    pub(super) fn notice(&mut self, action: &Action) {
+        (self.last_tap, self.has_just_launched) = (None, *action == Action::Launch);
+        if let Action::Tap { at } | Action::LongTap { at } = action {
+            self.last_tap = self.last_seen.take().zip(Some(*at));
+        }
+    }
+
+    pub(super) fn notice_launch(&mut self) {
+        self.broken.clear();
+    }
+
+    /// `waited` is how long this screen has had to load.
+    pub(super) fn judge(
+        &mut self,
+        mut snapshot: Snapshot,
+        waited: Duration,
+        log: &mut SteeringLog<'_>,
+    ) -> Result<Judged, PhoneError> {
+        let CampaignRules { file, package, exits, .. } = self.campaign;
+        let Some(scene) = snapshot.scene().filter(|_| file.steering.rules().next().is_some())
+        else {
+            return Ok(Judged::Ready(Arc::new(snapshot)));
+        };
+        let RuleMatches { mut restrictions, exclusion, mut violations, matched } =
+            file.steering.judge(&scene, package, &exits.read());
+        if scene.is_too_costly() {
+            return Err(PhoneError::refused(RuleScreen::TOO_COSTLY));
+        }
+        let broken = violations.iter().map(|violation| violation.crash.signature).collect();
+        violations.retain(|violation| !self.broken.contains(&violation.crash.signature));
+        if !violations.is_empty()
+            && violations.iter().all(|new| new.may_heal)
+            && waited < LOADING_TIME
+        {
+            return Ok(Judged::Loading);
+        }
+        self.broken = broken;
+        let logged =
+            violations.into_iter().map(|new| LoggedCrash { crash: new.crash, log: String::new() });
+        log.news.crashes.extend(logged);
+        log.matched(matched);
+        restrictions.is_off_limits = self.is_off_limits(exclusion, snapshot.activity())?;
+        if let Some((before, point)) = self.last_tap.take_if(|_| restrictions.is_off_limits) {
+            exits.write().extend(before.scene().and_then(|scene| scene.widget_at(point)));
+        }
+        snapshot.set_restrictions(restrictions);
+        Ok(Judged::Ready(self.last_seen.insert(Arc::new(snapshot)).clone()))
+    }
+
+    fn is_off_limits(
+        &mut self,
+        exclusion: Option<Exclusion>,
+        activity: Option<&Component>,
+    ) -> Result<bool, PhoneError> {
+        let is_entrance = std::mem::take(&mut self.has_just_launched);
+        let is_off_limits = match (exclusion, activity) {
+            (Some(Exclusion::Avoided(rule)), _) => {
+                self.avoided_launches += u32::from(is_entrance);
+                if self.avoided_launches >= AVOIDED_LAUNCHES {
+                    let rule = self.campaign.file.steering.describe(rule);
+                    return Err(PhoneError::refused(format!(
+                        "the app starts where it must not be: {rule}"
+                    )));
+                }
+                true
+            }
+            (Some(Exclusion::NotAllowed), Some(activity)) if !self.entrances.contains(activity) => {
+                self.entrances.extend(is_entrance.then(|| activity.clone()));
+                !is_entrance
+            }
+            _ => false,
+        };
+        if !is_off_limits && is_entrance {
+            self.avoided_launches = 0;
+        }
+        Ok(is_off_limits)
+    }
+}

@@ -1,0 +1,196 @@
+//! The app on one phone, under a campaign's steering. Strategies, replays and testers all drive it
+//! through these stages, so all find it logged in, and are told what not to touch.
+
+use std::io;
+use std::sync::Arc;
+
+use tapswarm_core::{Action, PhoneInfo};
+use tapswarm_phone::{News, Phone, PhoneError, Screenshot};
+use tapswarm_protocol::Secrets;
+use tapswarm_steering::Rule;
+
+use super::coverage::CoverageCollector;
+use super::device::{Device, RawDump};
+use super::rules::{Judged, RuleChecker};
+use super::scripts::ScriptRunner;
+use super::snapshot::RedactedDump;
+use super::steering_log::SteeringLog;
+use super::{CampaignRules, Redactor, Situation, Snapshot};
+use crate::recovery::LOOK_AGAIN_AFTER;
+use crate::trace::TraceWriter;
+
+pub struct AppUnderTest<'a> {
+    pub(crate) campaign: &'a CampaignRules,
+    device: Device<'a>,
+    home_package: Option<String>,
+    scripts: ScriptRunner<'a>,
+    rules: RuleChecker<'a>,
+    coverage: CoverageCollector,
+    log: SteeringLog<'a>,
+    is_rotated: bool,
+    is_offline: bool,
+}
+
+impl<'a> AppUnderTest<'a> {
+    /// The phone has been prepared, and has told its `home_package`.
+    pub fn new(
+        phone: &'a mut dyn Phone,
+        campaign: &'a CampaignRules,
+        secrets: &Secrets,
+        home_package: Option<String>,
+    ) -> Self {
+        // On a JVM phone every step takes the hits, asked or not.
+        let collects_coverage = campaign.file.collects_coverage && !phone.info().is_jvm;
+        Self {
+            campaign,
+            device: Device { phone, redactor: Redactor::new(secrets), app: &campaign.package },
+            home_package,
+            scripts: ScriptRunner::new(campaign),
+            rules: RuleChecker::new(campaign),
+            coverage: CoverageCollector::new(collects_coverage),
+            log: SteeringLog::new(&campaign.file.steering, collects_coverage),
+            is_rotated: false,
+            is_offline: false,
+        }
+    }
+
+    /// For calls that involve neither steering nor secrets.
+    pub(crate) fn phone(&mut self) -> &mut dyn Phone {
+        self.device.phone
+    }
+
+    pub(crate) fn info(&self) -> &PhoneInfo {
+        self.device.phone.info()
+    }
+
+    pub(crate) fn redactor(&mut self) -> &mut Redactor {
+        &mut self.device.redactor
+    }
+
+    /// A step's first five stages at once, for replays and testers.
+    pub(crate) async fn look(&mut self) -> Result<Arc<Snapshot>, PhoneError> {
+        let observation = self.observe().await?;
+        let snapshot = self.run_scripts(Snapshot::parse(self.redact(observation))).await?;
+        self.apply_rules(snapshot).await
+    }
+
+    pub(crate) async fn observe(&mut self) -> Result<RawDump, PhoneError> {
+        if self.coverage.is_due() {
+            self.collect_coverage().await;
+        }
+        self.device.observe().await
+    }
+
+    pub(crate) fn redact(&self, dump: RawDump) -> RedactedDump<'a> {
+        self.device.redact(dump)
+    }
+
+    /// Runs the scripts that are due, such as a login, and returns the screen after them.
+    pub(crate) async fn run_scripts(
+        &mut self,
+        mut snapshot: Snapshot,
+    ) -> Result<Snapshot, PhoneError> {
+        let asked_at = snapshot.asked_at;
+        self.scripts.run_due(&mut self.device, &mut self.log, &mut snapshot).await?;
+        snapshot.asked_at = asked_at;
+        Ok(snapshot)
+    }
+
+    /// Marks what must not be touched, and checks the invariants. It waits for a screen that may
+    /// still be loading what an invariant requires.
+    pub(crate) async fn apply_rules(
+        &mut self,
+        mut snapshot: Snapshot,
+    ) -> Result<Arc<Snapshot>, PhoneError> {
+        let asked_at = snapshot.asked_at;
+        loop {
+            let waited = self.device.phone.clock() - asked_at;
+            match self.rules.judge(snapshot, waited, &mut self.log)? {
+                Judged::Ready(snapshot) => return Ok(snapshot),
+                Judged::Loading => self.device.phone.settle(LOOK_AGAIN_AFTER).await,
+            }
+            let next = self.device.snapshot().await?;
+            snapshot = self.run_scripts(next).await?;
+        }
+    }
+
+    pub(crate) fn situation<'s>(&self, snapshot: &'s Snapshot) -> Situation<'s> {
+        Situation::of(snapshot, &self.campaign.package, self.home_package.as_deref())
+    }
+
+    pub(crate) async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
+        self.rules.notice(action);
+        match action {
+            Action::Launch => self.before_launch().await?,
+            Action::Background { kills: true } => self.collect_coverage().await,
+            Action::Rotate { turns } => self.is_rotated = *turns != 0,
+            Action::Network { is_on } => self.is_offline = !is_on,
+            Action::Tap { .. } | Action::LongTap { .. } | Action::Swipe { .. } | Action::Back => {}
+            Action::Text { .. } | Action::Key { .. } | Action::Pinch { .. } => {}
+            Action::Open { .. } | Action::Background { kills: false } => {}
+        }
+        self.device.perform(action).await?;
+        if let Action::Open { link } = action {
+            let links = &self.campaign.file.steering.links;
+            self.log.matched(links.iter().position(|known| known == link).map(Rule::Link));
+        }
+        Ok(())
+    }
+
+    /// A launch is a clean start, as a replay's is.
+    async fn before_launch(&mut self) -> Result<(), PhoneError> {
+        self.collect_coverage().await;
+        if self.is_rotated {
+            self.device.perform(&Action::Rotate { turns: 0 }).await?;
+            self.is_rotated = false;
+        }
+        if self.is_offline {
+            self.device.perform(&Action::Network { is_on: true }).await?;
+            self.is_offline = false;
+        }
+        self.scripts.notice_launch();
+        self.rules.notice_launch();
+        self.coverage.notice_launch();
+        Ok(())
+    }
+
+    pub(crate) async fn settle_after(&mut self, action: &Action) {
+        self.device.phone.settle(self.campaign.throttle * action.cost() as u32).await;
+    }
+
+    /// Clears the app's data.
+    pub(crate) async fn reset(&mut self) -> Result<(), PhoneError> {
+        self.collect_coverage().await;
+        self.scripts.notice_cleared_data();
+        self.device.phone.reset().await
+    }
+
+    pub(crate) async fn screenshot(
+        &mut self,
+        seen: &Snapshot,
+    ) -> Result<Option<Screenshot>, PhoneError> {
+        self.device.screenshot(seen).await
+    }
+
+    /// The phone's, with crashes under their real names, and then the rules'.
+    pub(crate) async fn news(&mut self, thorough: bool) -> News {
+        let mut news = self.device.news(thorough).await;
+        if let Some(mapping) = &self.campaign.mapping {
+            news.crashes
+                .iter_mut()
+                .for_each(|logged| logged.crash = mapping.retrace(logged.crash.clone()));
+        }
+        news.crashes.append(&mut self.log.news.crashes);
+        news.incidents.append(&mut self.log.news.incidents);
+        news
+    }
+
+    /// The data is in the app's memory, so this precedes whatever ends its process.
+    pub(crate) async fn collect_coverage(&mut self) {
+        self.coverage.collect(self.device.phone, &mut self.log).await;
+    }
+
+    pub(crate) fn write_steering_records(&mut self, trace: &TraceWriter) -> io::Result<()> {
+        self.log.write_to(trace)
+    }
+}

@@ -1,0 +1,238 @@
+//! The step loop, with a strategy choosing.
+
+use std::convert::Infallible;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use tapswarm_core::trace::IncidentKind;
+use tapswarm_core::{Action, Screen};
+use tapswarm_phone::PhoneError;
+use tapswarm_strategies::{Choice, Strategy};
+use tokio::time::Instant;
+
+use crate::app::{Situation, Snapshot};
+use crate::decider::Decider;
+use crate::halt::Halt;
+use crate::phone_run::PhoneRun;
+use crate::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
+use crate::step::{Arrival, Decision, PlannedStep, guard};
+use crate::step_timer::{Phase, StepTimer};
+
+pub(crate) struct Explorer<'r, 'a> {
+    run: &'r mut PhoneRun<'a>,
+    decider: Decider,
+    timer: StepTimer,
+    /// The time that exploring has taken, up to the last action.
+    explored: Duration,
+    acted_at: Instant,
+    /// Looks at the screen since that action that could not be used.
+    failed_looks: u32,
+}
+
+/// Why a step ends before it has acted.
+#[derive(derive_more::From)]
+enum Detour {
+    Halt(Halt),
+    PhoneTrouble(PhoneError),
+    LookAgain,
+    Triage,
+}
+
+/// Where the last action has led.
+enum Position<'s> {
+    InApp(Arrival),
+    Outside { situation: Situation<'s>, has_crashed: bool },
+}
+
+impl<'r, 'a> Explorer<'r, 'a> {
+    pub(crate) fn new(run: &'r mut PhoneRun<'a>, strategy: Box<dyn Strategy>) -> Self {
+        let (decider, timer) = (Decider::new(run, strategy), StepTimer::default());
+        Self {
+            run,
+            decider,
+            timer,
+            explored: Duration::ZERO,
+            acted_at: Instant::now(),
+            failed_looks: 0,
+        }
+    }
+
+    async fn step(&mut self) -> Result<(), Detour> {
+        self.timer.start(self.run, Phase::Observe);
+        let app = &mut self.run.app;
+        let observation = app.observe().await?;
+        let dump = app.redact(observation);
+        let snapshot = Snapshot::parse(dump);
+        let snapshot = app.run_scripts(snapshot).await?;
+        let snapshot = app.apply_rules(snapshot).await?;
+
+        let may_look_again = self.failed_looks + 1 < LOOKS_PER_STEP;
+        let screen =
+            self.run.usable_screen(&snapshot, may_look_again).await?.ok_or(Detour::LookAgain)?;
+        let position = self.record(&snapshot, screen).await?;
+        let decision = self.decide(screen, &position).await?;
+        let decision = guard(screen, decision);
+        let planned = self.commit(screen, &position, decision);
+        self.check_up().await?;
+        let action = self.act(planned, Some(&snapshot)).await?;
+        self.settle(&action).await;
+        Ok(())
+    }
+
+    /// May be cancelled at any point; [`PhoneRun::wind_up`] records what was left open.
+    pub(crate) async fn explore(mut self) -> Result<Infallible, Halt> {
+        self.run.replay_baseline().await?;
+        let Err(halt) = self.take_steps().await;
+        if halt == Halt::Budget && self.run.shard.lease_check.check().is_ok() {
+            self.triage().await?;
+        }
+        Err(halt)
+    }
+
+    async fn take_steps(&mut self) -> Result<Infallible, Halt> {
+        self.act_unseen(PlannedStep::launch("start the app")).await?;
+        loop {
+            match self.step().await {
+                Ok(()) => {}
+                Err(Detour::Halt(halt)) => return Err(halt),
+                Err(Detour::LookAgain) => self.wait_to_look_again().await?,
+                Err(Detour::PhoneTrouble(error)) => {
+                    self.run.recover(error, IncidentKind::DumpFailed).await?;
+                    self.wait_to_look_again().await?;
+                }
+                Err(Detour::Triage) => {
+                    self.check_up().await?;
+                    self.triage().await?;
+                    self.act_unseen(PlannedStep::launch("back to exploring, after triage")).await?;
+                }
+            }
+        }
+    }
+
+    /// Ends the last step with what the screen shows.
+    async fn record<'s>(
+        &mut self,
+        snapshot: &'s Snapshot,
+        screen: &Screen<'_>,
+    ) -> Result<Position<'s>, Halt> {
+        let situation = self.run.app.situation(snapshot);
+        if situation != Situation::App {
+            return Ok(Position::Outside {
+                situation,
+                has_crashed: self.record_outside(situation).await?,
+            });
+        }
+        self.timer.enter(Phase::Abstract);
+        let abstraction = self.decider.perceive(&mut self.run.recorder, snapshot, screen);
+        self.timer.enter(Phase::Record);
+        let (arrival, result) = self.run.record_arrival(screen, abstraction).await?;
+        self.decider.notice_crashes(&result);
+        Ok(Position::InApp(arrival))
+    }
+
+    /// Returns whether the app has crashed.
+    async fn record_outside(&mut self, situation: Situation<'_>) -> Result<bool, Halt> {
+        self.timer.enter(Phase::Record);
+        let result = self.run.end_step(situation.outcome(), None).await?;
+        self.decider.notice_crashes(&result);
+        Ok(result.has_died)
+    }
+
+    async fn decide(
+        &mut self,
+        screen: &Screen<'_>,
+        position: &Position<'_>,
+    ) -> Result<Decision, Detour> {
+        self.timer.enter(Phase::Decide);
+        let arrival = match position {
+            Position::InApp(arrival) => arrival,
+            &Position::Outside { situation, has_crashed } => {
+                return Ok(self.run.way_back(situation, has_crashed)?.into());
+            }
+        };
+        let restart = self.run.recovery.in_app(arrival.place.state);
+        if self.run.is_triage_due(self.step_time()) {
+            return Err(Detour::Triage);
+        }
+        let hung =
+            arrival.has_hung.then(|| Choice::blind(Action::Launch, "the app stopped responding"));
+        Ok(match hung.or(restart) {
+            Some(restart) => restart.into(),
+            None => {
+                self.decider.decide(self.run, &mut self.timer, screen, &arrival.abstraction).await?
+            }
+        })
+    }
+
+    fn commit(
+        &mut self,
+        screen: &Screen<'_>,
+        position: &Position<'_>,
+        decision: Decision,
+    ) -> PlannedStep {
+        match position {
+            Position::InApp(arrival) => {
+                self.decider.commit(&mut self.run.recorder, screen, arrival, decision)
+            }
+            Position::Outside { .. } => PlannedStep::outside(decision.choice, Some(screen)),
+        }
+    }
+
+    async fn check_up(&mut self) -> Result<(), Halt> {
+        self.run.check_up().await?;
+        self.explored += self.acted_at.elapsed();
+        Ok(())
+    }
+
+    async fn act(&mut self, planned: PlannedStep, seen: Option<&Snapshot>) -> Result<Action, Halt> {
+        self.timer.start(self.run, Phase::Act);
+        (self.acted_at, self.failed_looks) = (Instant::now(), 0);
+        let action = planned.choice.action.clone();
+        self.decider.notice(&planned);
+        self.run.begin_step(planned, seen, None).await?;
+        self.run.perform(&action, self.decider.starts_afresh_with(&action)).await?;
+        Ok(action)
+    }
+
+    async fn settle(&mut self, action: &Action) {
+        self.timer.enter(Phase::Settle);
+        self.run.app.settle_after(action).await;
+        self.timer.stop();
+    }
+
+    /// For an action that needs no screen.
+    async fn act_unseen(&mut self, planned: PlannedStep) -> Result<(), Halt> {
+        let action = self.act(planned, None).await?;
+        self.settle(&action).await;
+        Ok(())
+    }
+
+    /// After the last look that a step may take, it tries to get back to the app without one.
+    async fn wait_to_look_again(&mut self) -> Result<(), Halt> {
+        self.timer.enter(Phase::Settle);
+        self.run.app.phone().settle(LOOK_AGAIN_AFTER).await;
+        self.failed_looks += 1;
+        if self.failed_looks < LOOKS_PER_STEP {
+            return Ok(());
+        }
+        let has_crashed = self.record_outside(Situation::Unreadable).await?;
+        let choice = self.run.way_back(Situation::Unreadable, has_crashed)?;
+        self.check_up().await?;
+        self.act_unseen(PlannedStep::outside(choice, None)).await
+    }
+
+    async fn triage(&mut self) -> Result<(), Halt> {
+        self.timer.stop();
+        self.run.triage(self.step_time()).await
+    }
+
+    fn step_time(&self) -> Duration {
+        let measured =
+            self.explored.div_f64(self.run.shard.steps.load(Ordering::Relaxed).max(1) as f64);
+        if self.run.app.info().is_jvm && !measured.is_zero() {
+            // Its pauses take no time, but its launches do, and replays are full of those.
+            return measured * 2;
+        }
+        measured.max(self.run.shard.settings().throttle)
+    }
+}

@@ -1,0 +1,264 @@
+//! The parts of a step that are the same whether a strategy or a person chooses.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use tapswarm_core::trace::{IncidentKind, Outcome, Record};
+use tapswarm_core::{Abstraction, Action, Author, Screen, TimedStep};
+use tapswarm_graph::{Change, GraphError};
+use tapswarm_phone::PhoneError;
+use tapswarm_strategies::Choice;
+use tokio::time::Instant;
+
+use crate::app::{AppUnderTest, Situation, Snapshot};
+use crate::halt::Halt;
+use crate::metrics::METRICS;
+use crate::recovery::{RECONNECT_PATIENCE, Recovery};
+use crate::replay::replay_baseline;
+use crate::step::{Arrival, Place, PlannedStep, StepResult};
+use crate::trace::StepRecorder;
+use crate::triage::TriageWorker;
+use crate::{Services, Shard};
+
+const MAX_FAILED_ACTIONS: u32 = 10;
+const CHECK_UP_EVERY: Duration = Duration::from_secs(20);
+
+pub(crate) struct PhoneRun<'a> {
+    pub(crate) shard: &'a Shard,
+    pub(crate) services: &'a Services,
+    pub(crate) app: AppUnderTest<'a>,
+    pub(crate) recorder: StepRecorder<'a>,
+    pub(crate) recovery: Recovery,
+    triage: TriageWorker,
+    failed_actions: u32,
+    next_check_up: Instant,
+    /// What a replay that is cut short leaves on the phone is no result of exploring.
+    is_replaying: bool,
+}
+
+impl<'a> PhoneRun<'a> {
+    pub(crate) fn new(
+        services: &'a Services,
+        app: AppUnderTest<'a>,
+        mut recorder: StepRecorder<'a>,
+    ) -> Self {
+        recorder.graph.record(Change::PhonesChanged(1));
+        Self {
+            shard: recorder.shard,
+            services,
+            app,
+            recorder,
+            recovery: Recovery::default(),
+            triage: TriageWorker::default(),
+            failed_actions: 0,
+            next_check_up: Instant::now() + CHECK_UP_EVERY,
+            is_replaying: false,
+        }
+    }
+
+    /// Nothing if it is better to look again. A lock screen is dismissed while that is allowed.
+    pub(crate) async fn usable_screen<'s>(
+        &mut self,
+        snapshot: &'s Snapshot,
+        may_look_again: bool,
+    ) -> Result<Option<&'s Screen<'s>>, Halt> {
+        match (snapshot.screen(), self.app.situation(snapshot)) {
+            (Err(error), _) => self.recorder.incident(IncidentKind::DumpFailed, error)?,
+            (_, Situation::Unreadable) => {
+                self.recorder.incident(IncidentKind::DumpFailed, "the dump is empty")?
+            }
+            (_, Situation::Locked) if may_look_again => {
+                self.recorder.incident(
+                    IncidentKind::ScreenLocked,
+                    "the lock screen or the shade covers the app",
+                )?;
+                if let Err(error) = self.app.phone().unlock().await {
+                    self.recover(error, IncidentKind::ActionFailed).await?;
+                }
+            }
+            (Ok(screen), _) => return Ok(Some(screen)),
+        }
+        Ok(None)
+    }
+
+    /// Records a screen of the app as the last step's outcome.
+    pub(crate) async fn record_arrival(
+        &mut self,
+        screen: &Screen<'_>,
+        abstraction: Abstraction,
+    ) -> Result<(Arrival, StepResult), Halt> {
+        let place = self.recorder.screen(screen, &abstraction)?;
+        let result = self.end_step(Outcome::Screen(place.screen), Some(place)).await?;
+        self.recorder.arrived(place.state);
+        self.check_budget(1)?;
+        Ok((Arrival { place, abstraction, has_hung: result.has_died }, result))
+    }
+
+    /// Records the step in hand and the phone's news. `in_app` is where the step led, if it stayed
+    /// in the app.
+    pub(crate) async fn end_step(
+        &mut self,
+        outcome: Outcome,
+        in_app: Option<Place>,
+    ) -> Result<StepResult, Halt> {
+        self.app.write_steering_records(self.recorder.trace)?;
+        let mut refusal = None;
+        if self.recorder.measures_code() {
+            match self.app.phone().coverage().await {
+                Ok(hits) => self.recorder.coverage(&hits)?,
+                Err(error @ PhoneError::Refused(_)) => refusal = Some(error),
+                // Lasting trouble fails the next action, which is where that is handled.
+                Err(_) => {}
+            }
+        }
+        let news = self.app.news(in_app.is_none()).await;
+        let result = self.recorder.end_step(outcome, in_app, news).await?;
+        refusal.map_or(Ok(result), |error| Err(error.into()))
+    }
+
+    pub(crate) fn way_back(
+        &mut self,
+        situation: Situation<'_>,
+        has_crashed: bool,
+    ) -> Result<Choice, Halt> {
+        let choice = self.recovery.outside(situation, has_crashed);
+        choice.map_err(|halt| self.recorder.unsupported.explain(halt))
+    }
+
+    /// Takes the screenshot of `seen`, pays for the step and notes it. `made_at_ms` is when a finger
+    /// has made it already. Returns the step's time.
+    pub(crate) async fn begin_step(
+        &mut self,
+        planned: PlannedStep,
+        seen: Option<&Snapshot>,
+        made_at_ms: Option<u64>,
+    ) -> Result<u64, Halt> {
+        // A phone that is gone fails the action too, which is where that is handled.
+        if let Some(seen) =
+            seen.filter(|_| planned.origin.is_some() && self.shard.settings().screenshots > 0)
+            && let Ok(Some(screenshot)) = self.app.screenshot(seen).await
+        {
+            self.services.link.show(&self.shard.lease, &screenshot);
+            self.recorder.trace.hold(self.recorder.next_index, screenshot);
+        }
+        let cost = planned.choice.action.cost();
+        self.check_budget(cost)?;
+        self.shard.steps.fetch_add(cost, Ordering::Relaxed);
+        METRICS.steps.add_to(self.shard.lease.strategy.into_str(), cost);
+        let at_ms = made_at_ms.unwrap_or_else(|| self.shard.campaign.elapsed_ms());
+        self.recorder.begin_step(planned, at_ms);
+        Ok(at_ms)
+    }
+
+    pub(crate) async fn perform(&mut self, action: &Action, clears_data: bool) -> Result<(), Halt> {
+        let reset = if clears_data { self.app.reset().await } else { Ok(()) };
+        let performed = reset.and(self.app.perform(action).await);
+        self.failed_actions = if performed.is_ok() { 0 } else { self.failed_actions + 1 };
+        match performed {
+            Err(error) if self.failed_actions < MAX_FAILED_ACTIONS => {
+                self.recover(error, IncidentKind::ActionFailed).await
+            }
+            performed => Ok(performed?),
+        }
+    }
+
+    fn check_budget(&self, cost: u64) -> Result<(), Halt> {
+        let spent = self.shard.steps.load(Ordering::Relaxed);
+        if self.shard.lease.steps.is_some_and(|budget| spent + cost > budget) {
+            return Err(Halt::Budget);
+        }
+        self.shard.lease_check.check()
+    }
+
+    /// Records the trouble, and waits for a phone that has gone.
+    pub(crate) async fn recover(
+        &mut self,
+        error: PhoneError,
+        kind: IncidentKind,
+    ) -> Result<(), Halt> {
+        match error {
+            PhoneError::Failed(why) => self.recorder.incident(kind, why),
+            PhoneError::Refused(_) => Err(error.into()),
+            PhoneError::Gone(why) => {
+                self.recorder.incident(IncidentKind::PhoneLost, why)?;
+                self.app.phone().reconnect(RECONNECT_PATIENCE).await?;
+                self.recorder.incident(IncidentKind::PhoneReturned, "")
+            }
+        }
+    }
+
+    /// Hands the phone back if it is unwell, or its results have nowhere to go.
+    pub(crate) async fn check_up(&mut self) -> Result<(), Halt> {
+        if let Some(why) = self.services.link.congestion() {
+            return Err(Halt::Released(why));
+        }
+        if Instant::now() < self.next_check_up {
+            return Ok(());
+        }
+        self.next_check_up = Instant::now() + CHECK_UP_EVERY;
+        self.record_score().await?;
+        // A phone that does not answer fails the next action, which is where that is handled.
+        let health = self.app.phone().health().await.unwrap_or_default();
+        self.shard.health.send_replace(health);
+        self.services.health.complaint(health, false).map_or(Ok(()), |why| Err(Halt::Released(why)))
+    }
+
+    async fn record_score(&mut self) -> Result<(), Halt> {
+        let score = self.app.phone().score().await;
+        if score.is_empty() {
+            Ok(())
+        } else {
+            Ok(self.recorder.trace.write(Record::Score(score))?)
+        }
+    }
+
+    pub(crate) async fn replay_baseline(&mut self) -> Result<(), Halt> {
+        self.is_replaying = true;
+        replay_baseline(self).await?;
+        self.resume_exploring().await;
+        Ok(())
+    }
+
+    /// `step_time` is what a step has taken on this phone so far.
+    pub(crate) fn is_triage_due(&self, step_time: Duration) -> bool {
+        self.triage.is_due(self.shard, &self.recorder.graph.replica().read(), step_time)
+    }
+
+    pub(crate) async fn triage(&mut self, step_time: Duration) -> Result<(), Halt> {
+        self.record_score().await?;
+        self.is_replaying = true;
+        self.triage.work(&mut self.app, &mut self.recorder, step_time).await?;
+        // A simulator's score is for exploring alone.
+        self.app.phone().score().await;
+        self.resume_exploring().await;
+        Ok(())
+    }
+
+    /// Drops the code coverage of replays.
+    async fn resume_exploring(&mut self) {
+        if self.recorder.measures_code() {
+            // A phone that cannot answer has lost its hits too.
+            let _ = self.app.phone().coverage().await;
+        }
+        self.is_replaying = false;
+    }
+
+    /// `script` is that of a tester's session that was cut short.
+    pub(crate) async fn wind_up(
+        &mut self,
+        script: Option<(Author, Vec<TimedStep>)>,
+    ) -> Result<(), Halt> {
+        if !self.is_replaying {
+            self.end_step(Outcome::Unknown, None).await?;
+            self.record_score().await?;
+            self.recorder.script(script)?;
+        }
+        self.recorder.graph.record(Change::PhonesChanged(-1));
+        match self.recorder.graph.leave().await {
+            Err(error @ GraphError::Unreachable(_)) => {
+                self.recorder.incident(IncidentKind::GraphUnreachable, error)
+            }
+            Ok(()) | Err(GraphError::Fenced) => Ok(()),
+        }
+    }
+}

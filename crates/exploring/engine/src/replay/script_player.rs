@@ -1,0 +1,107 @@
+//! Plays a session or a suite, at its own pace.
+
+use std::time::Duration;
+
+use tapswarm_core::{Action, ActionKind, Crash, RecordedScript, ReplayStep};
+use tapswarm_phone::PhoneError;
+use tokio::time::Instant;
+
+use super::player::{DETOURS_PER_STEP, Next, next};
+use crate::AppUnderTest;
+use crate::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
+
+#[derive(Debug, Default)]
+pub struct ScriptOutcome {
+    /// Each distinct one once.
+    pub crashes: Vec<Crash>,
+    /// The indices of the steps whose widget was not found.
+    pub skipped: Vec<usize>,
+}
+
+/// A step comes as long after the one before as it did when it was recorded, unless its widget
+/// takes longer to show. With `clears_data`, each launch starts from cleared data.
+pub async fn replay_script(
+    app: &mut AppUnderTest<'_>,
+    script: &RecordedScript,
+    clears_data: bool,
+) -> Result<ScriptOutcome, PhoneError> {
+    let (mut outcome, throttle) = (ScriptOutcome::default(), app.campaign.throttle);
+    let (mut last, mut pause, mut look_time) =
+        (app.phone().clock(), Duration::ZERO, Duration::ZERO);
+    for (index, timed) in script.script.iter().enumerate() {
+        let gap = timed.after_ms.map_or(pause, |ms| Duration::from_millis(ms.min(u32::MAX.into())));
+        // The screen is read just in time, so that reading it does not delay the step.
+        settle_until(app, last + gap.saturating_sub(look_time)).await;
+        let began = app.phone().clock();
+        let action = if timed.step.kind == ActionKind::Launch {
+            Some(Action::Launch)
+        } else {
+            locate(app, &timed.step).await?
+        };
+        look_time = (app.phone().clock() - began).min(LOOK_AGAIN_AFTER);
+        let Some(action) = action else {
+            outcome.skipped.push(index);
+            continue;
+        };
+        settle_until(app, last + gap).await;
+        outcome.hear(app, action == Action::Launch).await;
+        if clears_data && action == Action::Launch {
+            app.reset().await?;
+        }
+        (last, pause) = (app.phone().clock(), throttle * action.cost() as u32);
+        app.perform(&action).await?;
+    }
+    app.phone().settle(throttle).await;
+    outcome.hear(app, true).await;
+    Ok(outcome)
+}
+
+async fn settle_until(app: &mut AppUnderTest<'_>, moment: Instant) {
+    let pause = moment.saturating_duration_since(app.phone().clock());
+    if !pause.is_zero() {
+        app.phone().settle(pause).await;
+    }
+}
+
+impl ScriptOutcome {
+    async fn hear(&mut self, app: &mut AppUnderTest<'_>, thorough: bool) {
+        for logged in app.news(thorough).await.crashes {
+            if self.crashes.iter().all(|known| known.signature != logged.crash.signature) {
+                self.crashes.push(logged.crash);
+            }
+        }
+    }
+}
+
+async fn locate(
+    app: &mut AppUnderTest<'_>,
+    step: &ReplayStep,
+) -> Result<Option<Action>, PhoneError> {
+    let (package, mut looks, mut detours) = (app.campaign.package.as_str(), 0, 0);
+    while looks < LOOKS_PER_STEP && detours < DETOURS_PER_STEP {
+        looks += 1;
+        let seen = match app.look().await {
+            Err(PhoneError::Failed(_)) => continue,
+            seen => seen?,
+        };
+        let detour = match next(app, &seen, step, None) {
+            Next::Step(action) => return Ok(Some(action)),
+            Next::Dialog(answer) => answer,
+            Next::Astray if seen.activity().is_some_and(|front| front.package != package) => {
+                Action::Back
+            }
+            Next::Unlock => {
+                app.phone().unlock().await?;
+                continue;
+            }
+            _ => {
+                app.phone().settle(LOOK_AGAIN_AFTER).await;
+                continue;
+            }
+        };
+        app.perform(&detour).await?;
+        (looks, detours) = (looks - 1, detours + 1);
+        app.settle_after(&detour).await;
+    }
+    Ok(None)
+}

@@ -1,0 +1,49 @@
+//! Keeps of a phone's hits only what is news, so that a trace grows with coverage and not with time.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use tapswarm_core::trace::{CodeRecord, CoverageRecord, Record};
+use tapswarm_core::{ClassHits, CodeMap, CodePackage, ExecutionData};
+
+pub(crate) struct CodeMeter {
+    map: Arc<CodeMap>,
+    probes: ExecutionData,
+    /// By id, whether each is covered.
+    methods: Vec<bool>,
+    lines: Vec<bool>,
+}
+
+impl CodeMeter {
+    pub(crate) fn new(map: Arc<CodeMap>) -> Self {
+        let (methods, lines) = CodePackage::totals(map.packages());
+        let (methods, lines) = (vec![false; methods as usize], vec![false; lines as usize]);
+        Self { map, probes: ExecutionData::default(), methods, lines }
+    }
+
+    /// The records for a file of execution data; none if it holds nothing new.
+    pub(crate) fn news(&mut self, file: &[u8], at_ms: u64) -> Vec<Record> {
+        let known = ClassHits::read(file).filter_map(|hits| self.map.recognize(hits));
+        let fresh: Vec<_> = known.filter(|hits| self.probes.add(hits)).collect();
+        let (mut methods, mut lines) = (Vec::new(), Vec::new());
+        for (method_ids, line_ids) in fresh.iter().flat_map(|hits| self.map.covered(hits)) {
+            methods.extend(mark(&mut self.methods, method_ids));
+            lines.extend(mark(&mut self.lines, line_ids));
+        }
+        let code = (!methods.is_empty() || !lines.is_empty()).then(|| {
+            Record::Code(CodeRecord { at_ms, methods: methods.into(), lines: lines.into() })
+        });
+        coverage_record(&fresh).into_iter().chain(code).collect()
+    }
+}
+
+/// Yields the ids that were not marked before. A map holds none beyond its totals.
+fn mark(covered: &mut [bool], ids: &[u32]) -> impl Iterator<Item = u32> {
+    ids.iter().copied().filter(|&id| !std::mem::replace(&mut covered[id as usize], true))
+}
+
+pub(crate) fn coverage_record(classes: &[ClassHits]) -> Option<Record> {
+    let record = || CoverageRecord { jacoco: STANDARD.encode(ClassHits::write(classes)) };
+    (!classes.is_empty()).then(|| Record::Coverage(record()))
+}

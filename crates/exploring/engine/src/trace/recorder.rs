@@ -1,0 +1,224 @@
+//! Tells the trace and the graph what came of each step.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use tapswarm_core::trace::{
+    Incident, IncidentKind, Outcome, Record, ScriptRecord, Step, TriageRecord,
+};
+use tapswarm_core::{
+    Abstraction, Action, Author, CodeMap, Crash, CrashKind, Screen, StateId, TimedStep,
+};
+use tapswarm_graph::{Change, Destination, GraphSession, Slot};
+use tapswarm_phone::{LoggedCrash, News};
+use tapswarm_triage::StepHistory;
+
+use super::TraceWriter;
+use super::code_meter::CodeMeter;
+use super::unsupported::UnsupportedTally;
+use crate::Shard;
+use crate::app::Snapshot;
+use crate::halt::Halt;
+use crate::step::{Place, PlannedStep, StepResult};
+
+pub(crate) struct StepRecorder<'a> {
+    pub(crate) shard: &'a Shard,
+    pub(crate) trace: &'a mut TraceWriter,
+    pub(crate) graph: Box<dyn GraphSession>,
+    /// The app's activity that was last in front.
+    pub(crate) activity: String,
+    pub(crate) next_index: u64,
+    pub(crate) unsupported: UnsupportedTally,
+    /// The step that has been taken, and whose outcome is not known yet.
+    pending: Option<(Step, Option<Slot>)>,
+    history: StepHistory,
+    /// Absent unless the phone measures the app's code.
+    code: Option<CodeMeter>,
+}
+
+impl<'a> StepRecorder<'a> {
+    pub(crate) fn new(
+        shard: &'a Shard,
+        trace: &'a mut TraceWriter,
+        graph: Box<dyn GraphSession>,
+        code: Option<Arc<CodeMap>>,
+    ) -> Self {
+        let (activity, next_index, unsupported, pending, history) = Default::default();
+        let code = code.map(CodeMeter::new);
+        Self { shard, trace, graph, activity, next_index, unsupported, pending, history, code }
+    }
+
+    pub(crate) fn share(&mut self, changes: impl IntoIterator<Item = Change>) {
+        changes.into_iter().for_each(|change| self.graph.record(change));
+    }
+
+    pub(crate) fn follow_activity(&mut self, snapshot: &Snapshot) {
+        let app = self.shard.campaign.spec.package.as_str();
+        if let Some(resumed) = snapshot.activity().filter(|resumed| resumed.package == app) {
+            self.activity.clone_from(&resumed.class);
+        } else if snapshot.screen().is_ok_and(|screen| screen.front_package() != Some(app)) {
+            // Another app's activities are no part of this one's coverage.
+            self.activity.clear();
+        }
+    }
+
+    pub(crate) fn screen(
+        &mut self,
+        screen: &Screen<'_>,
+        abstraction: &Abstraction,
+    ) -> Result<Place, Halt> {
+        let Abstraction { state, activity, .. } = *abstraction;
+        let screen = self.trace.screen(screen, &self.activity, Some(state))?;
+        self.graph.record(Change::Visited(state, activity));
+        let mut discoveries = self.shard.campaign.discoveries.lock();
+        discoveries.states =
+            discoveries.states.max(self.graph.replica().read().state_count() as u64);
+        discoveries.activities.extend((!self.activity.is_empty()).then_some(activity));
+        Ok(Place { screen, state, activity })
+    }
+
+    pub(crate) fn arrived(&mut self, state: StateId) {
+        self.unsupported.forget_last();
+        let transition = self.history.arrive(state, self.graph.replica().read().transitions());
+        self.share(transition);
+    }
+
+    pub(crate) fn begin_step(&mut self, planned: PlannedStep, at_ms: u64) {
+        let PlannedStep { choice, target, origin, advice, motif } = planned;
+        let from = origin.as_ref().map(|(place, _)| place.screen);
+        if choice.action == Action::Launch {
+            self.history.launch();
+        } else if let Some((place, step)) = origin {
+            self.history.take(place.state, step);
+        }
+        let (index, action, reason) = (self.next_index, choice.action, choice.reason.to_owned());
+        let outcome = Outcome::Unknown;
+        let step = Step { index, at_ms, from, action, target, reason, advice, motif, outcome };
+        (self.pending, self.next_index) = (Some((step, choice.slot)), index + 1);
+    }
+
+    pub(crate) fn has_pending_step(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    pub(crate) async fn end_step(
+        &mut self,
+        outcome: Outcome,
+        in_app: Option<Place>,
+        news: News,
+    ) -> Result<StepResult, Halt> {
+        // A crash that leaves the app in front was a side process's, or Android has restarted it.
+        let is_fatal =
+            |kind| kind == CrashKind::Anr || (kind != CrashKind::Invariant && in_app.is_none());
+        let has_died = news.crashes.iter().any(|logged| is_fatal(logged.crash.kind));
+        if let Some((step, slot)) = self.pending.take() {
+            let (outcome, destination) = match in_app {
+                _ if has_died => (Outcome::Crashed, Destination::Crash),
+                Some(place) => (outcome, Destination::State(place.state, place.activity)),
+                None => (outcome, Destination::Outside),
+            };
+            self.trace.write(Record::Step(Step { outcome, ..step }))?;
+            self.share(slot.map(|slot| Change::Moved(slot, destination)));
+        }
+        for (kind, detail) in news.incidents {
+            self.incident(kind, detail)?;
+        }
+        for record in self.unsupported.tally(news.unsupported) {
+            self.trace.write(Record::Unsupported(record))?;
+        }
+        let found: Vec<_> = news.crashes.iter().map(|logged| logged.crash.clone()).collect();
+        news.crashes.into_iter().try_for_each(|logged| self.crash(logged))?;
+        for crash in &found {
+            self.announce(crash).await?;
+        }
+        let crashes = found.iter().map(|crash| crash.signature).collect();
+        Ok(StepResult { has_died, crashes, log_lines: news.log_lines })
+    }
+
+    fn crash(&mut self, logged: LoggedCrash) -> Result<(), Halt> {
+        let (signature, at_ms) = (logged.crash.signature, self.shard.campaign.elapsed_ms());
+        let (earlier, has_case) = {
+            let graph = self.graph.replica().read();
+            (graph.occurrences(signature), graph.triage().has(signature))
+        };
+        self.graph.record(Change::Crashed(signature));
+        let case = (!has_case).then(|| self.history.case(&logged.crash));
+        let keeps_evidence =
+            self.trace.crash(logged, at_ms, self.next_index.checked_sub(1), earlier)?;
+        if keeps_evidence || case.is_some() {
+            // So the crash has a replay even if triage never comes to it.
+            let found =
+                TriageRecord::as_found(signature, at_ms, self.history.steps().cloned().collect());
+            self.trace.write(Record::Triage(TriageRecord {
+                original_steps: self.history.length(),
+                ..found
+            }))?;
+        }
+        self.share(case.map(|case| Change::CaseOpened(Arc::new(case))));
+        Ok(())
+    }
+
+    /// For a crash that a replay has met, with the steps that led to it.
+    pub(crate) fn replayed_crash(
+        &mut self,
+        logged: LoggedCrash,
+        steps: TriageRecord,
+    ) -> Result<(), Halt> {
+        self.graph.record(Change::Crashed(steps.signature));
+        self.trace.crash(logged, steps.at_ms, None, 0)?;
+        Ok(self.trace.write(Record::Triage(steps))?)
+    }
+
+    /// The coordinator hears of a crash only once the disk has its evidence.
+    pub(crate) async fn announce(&mut self, crash: &Crash) -> Result<(), Halt> {
+        let discoveries = &self.shard.campaign.discoveries;
+        if !discoveries.lock().crashes.contains(&crash.signature) {
+            self.trace.flush().await?;
+        }
+        let title = format!(
+            "{} at {}",
+            crash.error,
+            crash.location.as_deref().unwrap_or("an unknown place")
+        );
+        if discoveries.lock().add_crash(crash.signature, &title) {
+            tracing::info!(phone = %self.shard.lease.serial, "new crash: {}", title.escape_debug());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn measures_code(&self) -> bool {
+        self.code.is_some()
+    }
+
+    pub(crate) fn coverage(&mut self, hits: &[u8]) -> Result<(), Halt> {
+        let at_ms = self.shard.campaign.elapsed_ms();
+        let mut records = self.code.iter_mut().flat_map(|meter| meter.news(hits, at_ms));
+        Ok(records.try_for_each(|record| self.trace.write(record))?)
+    }
+
+    pub(crate) fn incident(
+        &mut self,
+        kind: IncidentKind,
+        detail: impl Display,
+    ) -> Result<(), Halt> {
+        let (phone, detail) = (&self.shard.lease.serial, detail.to_string());
+        match kind {
+            IncidentKind::DumpFailed
+            | IncidentKind::ActionFailed
+            | IncidentKind::ScreenLocked
+            | IncidentKind::ModelUnreachable => {
+                tracing::debug!(%phone, "{kind}: {detail}");
+            }
+            IncidentKind::PhoneReturned => tracing::info!(%phone, "{kind}"),
+            _ => tracing::warn!(%phone, "{kind}: {detail}"),
+        }
+        let at_ms = self.shard.campaign.elapsed_ms();
+        Ok(self.trace.write(Record::Incident(Incident { at_ms, kind, detail }))?)
+    }
+
+    pub(crate) fn script(&mut self, script: Option<(Author, Vec<TimedStep>)>) -> Result<(), Halt> {
+        let Some((author, steps)) = script else { return Ok(()) };
+        let at_ms = self.shard.campaign.elapsed_ms();
+        Ok(self.trace.write(Record::Script(ScriptRecord { at_ms, author, steps }))?)
+    }
+}

@@ -1,0 +1,174 @@
+//! Appends a shard's trace as things happen, and keeps recent screenshots until a crash wants them.
+
+use std::collections::{HashSet, VecDeque};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use tapswarm_core::trace::{
+    CrashRecord, End, EndReason, Header, PICTURES_FOLDER, Picture, Ready, Record, ScreenRecord,
+};
+use tapswarm_core::{Abstraction, Layout, Screen, ScreenId, Signature, StateId};
+use tapswarm_phone::{LoggedCrash, Screenshot};
+
+use super::disk::WriteQueue;
+
+/// Occurrences of one crash, across the campaign, that keep their log, pictures and steps. Several
+/// do, since a host can be lost with its evidence.
+const OCCURRENCES_WITH_EVIDENCE: u32 = 4;
+const MAX_SERIAL_CHARS: usize = 64;
+
+enum Shot {
+    Held(Screenshot),
+    Saved(String),
+}
+
+pub(crate) struct TraceWriter {
+    queue: WriteQueue,
+    /// Empty until the queue has created it.
+    file: Arc<OnceLock<File>>,
+    folder: PathBuf,
+    header: Header,
+    ready: Option<Ready>,
+    /// Counts the shard's traces from 1: each tester's session has its own.
+    part: u32,
+    screens: HashSet<ScreenId>,
+    evidenced: HashSet<Signature>,
+    /// With the index of the step that each was taken before.
+    shots: VecDeque<(u64, Shot)>,
+    max_shots: usize,
+}
+
+impl TraceWriter {
+    pub(crate) async fn create(
+        folder: PathBuf,
+        header: Header,
+        max_shots: usize,
+    ) -> io::Result<Self> {
+        let (file, ready, part, screens, evidenced, shots) = Default::default();
+        let queue = WriteQueue::new();
+        let mut writer =
+            Self { queue, file, folder, header, ready, part, screens, evidenced, shots, max_shots };
+        writer.start_part()?;
+        writer.flush().await.map(|()| writer)
+    }
+
+    fn start_part(&mut self) -> io::Result<()> {
+        (self.part, self.file) = (self.part + 1, Arc::default());
+        let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+        let serial: String =
+            self.header.phone.serial.as_str().chars().take(MAX_SERIAL_CHARS).map(plain).collect();
+        let (name, folder, file) =
+            (self.file_name(&serial, "jsonl"), self.folder.clone(), self.file.clone());
+        self.queue.push(move || {
+            fs::create_dir_all(&folder)?;
+            File::create_new(folder.join(name)).map(|created| drop(file.set(created)))
+        })?;
+        self.write(Record::Header(self.header.clone()))
+    }
+
+    fn file_name(&self, name: &str, extension: &str) -> String {
+        let part = if self.part == 1 { String::new() } else { format!("s{:03}", self.part) };
+        format!("{:04}{part}-{name}.{extension}", self.header.shard)
+    }
+
+    pub(crate) fn ready(&mut self, ready: Ready) -> io::Result<()> {
+        self.ready = Some(ready.clone());
+        self.write(Record::Ready(ready))
+    }
+
+    /// Ends this trace, and goes on in a new one.
+    pub(crate) fn start_another(&mut self, at_ms: u64) -> io::Result<()> {
+        self.write(Record::End(End { at_ms, reason: EndReason::Budget, detail: String::new() }))?;
+        self.screens.clear();
+        self.shots.clear();
+        self.start_part()?;
+        self.ready.take().map_or(Ok(()), |ready| self.ready(Ready { at_ms, ..ready }))
+    }
+
+    /// In one write, so that a killed process leaves at worst a cut last line.
+    pub(crate) fn write(&self, record: Record) -> io::Result<()> {
+        let file = self.file.clone();
+        self.queue.push(move || {
+            let mut line = serde_json::to_vec(&record)?;
+            line.push(b'\n');
+            file.get().map_or(Ok(()), |mut file| file.write_all(&line))
+        })
+    }
+
+    pub(crate) async fn flush(&self) -> io::Result<()> {
+        self.queue.flush().await
+    }
+
+    /// No strategy has said which `state` a replay's screen is, so such a one is written again if
+    /// exploring comes upon it.
+    pub(crate) fn screen(
+        &mut self,
+        screen: &Screen<'_>,
+        activity: &str,
+        state: Option<StateId>,
+    ) -> io::Result<ScreenId> {
+        let id = ScreenId::of(screen, activity);
+        let is_new =
+            if state.is_some() { self.screens.insert(id) } else { !self.screens.contains(&id) };
+        if is_new {
+            let state = state.unwrap_or_else(|| Abstraction::of(screen, activity).state);
+            let (activity, layout) = (activity.to_owned(), Layout::of(screen));
+            self.write(Record::Screen(ScreenRecord { id, state, activity, layout }))?;
+        }
+        Ok(id)
+    }
+
+    /// Returns the file's name.
+    pub(crate) fn picture(&self, name: &str, screenshot: Screenshot) -> io::Result<String> {
+        let file = self.file_name(name, screenshot.format().extension());
+        let pictures = self.folder.join(PICTURES_FOLDER);
+        // A picture appears whole or not at all, since it may be sent off at any moment.
+        let (partial, whole) = (pictures.join(format!("{file}.partial")), pictures.join(&file));
+        self.queue.push(move || {
+            fs::create_dir_all(pictures)?;
+            fs::write(&partial, screenshot.into_bytes())?;
+            fs::rename(partial, whole)
+        })?;
+        Ok(file)
+    }
+
+    pub(crate) fn hold(&mut self, step: u64, screenshot: Screenshot) {
+        if self.shots.len() == self.max_shots {
+            self.shots.pop_front();
+        }
+        self.shots.push_back((step, Shot::Held(screenshot)));
+    }
+
+    /// `earlier` is how often the campaign has seen this crash. Returns whether it keeps evidence.
+    pub(crate) fn crash(
+        &mut self,
+        logged: LoggedCrash,
+        at_ms: u64,
+        after_step: Option<u64>,
+        earlier: u32,
+    ) -> io::Result<bool> {
+        let LoggedCrash { crash, log } = logged;
+        let keeps_evidence =
+            earlier < OCCURRENCES_WITH_EVIDENCE && self.evidenced.insert(crash.signature);
+        let pictures =
+            if keeps_evidence && after_step.is_some() { self.save_shots()? } else { Vec::new() };
+        let log = if keeps_evidence { log } else { String::new() };
+        self.write(Record::Crash(CrashRecord { at_ms, after_step, crash, log, pictures }))?;
+        Ok(keeps_evidence)
+    }
+
+    fn save_shots(&mut self) -> io::Result<Vec<Picture>> {
+        let mut pictures = Vec::new();
+        for (step, shot) in std::mem::take(&mut self.shots) {
+            let file = match shot {
+                Shot::Saved(file) => file,
+                Shot::Held(shot) => self.picture(&format!("{step:06}"), shot)?,
+            };
+            self.shots.push_back((step, Shot::Saved(file.clone())));
+            pictures.push(Picture { step, file });
+        }
+        Ok(pictures)
+    }
+}

@@ -1,0 +1,135 @@
+//! Runs one case's trials on a phone, and writes what they show into its trace.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use tapswarm_core::trace::{Picture, Record, TriageRecord};
+use tapswarm_core::{LAUNCH_COST, ReplayStep};
+use tapswarm_graph::{CaseProgress, Change, OpenCase};
+use tapswarm_phone::PhoneError;
+use tapswarm_triage::{Replayer, ShortestReplay, Steps, Trial};
+
+use crate::AppUnderTest;
+use crate::halt::{Halt, unless_fenced};
+use crate::recovery::RECONNECT_PATIENCE;
+use crate::replay::{Player, ReplayOutcome, Run};
+use crate::trace::StepRecorder;
+
+pub(super) struct PhoneReplayer<'r, 'a, 's> {
+    pub(super) app: &'r mut AppUnderTest<'a>,
+    pub(super) recorder: &'r mut StepRecorder<'s>,
+    pub(super) open: &'r OpenCase,
+    /// The steps that the case may take, and those that it has taken.
+    pub(super) share: u64,
+    pub(super) spent: u64,
+    /// The run whose screens go into the report.
+    pub(super) kept: Option<(Steps, Run)>,
+    pub(super) halt: Option<Halt>,
+}
+
+#[async_trait]
+impl Replayer for PhoneReplayer<'_, '_, '_> {
+    fn allowance(&self) -> u64 {
+        self.share.saturating_sub(self.spent)
+    }
+
+    async fn run(&mut self, steps: &Steps, for_the_record: bool) -> Option<Trial> {
+        self.play(steps, for_the_record).await.map_err(|halt| self.halt = Some(halt)).ok()
+    }
+}
+
+impl PhoneReplayer<'_, '_, '_> {
+    async fn play(&mut self, steps: &Steps, for_the_record: bool) -> Result<Trial, Halt> {
+        self.halt.take().map_or(Ok(()), Err)?;
+        let (shard, case) = (self.recorder.shard, &self.open.case);
+        self.report(CaseProgress::Working(shard.campaign.elapsed_ms()));
+        let _ = unless_fenced(self.recorder.graph.exchange(&[]).await)?;
+        let is_whole = |(kept, run): &(Steps, Run)| kept == steps && run.seen.len() == steps.len();
+        let is_wanted = for_the_record && !self.kept.as_ref().is_some_and(is_whole);
+        let player = Player {
+            signature: case.signature,
+            kind: case.kind,
+            clears_data: shard.settings().clear_data,
+            takes_pictures: is_wanted && shard.settings().screenshots > 0,
+        };
+        let mut run = loop {
+            shard.lease_check.check()?;
+            match player.play(self.app, steps, &|| shard.lease_check.check().is_ok()).await {
+                Ok(run) => break run,
+                Err(refusal @ PhoneError::Refused(_)) => return Err(refusal.into()),
+                // The phone is to blame and not the steps, so the run does not count.
+                Err(error) if self.allowance() > 0 => {
+                    self.spent += LAUNCH_COST + steps.len() as u64;
+                    if let PhoneError::Gone(_) = error {
+                        self.app.phone().reconnect(RECONNECT_PATIENCE).await?;
+                    }
+                }
+                Err(error) => return Err(error.into()),
+            }
+        };
+        self.spent += run.cost;
+        self.record_new_crashes(&mut run, steps).await?;
+        let trial = match run.outcome {
+            ReplayOutcome::SameCrash(_) => Trial::Crashed(run.seen.len()),
+            _ if run.seen.len() == steps.len() => Trial::Survived,
+            _ => shard.lease_check.check().map(|()| Trial::Lost(run.seen.len()))?,
+        };
+        if is_wanted {
+            self.kept = Some((steps.clone(), run));
+        }
+        Ok(trial)
+    }
+
+    pub(super) fn report(&mut self, progress: CaseProgress) {
+        let OpenCase { case, round, .. } = self.open;
+        self.recorder.graph.record(Change::CaseProgressed(case.signature, *round, progress));
+    }
+
+    /// A replay can run into a crash that exploring has not. Known ones are not counted again.
+    async fn record_new_crashes(&mut self, run: &mut Run, steps: &Steps) -> Result<(), Halt> {
+        for logged in run.crashes.drain(..) {
+            let (crash, at_ms) = (logged.crash.clone(), self.recorder.shard.campaign.elapsed_ms());
+            if self.recorder.graph.replica().read().occurrences(crash.signature) == 0 {
+                let taken = owned(&steps[..run.seen.len()]);
+                self.recorder.replayed_crash(
+                    logged,
+                    TriageRecord::as_found(crash.signature, at_ms, taken),
+                )?;
+                self.recorder.announce(&crash).await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn record(&mut self, shortest: ShortestReplay) -> Result<(), Halt> {
+        let ShortestReplay { steps, attempts, reproduced, is_complete } = shortest;
+        let (OpenCase { case, round, .. }, trace) = (self.open, &mut *self.recorder.trace);
+        let seen = self.kept.take().filter(|(kept, _)| *kept == steps).map(|(_, run)| run.seen);
+        let (mut screens, mut pictures) = (Vec::new(), Vec::new());
+        for ((index, (snapshot, shot)), step) in (0..).zip(seen.unwrap_or_default()).zip(&steps) {
+            let screen =
+                snapshot.screen().ok().map(|screen| trace.screen(screen, &step.activity, None));
+            screens.push(screen.transpose()?);
+            if let Some(shot) = shot {
+                let file =
+                    trace.picture(&format!("{}-{round}-{index:03}", case.signature), shot)?;
+                pictures.push(Picture { step: index, file });
+            }
+        }
+        Ok(trace.write(Record::Triage(TriageRecord {
+            at_ms: self.recorder.shard.campaign.elapsed_ms(),
+            signature: case.signature,
+            steps: owned(&steps),
+            screens,
+            pictures,
+            original_steps: case.length,
+            attempts,
+            reproduced,
+            is_complete,
+        }))?)
+    }
+}
+
+fn owned(steps: &[Arc<ReplayStep>]) -> Vec<ReplayStep> {
+    steps.iter().map(|step| step.as_ref().clone()).collect()
+}

@@ -1,0 +1,115 @@
+//! When a phone turns from exploring to the campaign's open cases, and which it takes.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use tapswarm_core::Signature;
+use tapswarm_graph::{CaseProgress, Graph, OpenCase};
+use tapswarm_triage::investigate;
+use tokio::time::Instant;
+
+use super::trials::PhoneReplayer;
+use crate::halt::{Halt, unless_fenced};
+use crate::trace::StepRecorder;
+use crate::{AppUnderTest, Shard};
+
+/// What a case usually takes: a dozen runs of a launch and a dozen steps.
+const USUAL_CASE_STEPS: u64 = 200;
+/// A case gets this much even beyond its fair share, since less is seldom of any use.
+const LEAST_CASE_STEPS: u64 = 60;
+/// Most cases need less than their share, so one may take this many shares.
+const SHARES_PER_CASE: u64 = 2;
+const CASES_PER_CLAIM: usize = 32;
+
+/// What this phone has spent on triage.
+#[derive(Default)]
+pub(crate) struct TriageWorker {
+    steps: u64,
+    time: Duration,
+    /// A case is dropped for another phone's sake, unless more can be spent on it now than then.
+    dropped: HashSet<(Signature, u64)>,
+}
+
+impl TriageWorker {
+    /// Triage waits as long as it can, since the shortest ways are in the fullest graph.
+    pub(crate) fn is_due(&self, shard: &Shard, graph: &Graph, step_time: Duration) -> bool {
+        let Some(end) = shard.lease_check.campaign_end else { return false };
+        let left = steps_in(end.saturating_duration_since(Instant::now()), step_time);
+        let allowance = self.allowance(shard, step_time);
+        if left > allowance || allowance < LEAST_CASE_STEPS {
+            return false;
+        }
+        let open = self.open(shard, graph, allowance);
+        left <= open.len().div_ceil(graph.phone_count()) as u64 * USUAL_CASE_STEPS
+    }
+
+    /// Takes cases until none is left, or no allowance.
+    pub(crate) async fn work(
+        &mut self,
+        app: &mut AppUnderTest<'_>,
+        recorder: &mut StepRecorder<'_>,
+        step_time: Duration,
+    ) -> Result<(), Halt> {
+        let (shard, replica) = (recorder.shard, recorder.graph.replica().clone());
+        loop {
+            let allowance = self.allowance(shard, step_time);
+            let mut open = self.open(shard, &replica.read(), allowance);
+            let wanted: Vec<_> = open.iter().take(CASES_PER_CLAIM).map(|case| case.slot).collect();
+            let cases_each = open.len().div_ceil(replica.read().phone_count()).max(1) as u64;
+            let answer = unless_fenced(recorder.graph.exchange(&wanted).await)?;
+            // Two phones on one case cost less than none.
+            let Some(won) = answer.unwrap_or((!open.is_empty()).then_some(0)) else {
+                return Ok(());
+            };
+            let share =
+                (SHARES_PER_CASE * allowance / cases_each).max(LEAST_CASE_STEPS).min(allowance);
+            self.take(app, recorder, open.swap_remove(won), share).await?;
+        }
+    }
+
+    fn open(&self, shard: &Shard, graph: &Graph, allowance: u64) -> Vec<OpenCase> {
+        let is_worth_it = |open: &OpenCase| {
+            let mut tries = self.dropped.iter().filter(|(crash, _)| *crash == open.case.signature);
+            allowance > 0 && tries.all(|&(_, had)| allowance > 2 * had)
+        };
+        graph.triage().open(shard.campaign.elapsed_ms()).into_iter().filter(is_worth_it).collect()
+    }
+
+    /// In steps.
+    fn allowance(&self, shard: &Shard, step_time: Duration) -> u64 {
+        let budget = shard.settings().triage_budget();
+        let until_end = shard.lease_check.campaign_end.map(|end| end - Instant::now().min(end));
+        let time = budget.duration.map(|all| all.saturating_sub(self.time)).min(until_end);
+        let steps = budget.steps.map(|all| all.saturating_sub(self.steps));
+        steps.into_iter().chain(time.map(|time| steps_in(time, step_time))).min().unwrap_or(0)
+    }
+
+    async fn take(
+        &mut self,
+        app: &mut AppUnderTest<'_>,
+        recorder: &mut StepRecorder<'_>,
+        open: OpenCase,
+        share: u64,
+    ) -> Result<(), Halt> {
+        let (began, replica) = (Instant::now(), recorder.graph.replica().clone());
+        let start = match recorder.shard.settings().clear_data {
+            true => replica.read().transitions().first_start(),
+            false => replica.read().transitions().usual_start(),
+        };
+        let mut replayer =
+            PhoneReplayer { app, recorder, open: &open, share, spent: 0, kept: None, halt: None };
+        let shortest = investigate(&open.case, &replica, start, &mut replayer).await;
+        let is_complete = shortest.as_ref().is_some_and(|replay| replay.is_complete);
+        (self.steps, self.time) = (self.steps + replayer.spent, self.time + began.elapsed());
+        if !is_complete {
+            self.dropped.insert((open.case.signature, share));
+        }
+        shortest.map_or(Ok(()), |replay| replayer.record(replay))?;
+        replayer.report(if is_complete { CaseProgress::Closed } else { CaseProgress::Dropped });
+        replayer.halt.map_or(Ok(()), Err)
+    }
+}
+
+fn steps_in(time: Duration, step_time: Duration) -> u64 {
+    (time.as_micros() / step_time.as_micros().max(1)) as u64
+}

@@ -1,0 +1,19 @@
+//! The state graph that phones share, and what is learned about an app beyond one campaign.
+
+mod change;
+mod graph;
+mod knowledge;
+mod memory;
+mod shared_state;
+mod store;
+mod transitions;
+mod triage_queue;
+
+pub use change::{Change, Destination, Slot};
+pub use graph::Graph;
+pub use knowledge::{Knowledge, KnowledgeError};
+pub use memory::MemoryGraphs;
+pub use shared_state::SharedState;
+pub use store::{GraphError, GraphSession, GraphStore, Membership, Replica};
+pub use transitions::{Transition, Transitions};
+pub use triage_queue::{Case, CaseProgress, OpenCase, TakenStep, TriageQueue};

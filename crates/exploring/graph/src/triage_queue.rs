@@ -1,0 +1,136 @@
+//! Crashes that wait for a phone to replay and shorten them.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tapswarm_core::{ActionId, CrashKind, Hasher, ReplayStep, Signature, StateId};
+
+use crate::Slot;
+
+/// A phone that has not reported on its case for this long is taken to be lost.
+const SILENCE_MS: u64 = 10 * 60 * 1000;
+
+/// A step, and the state that it was taken in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TakenStep {
+    pub state: StateId,
+    pub step: Arc<ReplayStep>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Case {
+    pub signature: Signature,
+    pub kind: CrashKind,
+    /// The steps before the crash, as far back as the launch or as room allows.
+    pub history: Vec<TakenStep>,
+    /// All the steps since the launch.
+    pub length: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CaseProgress {
+    /// At this time of the campaign, in milliseconds.
+    Working(u64),
+    /// Its phone ran out of budget, and another may do better.
+    Dropped,
+    Closed,
+}
+
+#[derive(Debug)]
+struct Entry {
+    signature: Signature,
+    /// Absent until it arrives, and again once it is closed.
+    case: Option<Arc<Case>>,
+    /// Counts the phones that have taken it on.
+    round: u32,
+    progress: CaseProgress,
+}
+
+#[derive(Debug, Default)]
+pub struct TriageQueue {
+    entries: Vec<Entry>,
+}
+
+/// A case that is free to take, by claiming its slot.
+pub struct OpenCase {
+    pub case: Arc<Case>,
+    pub round: u32,
+    pub slot: Slot,
+}
+
+impl TriageQueue {
+    pub fn has(&self, signature: Signature) -> bool {
+        self.entries.iter().any(|entry| entry.signature == signature)
+    }
+
+    /// Those that nobody has worked on come first.
+    pub fn open(&self, now_ms: u64) -> Vec<OpenCase> {
+        let is_free = |entry: &&Entry| match entry.progress {
+            CaseProgress::Working(at_ms) => now_ms > at_ms + SILENCE_MS,
+            CaseProgress::Dropped => true,
+            CaseProgress::Closed => false,
+        };
+        let offer = |entry: &Entry| {
+            let round = entry.round + 1;
+            let action = Hasher::new("case").number(entry.signature.0).number(round.into());
+            let slot = Slot { state: StateId(0), action: ActionId(action.finish()) };
+            Some(OpenCase { case: entry.case.clone()?, round, slot })
+        };
+        let mut open: Vec<_> = self.entries.iter().filter(is_free).filter_map(offer).collect();
+        open.sort_by_key(|it| it.round);
+        open
+    }
+
+    pub(crate) fn add(&mut self, case: Arc<Case>) {
+        let entry = self.entry_of(case.signature);
+        if entry.progress != CaseProgress::Closed {
+            entry.case.get_or_insert(case);
+        }
+    }
+
+    pub(crate) fn update(&mut self, signature: Signature, round: u32, progress: CaseProgress) {
+        let entry = self.entry_of(signature);
+        if progress == CaseProgress::Closed {
+            (entry.case, entry.progress) = (None, progress);
+        } else if round >= entry.round && entry.progress != CaseProgress::Closed {
+            (entry.round, entry.progress) = (round, progress);
+        }
+    }
+
+    fn entry_of(&mut self, signature: Signature) -> &mut Entry {
+        let position = self.entries.iter().position(|entry| entry.signature == signature);
+        let position = position.unwrap_or_else(|| {
+            self.entries.push(Entry {
+                signature,
+                case: None,
+                round: 0,
+                progress: CaseProgress::Dropped,
+            });
+            self.entries.len() - 1
+        });
+        &mut self.entries[position]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_case_is_free_again_when_its_phone_falls_silent_and_never_once_closed() {
+        let (signature, mut cases) = (Signature(7), TriageQueue::default());
+        let case =
+            Arc::new(Case { signature, kind: CrashKind::Java, history: Vec::new(), length: 0 });
+        cases.add(case.clone());
+        let first = cases.open(0).remove(0);
+        cases.update(signature, first.round, CaseProgress::Working(1000));
+        assert!(cases.open(SILENCE_MS).is_empty());
+        let second = cases.open(SILENCE_MS + 1001).remove(0);
+        assert_ne!(second.slot, first.slot);
+        // The first phone was only slow.
+        cases.update(signature, first.round, CaseProgress::Closed);
+        cases.update(signature, second.round, CaseProgress::Dropped);
+        cases.add(case);
+        assert!(cases.open(u64::MAX).is_empty());
+    }
+}

@@ -1,0 +1,66 @@
+//! The bundles that one process serves.
+
+use std::path::PathBuf;
+
+use crate::{Bundle, BundleError, Predictor, Runtime, RuntimeError};
+
+use crate::AdviceError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ModelsError {
+    #[error("cannot use {name}: {cause}")]
+    Bundle { name: String, cause: BundleError },
+    #[error("cannot run {name}: {cause}; train it again with this tapswarm")]
+    Graph { name: String, cause: RuntimeError },
+    #[error("two bundles have the version {0}; give one of them")]
+    Repeated(String),
+}
+
+/// Never empty.
+pub struct Models(Vec<Predictor>);
+
+impl Models {
+    /// The bundles at `paths`, and then the starter. The first answers to `default`.
+    pub fn load(
+        paths: &[PathBuf],
+        mut start: impl FnMut(&Bundle) -> Result<Box<dyn Runtime>, RuntimeError>,
+    ) -> Result<Self, ModelsError> {
+        let mut predictors: Vec<Predictor> = Vec::new();
+        for path in paths.iter().map(Some).chain([None]) {
+            let name = path.map_or("the starter model".to_owned(), |it| it.display().to_string());
+            let bundle = match path.map_or_else(Bundle::starter, |path| Bundle::load(path)) {
+                Ok(bundle) => bundle,
+                Err(cause) => return Err(ModelsError::Bundle { name, cause }),
+            };
+            match (predictors.iter().any(|it| it.version() == bundle.manifest.version), path) {
+                (true, Some(_)) => return Err(ModelsError::Repeated(bundle.manifest.version)),
+                (true, None) => continue,
+                (false, _) => {}
+            }
+            let predictor = start(&bundle).and_then(|it| Predictor::new(it, bundle.manifest));
+            predictors.push(predictor.map_err(|cause| ModelsError::Graph { name, cause })?);
+        }
+        Ok(Self(predictors))
+    }
+
+    pub fn all(&self) -> &[Predictor] {
+        &self.0
+    }
+
+    pub fn select(&mut self, version: Option<&str>) -> Result<&mut Predictor, AdviceError> {
+        let found =
+            self.0.iter().position(|it| version.is_none_or(|wanted| it.version() == wanted));
+        let Some(index) = found else {
+            let known: Vec<_> = self.0.iter().map(Predictor::version).collect();
+            return Err(AdviceError::UnknownModel(
+                format!(
+                    "no bundle has the version {}; choose among {}, or serve it with --bundle",
+                    version.unwrap_or_default(),
+                    known.join(", ")
+                )
+                .into(),
+            ));
+        };
+        Ok(&mut self.0[index])
+    }
+}

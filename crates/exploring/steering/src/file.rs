@@ -1,0 +1,54 @@
+//! What hosts need of a campaign besides its spec. It can be large, so it travels as a file.
+
+use serde::{Deserialize, Serialize};
+use tapswarm_core::{Replay, Versioned};
+
+use crate::{Steering, SteeringError};
+
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SteeringFile {
+    pub format: u32,
+    pub steering: Steering,
+    pub regressions: Vec<Regression>,
+    pub collects_coverage: bool,
+}
+
+/// The way to a baseline's crash.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Regression {
+    pub replay: Replay,
+    /// The runs without the crash that show it to be gone.
+    pub attempts: u32,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SteeringFileError {
+    #[error("it has format {0}, and this tapswarm reads format {FORMAT}; upgrade this host")]
+    NewerFormat(u32),
+    /// Exploring without a rule that this host cannot read could do harm.
+    #[error("{0}; upgrade this host")]
+    Unknown(#[from] serde_json::Error),
+    #[error(transparent)]
+    Unsound(#[from] SteeringError),
+}
+
+impl SteeringFile {
+    pub fn parse(json: &[u8]) -> Result<Self, SteeringFileError> {
+        let Versioned { format } = serde_json::from_slice(json)?;
+        if format > FORMAT {
+            return Err(SteeringFileError::NewerFormat(format));
+        }
+        let file: Self = serde_json::from_slice(json)?;
+        file.steering.validate(None, &|_| true)?;
+        Ok(file)
+    }
+}
+
+impl Default for SteeringFile {
+    fn default() -> Self {
+        let (steering, regressions, collects_coverage) = Default::default();
+        Self { format: FORMAT, steering, regressions, collects_coverage }
+    }
+}

@@ -1,0 +1,181 @@
+//! The campaign file's `[steering]` table.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tapswarm_core::{Action, Package, Rect, Size};
+
+use crate::{ActivityName, Script, Selector};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Steering {
+    /// If any are given, the app's other activities are left at once.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub allowed_activities: Vec<ActivityName>,
+    /// Other apps that are explored when this one opens them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<String>")]
+    pub allowed_packages: Vec<Package>,
+    /// Activities to spend more steps in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub focus: Vec<ActivityName>,
+    /// Deep links, opened now and then as further ways in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub disturbances: BTreeSet<Disturbance>,
+    /// The percentage of steps that disturb the app; 2 by default.
+    pub disturbance_rate: Option<u8>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub script: Vec<Script>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub avoid: Vec<Avoid>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub input: Vec<Input>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub invariant: Vec<Invariant>,
+}
+
+/// Widgets or a region that nothing may touch, or an activity or a package to stay out of.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Avoid {
+    pub widget: Option<Selector>,
+    /// With `widget`, this is avoided in its place, while it shows.
+    pub region: Option<Region>,
+    /// Alone, the whole activity. Otherwise, where the rule holds.
+    pub activity: Option<ActivityName>,
+    #[schemars(with = "Option<String>")]
+    pub package: Option<Package>,
+}
+
+/// `[left, top, right, bottom]`: shares of the screen if none is above 1, and otherwise pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Region(pub [f64; 4]);
+
+/// What to type into some fields, or into all others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Input {
+    pub into: Option<Selector>,
+    pub texts: Arc<[String]>,
+}
+
+/// A violation is reported like a crash.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Invariant {
+    /// Identifies it from one campaign to the next.
+    pub name: String,
+    /// The screens that it holds on; all of the app's by default.
+    pub on: Option<Selector>,
+    pub never: Option<Selector>,
+    pub always: Option<Selector>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Disturbance {
+    Rotation,
+    Background,
+    ProcessDeath,
+    NetworkOff,
+}
+
+/// A rule, by its place in its list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rule {
+    Script(usize),
+    Avoid(usize),
+    Input(usize),
+    /// It matches on the screens that it holds on.
+    Invariant(usize),
+    AllowedActivity(usize),
+    AllowedPackage(usize),
+    Focus(usize),
+    Link(usize),
+}
+
+impl Region {
+    pub(crate) fn on(self, display: Size) -> Rect {
+        let [left, top, right, bottom] = self.0;
+        let is_shares = self.0.iter().all(|&it| it <= 1.0);
+        let (x, y) =
+            if is_shares { (display.width.into(), display.height.into()) } else { (1.0, 1.0) };
+        [(left * x).floor(), (top * y).floor(), (right * x).ceil(), (bottom * y).ceil()]
+            .map(|it| it as i32)
+            .into()
+    }
+
+    pub fn is_sound(self) -> bool {
+        let [left, top, right, bottom] = self.0;
+        0.0 <= left && left < right && 0.0 <= top && top < bottom && (right + bottom).is_finite()
+    }
+}
+
+impl Disturbance {
+    pub fn action(self) -> Action {
+        match self {
+            Self::Rotation => Action::Rotate { turns: 1 },
+            Self::Background => Action::Background { kills: false },
+            Self::ProcessDeath => Action::Background { kills: true },
+            Self::NetworkOff => Action::Network { is_on: false },
+        }
+    }
+}
+
+impl Steering {
+    pub fn rules(&self) -> impl Iterator<Item = Rule> + use<> {
+        let lists = [
+            (Rule::Script as fn(usize) -> Rule, self.script.len()),
+            (Rule::Avoid, self.avoid.len()),
+            (Rule::Input, self.input.len()),
+            (Rule::Invariant, self.invariant.len()),
+            (Rule::AllowedActivity, self.allowed_activities.len()),
+            (Rule::AllowedPackage, self.allowed_packages.len()),
+            (Rule::Focus, self.focus.len()),
+            (Rule::Link, self.links.len()),
+        ];
+        lists.into_iter().flat_map(|(rule, count)| (0..count).map(rule))
+    }
+
+    /// Enough to find the rule in its file.
+    pub fn describe(&self, rule: Rule) -> String {
+        match rule {
+            Rule::Script(at) => format!("script {:?}", self.script[at].name),
+            Rule::Avoid(at) => {
+                let Avoid { widget, region, activity, package } = &self.avoid[at];
+                let parts = [
+                    widget.as_ref().map(Selector::to_string),
+                    region.map(|it| format!("region {:?}", it.0)),
+                    activity.as_ref().map(|it| format!("activity {it}")),
+                    package.as_ref().map(|it| format!("package {it}")),
+                ];
+                format!(
+                    "avoid {} ({})",
+                    at + 1,
+                    Vec::from_iter(parts.into_iter().flatten()).join(", ")
+                )
+            }
+            Rule::Input(at) => {
+                let field = self.input[at]
+                    .into
+                    .as_ref()
+                    .map_or("any field".to_owned(), Selector::to_string);
+                format!("input {} ({field})", at + 1)
+            }
+            Rule::Invariant(at) => format!("invariant {:?}", self.invariant[at].name),
+            Rule::AllowedActivity(at) => {
+                format!("allowed activity {}", self.allowed_activities[at])
+            }
+            Rule::AllowedPackage(at) => format!("allowed package {}", self.allowed_packages[at]),
+            Rule::Focus(at) => format!("focus {}", self.focus[at]),
+            Rule::Link(at) => format!("link {}", self.links[at]),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Finds widgets by what a person can tell of them.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tapswarm_core::Node;
+
+use crate::{ActivityName, RuleScreen, XPath};
+
+/// A widget must fit every key that is given. With `activity` alone, it selects a screen.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Selector {
+    /// The resource id, with or without its `package:id/`.
+    pub id: Option<String>,
+    /// The whole text or hint, in any case.
+    pub text: Option<String>,
+    /// A part of the text or the description, in any case.
+    pub text_contains: Option<String>,
+    /// The whole content description, in any case.
+    pub description: Option<String>,
+    /// With or without its package.
+    pub class: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub xpath: Option<XPath>,
+    /// Takes one of the widgets that fit, counting from 0.
+    pub index: Option<usize>,
+    /// Only in this activity.
+    pub activity: Option<ActivityName>,
+}
+
+/// Buttons are often shown in capitals, and labels padded with spaces of several kinds.
+fn folded(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+impl Selector {
+    fn texts(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let Self { id, text, text_contains, description, class, xpath, .. } = self;
+        let keys = ["id", "text", "text_contains", "description", "class", "xpath"];
+        let values = [id, text, text_contains, description, class].map(Option::as_deref);
+        let values = values.into_iter().chain([xpath.as_ref().map(XPath::as_str)]);
+        keys.into_iter().zip(values).filter_map(|(key, value)| Some((key, value?)))
+    }
+
+    pub(crate) fn names_widget(&self) -> bool {
+        self.texts().next().is_some()
+    }
+
+    pub(crate) fn check(&self, needs_widget: bool) -> Result<(), String> {
+        if let Some((key, _)) = self.texts().find(|(_, value)| value.trim().is_empty()) {
+            return Err(format!("`{key}` is empty"));
+        }
+        let is_enough = self.names_widget() || (!needs_widget && self.activity.is_some());
+        let rule = "a selector needs an id, text, text_contains, description, class or xpath";
+        if is_enough { Ok(()) } else { Err(rule.to_owned()) }
+    }
+
+    pub(crate) fn is_in_scope(&self, scene: &RuleScreen<'_>) -> bool {
+        self.activity.as_ref().is_none_or(|name| name.matches(scene.activity))
+    }
+
+    pub fn holds(&self, scene: &RuleScreen<'_>) -> bool {
+        if self.names_widget() { !self.find(scene).is_empty() } else { self.is_in_scope(scene) }
+    }
+
+    /// The visible nodes that fit, in document order.
+    pub fn find(&self, scene: &RuleScreen<'_>) -> Vec<usize> {
+        if !self.names_widget() || !self.is_in_scope(scene) {
+            return Vec::new();
+        }
+        let nodes = scene.screen.nodes();
+        let mut found = match &self.xpath {
+            Some(xpath) => xpath.select(scene),
+            None => (0..nodes.len()).collect(),
+        };
+        let fits = self.test();
+        found.retain(|&index| {
+            let is_content = scene.screen.content_windows().any(|it| it.nodes.contains(&index));
+            is_content && nodes[index].is_visible() && fits(&nodes[index])
+        });
+        match self.index {
+            Some(index) => found.get(index).copied().into_iter().collect(),
+            None => found,
+        }
+    }
+
+    /// Folds the wanted texts once, for all the nodes that it is put to.
+    fn test(&self) -> impl Fn(&Node<'_>) -> bool {
+        let [id, class] = [&self.id, &self.class].map(|it| it.as_deref().map(str::trim));
+        let [text, part, description] = [&self.text, &self.text_contains, &self.description]
+            .map(|it| it.as_deref().map(folded));
+        let is = |label: &str, wanted: &str| !label.is_empty() && folded(label) == wanted;
+        let has = |label: &str, wanted: &str| !label.is_empty() && folded(label).contains(wanted);
+        move |node| {
+            id.is_none_or(|id| node.id() == id || node.id().rsplit('/').next() == Some(id))
+                && class.is_none_or(|class| node.class == class || node.short_class() == class)
+                && text.as_ref().is_none_or(|it| is(&node.text(), it) || is(&node.hint(), it))
+                && part
+                    .as_ref()
+                    .is_none_or(|it| has(&node.text(), it) || has(&node.description(), it))
+                && description.as_ref().is_none_or(|it| is(&node.description(), it))
+        }
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts: Vec<_> =
+            self.texts().map(|(key, value)| format!("{key} {value:?}")).collect();
+        parts.extend(self.index.map(|index| format!("index {index}")));
+        parts.extend(self.activity.iter().map(|name| format!("activity {name}")));
+        f.write_str(&parts.join(", "))
+    }
+}

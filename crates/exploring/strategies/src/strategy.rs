@@ -1,0 +1,126 @@
+//! What every strategy takes and gives.
+
+use tapswarm_core::trace::MotifStep;
+use tapswarm_core::{
+    Abstraction, Action, ActionId, Author, Candidate, Exploration, Random, ReplayStep, Screen,
+    Signature, TimedStep, seeded,
+};
+use tapswarm_graph::{Change, Graph, Slot};
+use tapswarm_mubot::{Prediction, Request};
+
+/// A screen of the app under test, and what the phones know.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub screen: &'a Screen<'a>,
+    pub abstraction: &'a Abstraction,
+    pub graph: &'a Graph,
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn candidate(&self, action: ActionId) -> Option<&'a Candidate> {
+        self.abstraction.candidates.iter().find(|candidate| candidate.id == action)
+    }
+
+    pub(crate) fn slot(&self, action: ActionId) -> Slot {
+        Slot { state: self.abstraction.state, action }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choice {
+    pub action: Action,
+    /// Where the graph records the outcome; absent for a blind event.
+    pub slot: Option<Slot>,
+    /// The widget aimed at, as an index into the screen's nodes.
+    pub node: Option<usize>,
+    pub reason: &'static str,
+}
+
+impl Choice {
+    pub fn blind(action: Action, reason: &'static str) -> Self {
+        Self { action, slot: None, node: None, reason }
+    }
+}
+
+/// Ranking several choices lets one round trip settle a race with other phones.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Proposal {
+    /// Untried actions, best first. The phone takes the first that it can claim.
+    pub contested: Vec<Choice>,
+    /// Needs no claim.
+    pub otherwise: Choice,
+}
+
+impl From<Choice> for Proposal {
+    fn from(otherwise: Choice) -> Self {
+        Self { contested: Vec::new(), otherwise }
+    }
+}
+
+/// On each screen of the app, its methods are called in the order in which they stand.
+pub trait Strategy: Send {
+    /// Tells which state the screen is, and what the graph should learn from its looks.
+    fn perceive(
+        &mut self,
+        screen: &Screen<'_>,
+        activity: &str,
+        _graph: &Graph,
+    ) -> (Abstraction, Vec<Change>) {
+        (Abstraction::of(screen, activity), Vec::new())
+    }
+
+    /// What to ask the model before [`Self::propose`], which gets the answer if one comes in time.
+    fn question(&mut self, _view: View<'_>) -> Option<Request> {
+        None
+    }
+
+    /// What the graph should learn before a choice is made.
+    fn study(&mut self, _view: View<'_>, _prediction: Option<&Prediction>) -> Vec<Change> {
+        Vec::new()
+    }
+
+    fn propose(&mut self, view: View<'_>, prediction: Option<&Prediction>) -> Proposal;
+
+    /// Learns which choice is being taken, and returns what the graph should learn from that.
+    fn commit(&mut self, _view: View<'_>, _choice: &Choice) -> Option<Change> {
+        None
+    }
+
+    /// The place in a motif of the choice that was last committed.
+    fn motif_step(&mut self) -> Option<MotifStep> {
+        None
+    }
+
+    /// Steps that are worth keeping as a script, which ended before the last launch.
+    fn finished_script(&mut self) -> Option<(Author, Vec<TimedStep>)> {
+        None
+    }
+
+    /// Whether a campaign that clears the app's data does so before every launch.
+    fn starts_afresh_at_launch(&self) -> bool {
+        false
+    }
+
+    /// Told of each action just before it is taken, whoever chose it. `step` is absent outside the app.
+    fn notice(&mut self, _action: &Action, _step: Option<&ReplayStep>) {}
+
+    /// Steering has chosen the next action, and the strategy was not asked.
+    fn overruled(&mut self, _action: &Action) {}
+
+    fn notice_crash(&mut self, _signature: Signature) {}
+}
+
+/// What a phone's strategy is told at its start.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub settings: &'a Exploration,
+    pub seed: u64,
+    /// Texts from the APK's resources.
+    pub strings: &'a [String],
+}
+
+impl Setup<'_> {
+    pub(crate) fn random(&self) -> Random {
+        seeded(self.seed)
+    }
+}

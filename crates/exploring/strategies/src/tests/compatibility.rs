@@ -1,0 +1,56 @@
+//! Every kind of change that release 0.1 stored in Redis keeps its bytes and its meaning.
+
+use std::collections::BTreeSet;
+
+use serde::de::DeserializeOwned;
+use tapswarm_graph::{Change, SharedState};
+
+use crate::fastbot::sarsa::QValues;
+use crate::motifs::MotifYields;
+use crate::sapienz::population::Population;
+use crate::swarm::app_map::AppMap;
+
+/// Each line is a change as JSON, a tab, and its length and bytes in hexadecimal.
+const FROZEN: &str = include_str!("../../../../fleet/graph-redis/src/format-1.txt");
+/// The fixture's names, and today's. Only the bytes were ever stored.
+const RENAMED: [(&str, &str); 6] = [
+    ("Paved", "TransitionFound"),
+    ("Filed", "CaseOpened"),
+    ("footprints", "history"),
+    ("Progressed", "CaseProgressed"),
+    ("Mustered", "PhonesChanged"),
+    ("Tended", "StillRunning"),
+];
+
+fn parse<T: DeserializeOwned>(json: &str) -> Option<T> {
+    let capitalized = json[..3].to_uppercase() + &json[3..];
+    let json = RENAMED.iter().fold(capitalized, |json, (old, new)| json.replace(old, new));
+    serde_json::from_str(&json).ok()
+}
+
+#[test]
+fn every_kind_of_change_is_read_and_written_as_it_was() {
+    let mut kinds = BTreeSet::new();
+    for (json, hex) in FROZEN.lines().map(|line| line.split_once('\t').unwrap()) {
+        let byte = |at: usize| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
+        let stored: Vec<_> = (2..hex.len()).step_by(2).map(byte).collect();
+        let change = (parse(json))
+            .or_else(|| parse(json).map(QValues::change))
+            .or_else(|| parse(json).map(AppMap::change))
+            .or_else(|| parse(json).map(Population::change))
+            .or_else(|| parse(json).map(MotifYields::change))
+            .expect(json);
+        assert_eq!(change.to_bytes(), stored, "{json}");
+        assert_eq!(Change::from_bytes(&stored), change, "{json}");
+        kinds.insert(stored[0]);
+    }
+    let mut in_use =
+        [Change::KINDS, QValues::KINDS, AppMap::KINDS, Population::KINDS, MotifYields::KINDS]
+            .concat();
+    in_use.sort_unstable();
+    assert_eq!(
+        in_use,
+        Vec::from_iter(kinds),
+        "each kind needs a number of its own, and a line in the fixture"
+    );
+}

@@ -1,0 +1,88 @@
+//! What one phone has done since its last launch.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use tapswarm_core::{ActionKind, Crash, ReplayStep, StateId};
+use tapswarm_graph::{Case, Change, TakenStep, Transition, Transitions};
+
+/// Steps further back are forgotten, which bounds a phone's memory and a case's size.
+const MAX_STEPS: usize = 600;
+const MAX_CASE_BYTES: usize = 192 * 1024;
+/// A longer form has its last fields kept.
+const MAX_FIELDS: usize = 16;
+
+#[derive(Default)]
+pub struct StepHistory {
+    taken: VecDeque<TakenStep>,
+    length: u32,
+    /// Whether the last step, or the launch, has yet to show where it led.
+    is_under_way: bool,
+}
+
+impl StepHistory {
+    pub fn launch(&mut self) {
+        *self = Self { is_under_way: true, ..Self::default() };
+    }
+
+    pub fn take(&mut self, state: StateId, step: ReplayStep) {
+        if self.taken.len() == MAX_STEPS {
+            self.taken.pop_front();
+        }
+        self.taken.push_back(TakenStep { state, step: Arc::new(step) });
+        (self.length, self.is_under_way) = (self.length + 1, true);
+    }
+
+    /// The app shows this state. Returns what the graph should learn of the way there.
+    pub fn arrive(&mut self, to: StateId, transitions: &Transitions) -> Option<Change> {
+        if !std::mem::take(&mut self.is_under_way) {
+            return None;
+        }
+        let Some(last) = self.taken.back() else { return Some(Change::Started(to)) };
+        // Where Back leads depends on the way in.
+        if last.state == to || last.step.kind == ActionKind::Back {
+            return None;
+        }
+        let form = filled_form(self.taken.iter());
+        transitions.lacks(last.state, to, form.len()).then(|| {
+            let steps = form.into_iter().map(|it| it.step.clone()).collect();
+            Change::TransitionFound(Transition { from: last.state, to, steps })
+        })
+    }
+
+    /// The steps that are still known, oldest first.
+    pub fn steps(&self) -> impl Iterator<Item = &ReplayStep> {
+        self.taken.iter().map(|it| it.step.as_ref())
+    }
+
+    /// Counts the forgotten steps too.
+    pub fn length(&self) -> u32 {
+        self.length
+    }
+
+    pub fn case(&self, crash: &Crash) -> Case {
+        let mut bytes = 0;
+        let fits = |taken: &&TakenStep| {
+            bytes += taken.step.size();
+            bytes <= MAX_CASE_BYTES
+        };
+        let mut taken: Vec<_> = self.taken.iter().rev().take_while(fits).cloned().collect();
+        taken.reverse();
+        Case { signature: crash.signature, kind: crash.kind, history: taken, length: self.length }
+    }
+}
+
+/// The last step, after the last thing typed into each field of its state.
+pub(crate) fn filled_form<'f>(
+    mut taken: impl DoubleEndedIterator<Item = &'f TakenStep>,
+) -> Vec<&'f TakenStep> {
+    let Some(last) = taken.next_back() else { return Vec::new() };
+    let mut fields = FxHashSet::default();
+    let is_typing = |it: &&TakenStep| it.state == last.state && it.step.kind == ActionKind::Text;
+    let typed = taken.rev().filter(is_typing).filter(|it| fields.insert(&it.step.selector));
+    let wanted = if last.step.kind == ActionKind::Text { 0 } else { MAX_FIELDS };
+    let mut form: Vec<_> = [last].into_iter().chain(typed.take(wanted)).collect();
+    form.reverse();
+    form
+}

@@ -1,0 +1,13 @@
+//! Finds the few steps that cause a crash, and how often they do. It knows no phone and no clock:
+//! whoever calls it takes the steps.
+
+mod history;
+mod investigation;
+mod shrinker;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+pub use history::StepHistory;
+pub use investigation::{Replayer, ShortestReplay, Trial, investigate};
+pub use walk::Steps;

@@ -1,0 +1,197 @@
+//! Triage on a toy app: screens are numbers, and a step is the name of the screen that it opens.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use tapswarm_core::{ActionKind, CrashKind, LAUNCH_COST, ReplayStep, Signature, StateId};
+use tapswarm_graph::{Case, Change, Replica, TakenStep, Transition};
+
+use crate::shrinker::Shrinker;
+use crate::{Replayer, ShortestReplay, StepHistory, Steps, Trial, investigate};
+
+/// From 0 to 3 in three taps, in two by way of 4, and aside to 5.
+const WAYS: [(u64, u64); 6] = [(0, 1), (1, 2), (2, 3), (0, 4), (4, 3), (0, 5)];
+
+fn step(words: &str) -> ReplayStep {
+    let kind = match words {
+        "back" => return ReplayStep::back(),
+        "type" => ActionKind::Text,
+        _ => ActionKind::Tap,
+    };
+    ReplayStep { kind, words: words.to_owned(), ..ReplayStep::back() }
+}
+
+/// "boom" on screen 3 crashes it, if all of the conditions hold.
+#[derive(Default)]
+struct Toy {
+    /// A step that must have been taken since the launch.
+    armed_by: Option<&'static str>,
+    /// Of so many tries, over all launches, only the last crashes.
+    spared_in_turn: u32,
+    /// The tries that pass in each launch.
+    spared_at_first: u32,
+    /// A screen that no longer opens.
+    walled: Option<u64>,
+    tries: u32,
+    allowance: u64,
+}
+
+/// Nothing, if the screen has no such widget.
+fn walk(stack: &mut Vec<u64>, step: &ReplayStep) -> Option<()> {
+    let here = *stack.last()?;
+    match step.words.parse() {
+        Ok(to) => WAYS.contains(&(here, to)).then(|| stack.push(to)),
+        _ if step.kind == ActionKind::Back => stack.pop().map(drop),
+        _ => ([("boom", 3), ("arm", 5)].iter().all(|it| it.0 != step.words || it.1 == here))
+            .then_some(()),
+    }
+}
+
+#[async_trait]
+impl Replayer for Toy {
+    fn allowance(&self) -> u64 {
+        self.allowance
+    }
+
+    async fn run(&mut self, steps: &Steps, _: bool) -> Option<Trial> {
+        let (mut stack, mut is_armed, mut in_this_launch) = (vec![0], self.armed_by.is_none(), 0);
+        self.allowance = self.allowance.saturating_sub(LAUNCH_COST);
+        for (at, step) in steps.iter().enumerate() {
+            self.allowance = self.allowance.saturating_sub(1);
+            if walk(&mut stack, step).is_none() || stack.last() == self.walled.as_ref() {
+                return Some(Trial::Lost(at));
+            }
+            is_armed |= self.armed_by == Some(step.words.as_str());
+            if step.words == "boom" && is_armed {
+                (self.tries, in_this_launch) = (self.tries + 1, in_this_launch + 1);
+                let is_its_turn = self.tries.is_multiple_of(self.spared_in_turn + 1);
+                if is_its_turn && in_this_launch > self.spared_at_first {
+                    return Some(Trial::Crashed(at + 1));
+                }
+            }
+        }
+        Some(Trial::Survived)
+    }
+}
+
+fn toy() -> Toy {
+    Toy { allowance: 2000, ..Toy::default() }
+}
+
+const LONG_WAY: &str = "idle 5 arm idle back 1 idle 2 3 idle boom";
+
+async fn triage(toy: &mut Toy, way: &str) -> Option<ShortestReplay> {
+    let graph = Replica::default();
+    for (from, to) in WAYS {
+        let steps = vec![Arc::new(step(&to.to_string()))];
+        graph.write().apply(Change::TransitionFound(Transition {
+            from: StateId(from),
+            to: StateId(to),
+            steps,
+        }));
+    }
+    let (mut stack, mut history) = (vec![0], Vec::new());
+    for step in way.split(' ').map(step).map(Arc::new) {
+        history.push(TakenStep { state: StateId(*stack.last()?), step: step.clone() });
+        walk(&mut stack, &step)?;
+    }
+    let case = Case { signature: Signature(1), kind: CrashKind::Java, history, length: 0 };
+    investigate(&case, &graph, Some(StateId(0)), toy).await
+}
+
+fn words(finding: &ShortestReplay) -> String {
+    finding.steps.iter().map(|step| step.words.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+#[tokio::test]
+async fn a_plain_crash_takes_the_shortest_known_way_and_not_the_one_it_was_found_by() {
+    let found = triage(&mut toy(), LONG_WAY).await.unwrap();
+    assert_eq!(words(&found), "4 3 boom");
+    assert_eq!((found.reproduced, found.attempts, found.is_complete), (5, 5, true));
+}
+
+#[tokio::test]
+async fn the_step_that_arms_a_crash_is_kept() {
+    let found = triage(&mut Toy { armed_by: Some("arm"), ..toy() }, LONG_WAY).await.unwrap();
+    assert_eq!(words(&found), "5 arm Press Back 4 3 boom");
+    assert_eq!(found.reproduced, found.attempts);
+}
+
+#[tokio::test]
+async fn a_crash_that_needs_the_way_that_it_was_found_by_keeps_that_way() {
+    let found = triage(&mut Toy { armed_by: Some("2"), ..toy() }, LONG_WAY).await.unwrap();
+    assert_eq!(words(&found), "1 2 3 boom");
+}
+
+#[tokio::test]
+async fn a_road_that_no_longer_leads_there_is_gone_round() {
+    let found = triage(&mut Toy { walled: Some(4), ..toy() }, LONG_WAY).await.unwrap();
+    assert_eq!((words(&found).as_str(), found.reproduced), ("1 2 3 boom", 5));
+}
+
+#[tokio::test]
+async fn a_flaky_crash_is_shortened_too_and_counted_as_flaky() {
+    let found = triage(&mut Toy { spared_in_turn: 2, ..toy() }, LONG_WAY).await.unwrap();
+    assert_eq!(words(&found), "4 3 boom");
+    assert!((1..found.attempts).contains(&found.reproduced), "{found:?}");
+}
+
+#[tokio::test]
+async fn a_crash_that_takes_a_step_three_times_has_it_three_times() {
+    let mut toy = Toy { spared_at_first: 2, ..toy() };
+    let found = triage(&mut toy, "1 2 3 boom boom boom").await.unwrap();
+    assert_eq!((words(&found).as_str(), found.reproduced), ("4 3 boom boom boom", 5));
+}
+
+#[tokio::test]
+async fn a_crash_that_never_comes_again_is_said_not_to() {
+    let found = triage(&mut Toy { armed_by: Some("luck"), ..toy() }, LONG_WAY).await.unwrap();
+    assert_eq!((found.reproduced, found.attempts), (0, 5));
+}
+
+#[tokio::test]
+async fn a_small_allowance_gives_an_incomplete_finding_and_none_gives_none() {
+    let found = triage(&mut Toy { allowance: 20, ..toy() }, LONG_WAY).await.unwrap();
+    assert_eq!((found.reproduced, found.attempts, found.is_complete), (2, 2, false));
+    assert_eq!(triage(&mut Toy::default(), LONG_WAY).await, None);
+}
+
+#[test]
+fn a_road_out_of_a_form_holds_the_last_thing_typed_and_no_idle_tap() {
+    let (mut history, graph) = (StepHistory::default(), Replica::default());
+    history.launch();
+    assert_eq!(
+        history.arrive(StateId(0), graph.read().transitions()),
+        Some(Change::Started(StateId(0)))
+    );
+    for words in ["type", "idle", "type", "1"] {
+        history.take(StateId(0), step(words));
+    }
+    let steps = vec![Arc::new(step("type")), Arc::new(step("1"))];
+    let transition = Transition { from: StateId(0), to: StateId(1), steps };
+    assert_eq!(
+        history.arrive(StateId(1), graph.read().transitions()),
+        Some(Change::TransitionFound(transition))
+    );
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn shrinking_leaves_exactly_what_is_needed(is_needed in prop::collection::vec(prop::bool::weighted(0.1), 0..60)) {
+        let needed: Vec<_> = (0..is_needed.len()).filter(|&at| is_needed[at]).collect();
+        let mut kept: Vec<_> = (0..is_needed.len()).collect();
+        let mut shrinker = Shrinker::new(kept.clone());
+        while let Some(fewer) = shrinker.candidate() {
+            let suffices = needed.iter().all(|it| fewer.contains(it));
+            shrinker.learn(suffices);
+            if suffices {
+                kept = fewer;
+            }
+        }
+        prop_assert_eq!(kept, needed);
+    }
+}

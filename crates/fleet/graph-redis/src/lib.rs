@@ -1,0 +1,17 @@
+//! State graphs in Redis, for a fleet. `docs/redis.md` lists the keys.
+
+mod campaign;
+#[cfg(test)]
+mod compatibility;
+mod encoding;
+mod graphs;
+mod outbox;
+mod replica;
+mod reuse;
+mod session;
+#[cfg(test)]
+mod suite;
+#[cfg(test)]
+mod tests;
+
+pub use graphs::RedisGraphs;

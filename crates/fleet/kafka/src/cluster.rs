@@ -1,0 +1,225 @@
+//! One process's dealings with Kafka. Nothing here is worth a retry: a late answer is no answer.
+
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use rdkafka::consumer::{BaseConsumer, Consumer};
+use rdkafka::error::{KafkaError, RDKafkaErrorCode};
+use rdkafka::message::BorrowedMessage;
+use rdkafka::producer::{BaseRecord, Producer, ThreadedProducer};
+use rdkafka::{ClientConfig, Offset, TopicPartitionList};
+
+use crate::error_listener::{ClientError, ErrorListener};
+use crate::topics::Admin;
+use crate::{ClusterError, KafkaSettings};
+
+const REACH_WITHIN: Duration = Duration::from_secs(10);
+const TOPIC_WITHIN: Duration = Duration::from_secs(30);
+const ONE_LOOK: Duration = Duration::from_secs(1);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
+
+pub struct Cluster {
+    settings: KafkaSettings,
+    error_listener: ErrorListener,
+    producer: ThreadedProducer<ErrorListener>,
+    pub(crate) requests: Topic,
+    pub(crate) replies: Topic,
+}
+
+pub(crate) struct Topic {
+    name: String,
+    /// At least 1, once connected.
+    pub(crate) partitions: i32,
+}
+
+/// Reads from the end, and commits nothing: what was sent before it came is stale.
+pub struct Reader(BaseConsumer<ErrorListener>);
+
+impl Cluster {
+    /// Blocks until both topics exist.
+    pub fn connect(settings: KafkaSettings) -> Result<Self, ClusterError> {
+        let error_listener = ErrorListener::default();
+        let producer = settings
+            .client()
+            .set("acks", "1")
+            .set("linger.ms", "2")
+            .set("message.timeout.ms", "2000")
+            .set("queue.buffering.max.kbytes", "65536")
+            .set("delivery.report.only.error", "true")
+            .create_with_context(error_listener.clone())?;
+        let [requests, replies] = [settings.requests_topic(), settings.replies_topic()]
+            .map(|name| Topic { name, partitions: 0 });
+        let mut cluster = Self { settings, error_listener, producer, requests, replies };
+        cluster.reach()?;
+        let admin = Admin::new(&cluster.settings, cluster.error_listener.clone())?;
+        cluster.requests.partitions = cluster.ensure(&admin, &cluster.requests.name)?;
+        cluster.replies.partitions = cluster.ensure(&admin, &cluster.replies.name)?;
+        cluster.error_listener.start_warning();
+        Ok(cluster)
+    }
+
+    /// For a broker that has come back without its disk. Blocks.
+    pub fn restore_topics(&self) -> Result<(), ClusterError> {
+        for Topic { name, .. } in [&self.requests, &self.replies] {
+            if self.partitions(name).is_err_and(|error| is_missing(&error)) {
+                tracing::warn!("the topic {name} is gone; creating it again");
+                Admin::new(&self.settings, self.error_listener.clone())?.create(name)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Never blocks. Returns whether the message was queued.
+    pub fn send_request(&self, partition: i32, value: &[u8]) -> bool {
+        self.send(BaseRecord::to(&self.requests.name).partition(partition).payload(value))
+    }
+
+    pub fn send_reply(&self, partition: i32, sender: &[u8], value: &[u8]) -> bool {
+        self.send(
+            BaseRecord::to(&self.replies.name).partition(partition).key(sender).payload(value),
+        )
+    }
+
+    /// Waits a moment for what is queued.
+    pub fn flush(&self) {
+        // What is still there afterwards has expired.
+        let _ = self.producer.flush(ONE_LOOK);
+    }
+
+    /// A share of the requests, as a member of the workers' group.
+    pub fn join_workers(&self) -> Result<Reader, ClusterError> {
+        let consumer: BaseConsumer<_> = self
+            .consumer("workers")
+            // The other workers keep their partitions while one comes or goes.
+            .set("partition.assignment.strategy", "cooperative-sticky")
+            // The least that a broker allows by default.
+            .set("session.timeout.ms", "6000")
+            .set("heartbeat.interval.ms", "500")
+            .set("max.poll.interval.ms", "30000")
+            .set("statistics.interval.ms", "1000")
+            .create_with_context(self.error_listener.clone())?;
+        consumer.subscribe(&[&self.requests.name])?;
+        Ok(Reader(consumer))
+    }
+
+    /// All of one partition. librdkafka wants a group's name for that, but does not join it.
+    pub fn read_replies(&self, partition: i32) -> Result<Reader, ClusterError> {
+        let consumer: BaseConsumer<_> =
+            self.consumer("hosts").create_with_context(self.error_listener.clone())?;
+        let topic = &self.replies.name;
+        // Asked for now, so that no reply to a later request can be passed over.
+        let (_, end) =
+            self.patiently(topic, || consumer.fetch_watermarks(topic, partition, REACH_WITHIN))?;
+        let mut assignment = TopicPartitionList::new();
+        assignment.add_partition_offset(topic, partition, Offset::Offset(end))?;
+        consumer.assign(&assignment)?;
+        Ok(Reader(consumer))
+    }
+
+    fn consumer(&self, group: &str) -> ClientConfig {
+        let mut config = self.settings.client();
+        config
+            .set("group.id", self.settings.name(group))
+            .set("enable.auto.commit", "false")
+            .set("auto.offset.reset", "latest")
+            // A new partition is not fetched until the fetch that is waiting returns.
+            .set("fetch.wait.max.ms", "200")
+            .set("fetch.error.backoff.ms", "100")
+            .set("fetch.queue.backoff.ms", "10");
+        config
+    }
+
+    fn send(&self, record: BaseRecord<'_, [u8], [u8]>) -> bool {
+        self.producer.send(record).map_err(|(error, _)| self.error_listener.warn(&error)).is_ok()
+    }
+
+    fn reach(&self) -> Result<(), ClusterError> {
+        let start = Instant::now();
+        loop {
+            let Err(error) =
+                self.producer.client().fetch_metadata(Some(&self.requests.name), ONE_LOOK)
+            else {
+                return Ok(());
+            };
+            let reason = match self.error_listener.latest() {
+                Some(ClientError { reason, is_denial: true }) => {
+                    return Err(ClusterError::Denied(reason));
+                }
+                Some(ClientError { reason, .. }) => reason,
+                None => error.to_string(),
+            };
+            if start.elapsed() >= REACH_WITHIN {
+                let brokers = self.settings.brokers.clone();
+                return Err(ClusterError::Unreachable { brokers, reason });
+            }
+            sleep(BETWEEN_LOOKS);
+        }
+    }
+
+    /// Returns how many partitions the topic has.
+    fn ensure(&self, admin: &Admin, topic: &str) -> Result<i32, ClusterError> {
+        let found = self.patiently(topic, || match self.partitions(topic) {
+            Err(error) if is_missing(&error) => Ok(None),
+            found => found.map(Some),
+        })?;
+        if let Some(count) = found {
+            admin.check_retention(topic);
+            return Ok(count);
+        }
+        admin.create(topic)?;
+        self.patiently(topic, || self.partitions(topic))
+    }
+
+    /// A new topic takes a moment to be known, and its partitions another to have leaders.
+    fn patiently<T>(
+        &self,
+        topic: &str,
+        ask: impl Fn() -> Result<T, KafkaError>,
+    ) -> Result<T, ClusterError> {
+        let start = Instant::now();
+        loop {
+            let cause = match ask() {
+                Ok(answer) => return Ok(answer),
+                Err(cause) => cause,
+            };
+            let is_forbidden =
+                cause.rdkafka_error_code() == Some(RDKafkaErrorCode::TopicAuthorizationFailed);
+            let error = ClusterError::of_topic(&self.settings.brokers, topic, cause);
+            let is_away = matches!(error, ClusterError::Unreachable { .. });
+            if is_forbidden || start.elapsed() >= if is_away { REACH_WITHIN } else { TOPIC_WITHIN }
+            {
+                return Err(error);
+            }
+            sleep(BETWEEN_LOOKS);
+        }
+    }
+
+    fn partitions(&self, topic: &str) -> Result<i32, KafkaError> {
+        let metadata = self.producer.client().fetch_metadata(Some(topic), ONE_LOOK)?;
+        match metadata.topics().first().map(|it| (it.error(), it.partitions().len())) {
+            Some((None, count @ 1..)) => Ok(count as i32),
+            Some((Some(code), _)) => Err(KafkaError::MetadataFetch(code.into())),
+            _ => Err(KafkaError::MetadataFetch(RDKafkaErrorCode::LeaderNotAvailable)),
+        }
+    }
+}
+
+impl Reader {
+    /// May return nothing before `patience` is over. The client recovers from errors by itself.
+    pub fn next(&self, patience: Duration) -> Option<BorrowedMessage<'_>> {
+        self.0.poll(patience)?.map_err(|error| self.0.context().warn(&error)).ok()
+    }
+
+    /// The requests that wait in a worker's partitions, as of the last second.
+    pub fn lag(&self) -> u64 {
+        self.0.context().lag()
+    }
+
+    pub fn partition_count(&self) -> usize {
+        self.0.assignment().map_or(0, |assignment| assignment.count())
+    }
+}
+
+fn is_missing(error: &KafkaError) -> bool {
+    error.rdkafka_error_code() == Some(RDKafkaErrorCode::UnknownTopicOrPartition)
+}

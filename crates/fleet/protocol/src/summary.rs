@@ -1,0 +1,137 @@
+//! The few facts about a finished campaign that a terminal shows and a coordinator keeps.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    pub verdict: Verdict,
+    /// Over all phones; a launch counts as five.
+    pub steps: u64,
+    pub states: usize,
+    pub activities_visited: usize,
+    pub activities_total: usize,
+    /// Most frequent first.
+    pub crashes: Vec<CrashSummary>,
+    pub simulator: Option<SimulatorSummary>,
+    /// Present if the results came from JVM phones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub jvm: Option<JvmSummary>,
+    /// What could not be read, and so is missing from the results.
+    pub warnings: Vec<String>,
+    /// Only a client has a baseline, so a coordinator's summary lacks this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<BaselineSummary>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BaselineSummary {
+    /// The folders of the crashes that the baseline lacks.
+    pub new: Vec<String>,
+    /// A line for each of its crashes that did not come again.
+    pub not_seen: Vec<String>,
+    pub only_new_fails: bool,
+}
+
+impl Summary {
+    /// `new` or `known`; absent without a baseline.
+    pub fn novelty(&self, folder: &str) -> Option<&'static str> {
+        let is_new = self.baseline.as_ref()?.new.iter().any(|it| it == folder);
+        Some(if is_new { "new" } else { "known" })
+    }
+
+    /// Whether the crash in this folder fails the campaign.
+    pub fn fails_on(&self, folder: &str) -> bool {
+        self.baseline.as_ref().is_none_or(|it| !it.only_new_fails)
+            || self.novelty(folder) == Some("new")
+    }
+
+    pub fn passes(&self) -> bool {
+        self.verdict.reason().is_none() && !self.crashes.iter().any(|it| self.fails_on(&it.folder))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub enum Verdict {
+    Clean,
+    Crashes,
+    CouldNotExplore { reason: String },
+}
+
+/// One distinct crash. Its texts are short single lines, free of control characters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CrashSummary {
+    /// Text, so that an older client can show a kind that it does not know.
+    pub kind: String,
+    pub error: String,
+    pub location: Option<String>,
+    pub occurrences: u64,
+    /// Relative to the results folder.
+    pub folder: String,
+    /// Absent if the crash was not replayed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<ReplaySummary>,
+}
+
+/// A crash's best replay, and how often it brought the crash back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReplaySummary {
+    /// After the launch.
+    pub steps: u64,
+    pub attempts: u64,
+    pub reproductions: u64,
+}
+
+/// The simulator's own count, over all phones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SimulatorSummary {
+    pub screens_seen: usize,
+    pub screens_total: usize,
+    pub crashes_triggered: usize,
+    pub crashes_total: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JvmSummary {
+    /// Absent if no phone got as far as installing the app.
+    pub code: Option<CodeSummary>,
+    /// How many distinct things the app needed that JVM phones lack.
+    pub unsupported: u64,
+}
+
+/// Of the app's own code, over exploring alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CodeSummary {
+    pub methods_covered: u64,
+    pub methods_total: u64,
+    pub lines_covered: u64,
+    /// 0 where the APK has no line numbers.
+    pub lines_total: u64,
+}
+
+/// As in `30 of 120 methods (25.0%) and 90 of 400 lines (22.5%)`.
+impl fmt::Display for CodeSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let share = |covered: u64, total: u64, what: &str| {
+            let percent = 100.0 * covered as f64 / total.max(1) as f64;
+            format!("{covered} of {total} {what} ({percent:.1}%)")
+        };
+        f.write_str(&share(self.methods_covered, self.methods_total, "methods"))?;
+        if self.lines_total > 0 {
+            write!(f, " and {}", share(self.lines_covered, self.lines_total, "lines"))?;
+        }
+        Ok(())
+    }
+}
+
+impl Verdict {
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::CouldNotExplore { reason } => Some(reason),
+            Self::Clean | Self::Crashes => None,
+        }
+    }
+}

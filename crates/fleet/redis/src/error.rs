@@ -1,0 +1,118 @@
+//! What went wrong with Redis, and what to do about it.
+
+use std::borrow::Cow;
+use std::error::Error;
+use std::io;
+use std::sync::Arc;
+
+use redis::{ConnectionAddr, ErrorKind};
+
+/// Never holds the password, and so never the URL.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct RedisError {
+    message: Cow<'static, str>,
+    pub(crate) severity: Severity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Severity {
+    /// The connection was closed or refused. A new one may work at once.
+    Closed,
+    /// The server is silent, or serves nobody for now.
+    Unavailable,
+    /// The server takes no writes for now, but the connection is sound.
+    Full,
+    /// Waiting will not help.
+    Lasting,
+}
+
+impl RedisError {
+    pub(crate) const BAD_URL: Self = Self::setting(
+        "the Redis URL is not valid; write redis://[USER:PASSWORD@]HOST[:PORT][/DATABASE], or rediss:// for TLS, and percent-encode the password",
+    );
+    pub(crate) const BAD_AUTHORITY: Self = Self::setting(
+        "the Redis certificate authority is not a PEM certificate; check the file given as --redis-ca",
+    );
+    pub(crate) const AUTHORITY_WITHOUT_TLS: Self =
+        Self::setting("--redis-ca needs TLS; start the Redis URL with rediss://");
+
+    const fn setting(message: &'static str) -> Self {
+        Self { message: Cow::Borrowed(message), severity: Severity::Lasting }
+    }
+
+    /// Whether the same call may succeed later, with no change of settings.
+    pub fn is_passing(&self) -> bool {
+        self.severity != Severity::Lasting
+    }
+
+    fn at(address: &ConnectionAddr, severity: Severity, problem: &str) -> Self {
+        Self { message: format!("Redis at {address} {problem}").into(), severity }
+    }
+
+    pub(crate) fn silent(address: &ConnectionAddr) -> Self {
+        let problem = "does not answer in time; check its load, the network, and whether the URL needs redis:// or rediss://";
+        Self::at(address, Severity::Unavailable, problem)
+    }
+
+    pub(crate) fn explain(address: &ConnectionAddr, error: &redis::RedisError) -> Self {
+        let detail = error.detail().unwrap_or_default();
+        // The client drops the code of an error that `SELECT` meets.
+        let is_anonymous = detail.starts_with("Authentication required");
+        let code = if is_anonymous { "NOAUTH" } else { error.code().unwrap_or_default() };
+        let (severity, problem) = match (error.kind(), code) {
+            _ if detail.starts_with("max number of clients") => {
+                (Severity::Unavailable, "has too many clients; raise its maxclients".to_owned())
+            }
+            // The server's own words may quote the arguments of `AUTH`.
+            (ErrorKind::AuthenticationFailed, _) | (_, "NOAUTH") => (
+                Severity::Lasting,
+                "refuses the login; check the user in the URL and --redis-password".to_owned(),
+            ),
+            (ErrorKind::Io, _) if is_tls_failure(error) => (
+                Severity::Lasting,
+                format!(
+                    "fails the TLS handshake ({error}); check --redis-ca, and that the certificate names this host"
+                ),
+            ),
+            (ErrorKind::Io, _) => (
+                Severity::Closed,
+                format!(
+                    "is unreachable ({error}); check that it runs there, and whether the URL needs redis:// or rediss://"
+                ),
+            ),
+            (ErrorKind::Parse, _) => (
+                Severity::Unavailable,
+                "does not speak Redis's protocol; check the port in the URL".to_owned(),
+            ),
+            (_, "LOADING" | "BUSY" | "MASTERDOWN") => {
+                (Severity::Unavailable, format!("is not ready ({error}); wait for it"))
+            }
+            // After a failover, a new connection to the same name reaches the new primary.
+            (_, "READONLY") => {
+                (Severity::Unavailable, "is a read-only replica; name the primary".to_owned())
+            }
+            (_, "OOM" | "MISCONF" | "NOREPLICAS") => {
+                (Severity::Full, format!("takes no writes ({error}); check its memory and disk"))
+            }
+            _ if error.is_cluster_error() => (
+                Severity::Lasting,
+                "is part of a Redis Cluster, which is not supported; name a single server"
+                    .to_owned(),
+            ),
+            _ => (
+                Severity::Lasting,
+                format!(
+                    "refuses a call ({error}); check its version and the user's ACL rights against docs/redis.md"
+                ),
+            ),
+        };
+        Self::at(address, severity, &problem)
+    }
+}
+
+fn is_tls_failure(error: &redis::RedisError) -> bool {
+    let source = error.source().and_then(|it| it.downcast_ref::<Arc<dyn Error + Send + Sync>>());
+    let inner = source.and_then(|it| it.downcast_ref::<io::Error>()).and_then(io::Error::get_ref);
+    inner.is_some_and(|it| it.is::<rustls::Error>())
+}

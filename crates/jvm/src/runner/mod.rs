@@ -1,9 +1,0 @@
-//! The process that is one phone, and what is said to it.
-
-mod connection;
-mod protocol;
-#[cfg(test)]
-mod tests;
-
-pub(crate) use connection::{Loss, Runner};
-pub(crate) use protocol::{Reply, Request};

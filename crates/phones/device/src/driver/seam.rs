@@ -1,0 +1,82 @@
+//! What both drivers do.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use tapswarm_core::Point;
+use tapswarm_phone::{PhoneError, Screenshot};
+
+use crate::adb::{Device, QUICK, ShellCommand};
+use crate::output::processes::automation_holder;
+
+/// Longer than the 400 or 500 ms that Android takes for a long press by default.
+pub(super) const LONG_TAP_MS: u32 = 800;
+pub(super) const SWIPE_MS: u32 = 200;
+
+/// An action that is injected as events.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Input<'a> {
+    Tap(Point),
+    LongTap(Point),
+    Swipe(Point, Point),
+    Text(Point, &'a str),
+    Key(u16),
+    Pinch { at: Point, spreads: bool },
+}
+
+impl Input<'_> {
+    pub const BACK: Self = Self::Key(4);
+}
+
+#[derive(Debug)]
+pub(super) enum DriverError {
+    Phone(PhoneError),
+    /// The phone answers, and the driver must be started again.
+    Dead {
+        reason: String,
+        may_have_landed: bool,
+    },
+}
+
+impl From<PhoneError> for DriverError {
+    fn from(error: PhoneError) -> Self {
+        Self::Phone(error)
+    }
+}
+
+#[async_trait]
+pub(super) trait Driver: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    async fn dump(&mut self) -> Result<Arc<str>, DriverError>;
+
+    async fn inject(&mut self, input: Input<'_>) -> Result<(), DriverError>;
+
+    async fn screenshot(&mut self) -> Result<Option<Screenshot>, DriverError>;
+
+    /// Frees UiAutomation and undoes what the driver changed. It may be called again.
+    async fn stop(&mut self) -> Result<(), PhoneError>;
+}
+
+/// Recognises a phone whose maker keeps adb from injecting events.
+pub(super) fn injection_refusal(output: &str) -> Option<PhoneError> {
+    output.contains("INJECT_EVENTS").then(|| {
+        PhoneError::refused(
+            "the phone forbids injected input; in its developer options turn on \"USB debugging \
+             (Security settings)\" on Xiaomi, \"Disable permission monitoring\" on OPPO, realme \
+             and OnePlus, or \"USB simulated click\" on vivo",
+        )
+    })
+}
+
+/// Explains `already registered`.
+pub(super) async fn automation_is_held(device: &Device) -> String {
+    // Before Android 8, `ps` takes no such options and lists everything anyway.
+    let script = ShellCommand::new("ps -A -o PID,ARGS", &[]).then("ps", &[]);
+    let processes = device.run("listing processes", &script, QUICK).await;
+    let holder = automation_holder(&processes.as_ref().map(|it| it.text()).unwrap_or_default());
+    format!(
+        "another tool holds the phone's one UiAutomation connection (already registered), \
+         probably {holder}; stop it or restart the phone"
+    )
+}

@@ -1,0 +1,7 @@
+mod fixture;
+mod in_process;
+mod loading;
+mod manual;
+mod rules;
+
+use crate::{AppModel, system_screens};

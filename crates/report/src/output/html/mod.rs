@@ -1,8 +1,0 @@
-//! `report.html`: one file that needs nothing else.
-
-mod data;
-mod page;
-mod pictures;
-mod wireframes;
-
-pub use page::write;

@@ -1,0 +1,114 @@
+//! An earlier campaign's results, as far as later ones are compared with them.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+use tapswarm_core::{Package, StrategyName, Versioned};
+
+use crate::output::REPORT_FORMAT;
+use crate::{Findings, KnownCrash};
+
+/// In a results folder.
+pub const BASELINE_FILE: &str = "baseline.json";
+pub const MAX_BASELINE_MIB: usize = 256;
+
+/// A part of `report.json`, under the same keys.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Baseline {
+    format: u32,
+    pub package: Package,
+    strategies: BTreeSet<String>,
+    pub activities: Activities,
+    #[serde(default)]
+    pub states: u64,
+    #[serde(default)]
+    crashes: Vec<KnownCrash>,
+    /// Its own comparison with the campaign before.
+    #[serde(default)]
+    baseline: Earlier,
+    /// A wish of the later campaign's, and no key of `report.json`.
+    #[serde(default)]
+    pub only_new_fails: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Earlier {
+    not_seen: Vec<Unseen>,
+}
+
+/// A baseline's crash that did not come again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Unseen {
+    #[serde(flatten)]
+    pub(crate) crash: KnownCrash,
+    pub(crate) replay: Recheck,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Recheck {
+    Fixed,
+    Lost,
+    Untried,
+}
+
+impl Recheck {
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            Self::Fixed => "fixed: its replay ran to the end",
+            Self::Lost => "not seen again: its replay could not be finished",
+            Self::Untried => "not seen again, and not replayed",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Activities {
+    pub visited_names: BTreeSet<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BaselineError {
+    #[error("it is not a campaign's report.json: {0}")]
+    Malformed(serde_json::Error),
+    #[error(
+        "it has report format {0}, and this tapswarm reads format {REPORT_FORMAT}; upgrade tapswarm"
+    )]
+    NewerFormat(u32),
+}
+
+impl Baseline {
+    pub fn parse(report: &str) -> Result<Self, BaselineError> {
+        match serde_json::from_str(report).map_err(BaselineError::Malformed)? {
+            Versioned { format } if format > REPORT_FORMAT => {
+                Err(BaselineError::NewerFormat(format))
+            }
+            Versioned { .. } => serde_json::from_str(report).map_err(BaselineError::Malformed),
+        }
+    }
+
+    /// Leaves it in a results folder, for every later build of the report.
+    pub fn keep(&self, dir: &Path) -> io::Result<()> {
+        fs::write(dir.join(BASELINE_FILE), serde_json::to_string_pretty(self)? + "\n")
+    }
+
+    /// What its own campaign saw.
+    pub fn seen(&self) -> Findings {
+        let activities = self.activities.visited_names.clone();
+        Findings { activities, crashes: self.crashes.clone() }
+    }
+
+    /// A crash that one campaign missed stays known, until a replay shows it to be fixed.
+    pub(crate) fn known(&self) -> Findings {
+        let inherited = self.baseline.not_seen.iter().filter(|it| it.replay != Recheck::Fixed);
+        let mut known = self.seen();
+        known.crashes.extend(inherited.map(|it| it.crash.clone()));
+        known
+    }
+
+    pub(crate) fn is_automated(&self) -> bool {
+        !self.strategies.contains(StrategyName::People.into_str())
+    }
+}

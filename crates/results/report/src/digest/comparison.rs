@@ -1,0 +1,55 @@
+//! A campaign beside its baseline.
+
+use serde::Serialize;
+use tapswarm_protocol::BaselineSummary;
+
+use super::Campaign;
+use crate::baseline::{Recheck, Unseen};
+use crate::{Baseline, Findings, KnownCrash};
+
+#[derive(Serialize)]
+pub struct Comparison {
+    /// The folders of the new crashes.
+    #[serde(skip)]
+    pub new: Vec<String>,
+    pub only_new_fails: bool,
+    pub(crate) not_seen: Vec<Unseen>,
+    pub activities_gained: Vec<String>,
+    pub activities_lost: Vec<String>,
+}
+
+impl Comparison {
+    pub fn of(campaign: &Campaign, baseline: &Baseline) -> Self {
+        let found = Findings {
+            activities: campaign.graph.activities.keys().cloned().collect(),
+            crashes: campaign.crashes.ranked().iter().map(|it| it.known()).collect(),
+        };
+        let known = baseline.known();
+        let (gained, lost) = (found.beyond(&known), known.beyond(&found));
+        let unseen = |crash: KnownCrash| {
+            let replay = match campaign.steering.rechecks.get(&crash.signature) {
+                Some(true) => Recheck::Fixed,
+                Some(false) => Recheck::Lost,
+                None => Recheck::Untried,
+            };
+            Unseen { crash, replay }
+        };
+        Self {
+            new: gained.crashes.iter().map(KnownCrash::folder).collect(),
+            only_new_fails: baseline.only_new_fails,
+            not_seen: lost.crashes.into_iter().map(unseen).collect(),
+            activities_gained: gained.activities.into_iter().collect(),
+            activities_lost: lost.activities.into_iter().collect(),
+        }
+    }
+
+    pub fn activities(&self) -> [(&'static str, &[String]); 2] {
+        [("Activities gained", &self.activities_gained), ("Activities lost", &self.activities_lost)]
+    }
+
+    pub fn summary(&self) -> BaselineSummary {
+        let line = |it: &Unseen| format!("{} ({})", it.crash.title(), it.replay.words());
+        let not_seen = self.not_seen.iter().map(line).collect();
+        BaselineSummary { new: self.new.clone(), not_seen, only_new_fails: self.only_new_fails }
+    }
+}

@@ -1,0 +1,319 @@
+//! Follows one trace, record by record, and adds what it tells to the campaign.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use rustc_hash::FxHashMap;
+use tapswarm_core::trace::{CrashRecord, Header, Outcome, Ready, Record, Step, TriageRecord};
+use tapswarm_core::{Action, Author, CodePackage, ScreenId, StateId, StrategyName};
+
+use super::campaign::Campaign;
+use super::code::Code;
+use super::crashes::{EvidenceStep, Occurrence};
+use super::crowd::Session;
+use super::files::{ScreenPlace, TraceFiles};
+use super::graph::{EdgeAction, StateIndex};
+use super::phones::Shard;
+use super::replays::StepScreen;
+use crate::words;
+
+/// The most steps that a crash's evidence can hold.
+const RECENT_STEPS: usize = 50;
+
+struct KnownScreen {
+    state: StateId,
+    activity: String,
+    place: ScreenPlace,
+}
+
+/// The last step taken in the app, until it is known which state it led to.
+enum Departure {
+    Launch,
+    From(StateIndex, EdgeAction),
+}
+
+pub struct TraceDigest<'c> {
+    campaign: &'c mut Campaign,
+    files: &'c TraceFiles,
+    phone: usize,
+    shard: Shard,
+    screens: FxHashMap<ScreenId, KnownScreen>,
+    recent: VecDeque<EvidenceStep>,
+    departure: Option<Departure>,
+    steps_on_unknown_screens: u64,
+    reached: BTreeSet<StateIndex>,
+    /// Of the first step and the last.
+    times: Option<(u64, u64)>,
+    crashes: u64,
+    /// Whether this trace numbers methods and lines as the campaign does.
+    has_same_code: bool,
+    last_motif: Option<usize>,
+    session: Option<(String, Option<bool>, ScreenPlace)>,
+}
+
+impl<'c> TraceDigest<'c> {
+    pub fn new(
+        campaign: &'c mut Campaign,
+        files: &'c TraceFiles,
+        file: String,
+        header: &Header,
+    ) -> Self {
+        Self {
+            phone: campaign.phone_of(header),
+            campaign,
+            files,
+            shard: Shard {
+                file,
+                number: header.shard,
+                strategy: header.strategy,
+                driver: None,
+                steps: 0,
+                end: None,
+            },
+            screens: FxHashMap::default(),
+            recent: VecDeque::new(),
+            departure: None,
+            steps_on_unknown_screens: 0,
+            reached: BTreeSet::new(),
+            times: None,
+            crashes: 0,
+            has_same_code: false,
+            last_motif: None,
+            session: None,
+        }
+    }
+
+    pub fn warn(&mut self, problem: impl std::fmt::Display) {
+        self.campaign.warnings.add(&self.shard.file, problem);
+    }
+
+    /// A step may be missing here, so the next state need not follow from the last one.
+    pub fn lose_thread(&mut self) {
+        self.departure = None;
+    }
+
+    pub fn add(&mut self, record: Record, place: ScreenPlace) {
+        match record {
+            Record::Header(_) => self.warn("it has a second header, which is ignored"),
+            Record::Ready(ready) => self.add_ready(ready),
+            Record::Screen(screen) => {
+                let known = KnownScreen { state: screen.state, activity: screen.activity, place };
+                self.screens.insert(screen.id, known);
+            }
+            Record::Model(model) => self.campaign.model.add_record(model),
+            Record::Step(step) => self.add_step(step),
+            Record::Crash(crash) => self.add_crash(crash),
+            Record::Incident(incident) => {
+                self.campaign.timeline.reach(incident.at_ms);
+                self.campaign.phones[self.phone].add_incident(incident);
+            }
+            Record::Score(score) => {
+                self.campaign.simulated_screens.extend(score.screens);
+                self.campaign.simulated_crashes.extend(score.crashes);
+            }
+            Record::Triage(triage) => self.add_triage(triage),
+            Record::Script(script) => match script.author {
+                Author::Tester { id, accepted } => self.session = Some((id, accepted, place)),
+                Author::Sapienz(fitness) => self.campaign.front.add(fitness, place),
+            },
+            Record::Rules(rules) => self.campaign.steering.add_rules(rules),
+            Record::Routine(routine) => {
+                let picture = routine.picture.as_ref().and_then(|it| self.files.picture(it).ok());
+                let phone = self.campaign.phones[self.phone].name();
+                self.campaign.steering.add_routine(routine, phone, picture);
+            }
+            Record::Regression(check) => {
+                *self.campaign.steering.rechecks.entry(check.signature).or_default() |=
+                    check.ran_to_end;
+            }
+            Record::Coverage(_) => self.campaign.steering.coverage.push(place),
+            Record::Code(record) => {
+                self.campaign.timeline.reach(record.at_ms);
+                if let Some(code) = self.campaign.code.as_mut().filter(|_| self.has_same_code) {
+                    code.add(&record);
+                }
+            }
+            Record::Unsupported(record) => self.campaign.unsupported.add(record),
+            Record::End(end) => {
+                self.campaign.timeline.reach(end.at_ms);
+                self.shard.end = Some(end);
+            }
+        }
+    }
+
+    pub fn finish(mut self) {
+        if self.steps_on_unknown_screens > 0 {
+            let steps = words::counted(self.steps_on_unknown_screens, "step");
+            self.warn(format!("the graph lacks {steps} whose screen the trace does not hold"));
+        }
+        if self.shard.end.is_none() {
+            self.warn("it has no end: its process was killed or is still running");
+        }
+        self.credit_reach();
+        self.campaign.phones[self.phone].add_shard(self.shard);
+    }
+
+    fn credit_reach(&mut self) {
+        let Campaign { graph, crowd, .. } = &mut *self.campaign;
+        let Some((at_ms, last_ms)) = self.times else { return };
+        let states = || self.reached.iter().map(|&state| &graph.states[state]);
+        let activities: BTreeSet<_> =
+            states().map(|it| it.activity.clone()).filter(|it| !it.is_empty()).collect();
+        if self.shard.strategy != StrategyName::People {
+            return crowd.add_automated(activities);
+        }
+        let closing =
+            self.session.take().map(|(tester, accepted, place)| (tester, accepted, Some(place)));
+        let (tester, accepted, script_place) = closing.unwrap_or_default();
+        let session = Session {
+            tester: words::line(&tester),
+            accepted,
+            trace: self.shard.file.clone(),
+            at_ms,
+            duration_ms: last_ms.saturating_sub(at_ms),
+            steps: self.shard.steps,
+            crashes: self.crashes,
+            activities: activities.len(),
+            cumulative_activities: 0,
+            cumulative_states: 0,
+            script: None,
+            script_place,
+        };
+        crowd.add_session(session, activities, states().map(|it| it.id).collect());
+    }
+
+    fn add_ready(&mut self, ready: Ready) {
+        let campaign = &mut *self.campaign;
+        campaign.timeline.reach(ready.at_ms);
+        campaign.declared_activities.extend(ready.activities);
+        campaign.version = campaign.version.take().or(ready.version);
+        campaign.simulator_totals = campaign.simulator_totals.or(ready.simulator);
+        self.shard.driver = Some(ready.driver);
+        if let Some(packages) = ready.code {
+            self.add_code(packages);
+        }
+    }
+
+    fn add_code(&mut self, packages: Vec<CodePackage>) {
+        match &self.campaign.code {
+            Some(code) => self.has_same_code = code.packages() == packages,
+            None => {
+                self.campaign.code = Code::of(packages);
+                self.has_same_code = self.campaign.code.is_some();
+            }
+        }
+        if !self.has_same_code {
+            self.warn("its code coverage is left out: it is of other code than the campaign's");
+        }
+    }
+
+    fn add_step(&mut self, step: Step) {
+        self.shard.steps += step.action.cost();
+        self.campaign.timeline.add_steps(step.at_ms, step.action.cost());
+        self.campaign.has_acted_in_app |= step.from.is_some();
+        if let Some(advice) = step.advice {
+            self.campaign.model.add_decision(advice);
+        }
+
+        self.times = Some((self.times.map_or(step.at_ms, |it| it.0), step.at_ms));
+        self.last_motif = step.motif.as_ref().and_then(|it| self.campaign.motifs.add(it));
+
+        let arrival = match step.outcome {
+            Outcome::Screen(screen) => Some(screen),
+            _ => None,
+        };
+        let from = step.from.and_then(|screen| self.see(screen, step.at_ms, None));
+        let to = arrival.and_then(|screen| self.see(screen, step.at_ms, self.last_motif));
+        let is_known = from.is_some() == step.from.is_some() && to.is_some() == arrival.is_some();
+
+        if let Some((state, _)) = from {
+            self.arrive(state);
+            self.campaign.graph.states[state].steps += 1;
+        }
+        if step.action == Action::Launch {
+            self.departure = Some(Departure::Launch);
+        } else if let Some((state, _)) = from {
+            let (action, target) = (step.action.clone(), step.target.clone());
+            let way = EdgeAction { action, target, is_indirect: to.is_none() };
+            self.departure = Some(Departure::From(state, way));
+        }
+        if let Some((state, _)) = to {
+            self.arrive(state);
+        }
+        if !is_known || matches!(step.outcome, Outcome::Closed | Outcome::Crashed) {
+            self.lose_thread();
+        }
+        self.steps_on_unknown_screens += u64::from(!is_known);
+
+        if self.recent.len() == RECENT_STEPS {
+            self.recent.pop_front();
+        }
+        let (state, screen) = from.unzip();
+        // What a launch does owes nothing to the state that it left.
+        let state = state.filter(|_| step.action != Action::Launch);
+        self.recent.push_back(EvidenceStep { step, state, screen, picture: None });
+    }
+
+    fn see(
+        &mut self,
+        screen: ScreenId,
+        at_ms: u64,
+        motif: Option<usize>,
+    ) -> Option<(StateIndex, ScreenPlace)> {
+        let known = self.screens.get(&screen)?;
+        let state =
+            self.campaign.graph.see(known.state, &known.activity, known.place, at_ms, motif);
+        self.reached.insert(state);
+        Some((state, known.place))
+    }
+
+    fn arrive(&mut self, state: StateIndex) {
+        match self.departure.take() {
+            Some(Departure::Launch) => self.campaign.graph.states[state].is_launch_state = true,
+            Some(Departure::From(from, way)) => self.campaign.graph.connect(from, state, way),
+            None => {}
+        }
+    }
+
+    fn add_triage(&mut self, record: TriageRecord) {
+        let place =
+            |step: usize| Some(self.screens.get(record.screens.get(step)?.as_ref()?)?.place);
+        let mut scenes: Vec<_> = (0..record.steps.len())
+            .map(|step| StepScreen { screen: place(step), picture: None })
+            .collect();
+        for picture in &record.pictures {
+            let Some(scene) = scenes.get_mut(picture.step as usize) else { continue };
+            match self.files.picture(&picture.file) {
+                Ok(path) => scene.picture = Some(path),
+                Err(problem) => self.warn(format!("picture {:?} {problem}", picture.file)),
+            }
+        }
+        self.campaign.timeline.reach(record.at_ms);
+        self.campaign.routes.entry(record.signature).or_default().add(record, scenes, self.phone);
+    }
+
+    fn add_crash(&mut self, record: CrashRecord) {
+        let is_before = |recent: &&EvidenceStep| Some(recent.step.index) <= record.after_step;
+        let mut steps: Vec<_> = self.recent.iter().filter(is_before).cloned().collect();
+        for picture in &record.pictures {
+            let Some(step) = steps.iter_mut().find(|step| step.step.index == picture.step) else {
+                continue;
+            };
+            match self.files.picture(&picture.file) {
+                Ok(path) => step.picture = Some(path),
+                Err(problem) => self.warn(format!("picture {:?} {problem}", picture.file)),
+            }
+        }
+        self.campaign.timeline.reach(record.at_ms);
+        self.campaign.phones[self.phone].crashes += 1;
+        self.crashes += 1;
+        self.campaign.crashes.add(Occurrence {
+            motif: record.after_step.and(self.last_motif),
+            at_ms: record.at_ms,
+            phone: self.phone,
+            trace: self.shard.file.clone(),
+            crash: record.crash,
+            log: record.log,
+            steps,
+        });
+    }
+}

@@ -1,0 +1,30 @@
+//! Turns a campaign's traces into its results.
+//!
+//! `digest` streams the traces into one campaign, and `output` writes each file from that.
+//! `visits` reads what users did, which tells the hotspots.
+
+mod baseline;
+mod digest;
+mod error;
+mod findings;
+mod output;
+mod visits;
+mod words;
+
+pub use baseline::{BASELINE_FILE, Baseline, BaselineError, MAX_BASELINE_MIB};
+pub use error::ReportError;
+pub use findings::{Findings, KnownCrash};
+pub use output::html::jpeg_thumbnail;
+pub use output::write;
+pub use tapswarm_protocol::{
+    CodeSummary, CrashSummary, JvmSummary, ReplaySummary, SimulatorSummary, Summary, Verdict,
+};
+pub use visits::{HOTSPOTS_FILE, Visits, VisitsError};
+
+pub const COVERAGE_FOLDER: &str = "coverage";
+pub const SCRIPTS_FOLDER: &str = "scripts";
+/// In a crash's folder.
+pub const REPLAY_FILE: &str = "replay.json";
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,154 @@
+//! What the page's script draws, as compact JSON. Numbers refer to places in the lists.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+use tapswarm_core::{Action, Size, StateId};
+
+use super::pictures::Pictures;
+use super::wireframes::{Texts, Wireframes};
+use crate::digest::{Campaign, CoveragePoint, DistinctCrash, TraceFiles};
+use crate::output::replay;
+use crate::words;
+
+const MAX_STATES: usize = 20_000;
+
+#[derive(Serialize)]
+pub struct PageData {
+    coverage: Vec<CoveragePoint>,
+    crashes: Vec<CrashData>,
+    pub states: Vec<StateData>,
+    /// From, to, the action's text and how often the way was taken.
+    transitions: Vec<(usize, usize, usize, u64)>,
+    wireframes: Vec<Vec<i64>>,
+    texts: Vec<String>,
+    pictures: Vec<String>,
+    #[serde(skip)]
+    pub pictures_left_out: usize,
+    #[serde(skip)]
+    pub routine_pictures: Vec<Option<String>>,
+}
+
+#[derive(Serialize)]
+struct CrashData {
+    name: String,
+    error: String,
+    first_ms: u64,
+    states: Vec<usize>,
+    display: Size,
+    frames: Vec<Frame>,
+    replay: Option<Filmstrip>,
+}
+
+#[derive(Serialize)]
+struct Filmstrip {
+    display: Size,
+    frames: Vec<Frame>,
+}
+
+#[derive(Serialize)]
+struct Frame {
+    action: Option<Action>,
+    wireframe: Option<usize>,
+    picture: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct StateData {
+    id: StateId,
+    activity: usize,
+    first_ms: u64,
+    steps: u64,
+    launch: bool,
+    wireframe: Option<usize>,
+}
+
+impl PageData {
+    pub fn of(campaign: &Campaign, crashes: &[&DistinctCrash], files: &TraceFiles) -> Self {
+        let graph = &campaign.graph;
+        let shown = shown_states(campaign, crashes);
+        let mut places = vec![None; graph.states.len()];
+        for (place, &state) in shown.iter().enumerate() {
+            places[state] = Some(place);
+        }
+
+        let pictures = Pictures::of(crashes, &campaign.steering.routines);
+        let (mut wireframes, mut texts) = (Wireframes::default(), Texts::default());
+        let mut crash_data = Vec::new();
+        for crash in crashes {
+            let frames = crash.best.steps.iter().map(|step| Frame {
+                action: Some(step.step.action.clone()),
+                wireframe: step.screen.and_then(|place| wireframes.add(files, place, &mut texts)),
+                picture: step.picture.as_deref().and_then(|path| pictures.index(path)),
+            });
+            let frames = frames.collect();
+            let replay = crash.route.as_ref().filter(|route| route.is_listed()).map(|route| {
+                let display = campaign.phones[route.phone].info.display;
+                let frames = route.steps.iter().zip(&route.scenes).map(|(step, scene)| {
+                    let layout =
+                        scene.screen.and_then(|place| files.screen(place)).map(|it| it.layout);
+                    Frame {
+                        action: replay::place(step, layout.as_ref(), display),
+                        wireframe: scene
+                            .screen
+                            .and_then(|place| wireframes.add(files, place, &mut texts)),
+                        picture: scene.picture.as_deref().and_then(|path| pictures.index(path)),
+                    }
+                });
+                Filmstrip { display, frames: frames.collect() }
+            });
+            crash_data.push(CrashData {
+                name: crash.name(),
+                error: words::line(&crash.best.crash.error),
+                first_ms: crash.first_ms,
+                states: crash.states.iter().filter_map(|&state| places[state]).collect(),
+                display: campaign.phones[crash.best.phone].info.display,
+                frames,
+                replay,
+            });
+        }
+        let states = (shown.iter().map(|&state| &graph.states[state]))
+            .map(|state| StateData {
+                id: state.id,
+                activity: texts.index(state.activity.clone()),
+                first_ms: state.first_ms,
+                steps: state.steps,
+                launch: state.is_launch_state,
+                wireframe: wireframes.add(files, state.screen, &mut texts),
+            })
+            .collect();
+        let transitions = (graph.transitions.iter())
+            .filter_map(|(&(from, to), transition)| {
+                let (from, to, way) = (places[from]?, places[to]?, &transition.way);
+                let mut text = words::action(&way.action, way.target.as_deref());
+                if way.is_indirect {
+                    text.push_str(", and return to the app");
+                }
+                Some((from, to, texts.index(text), transition.count))
+            })
+            .collect();
+        Self {
+            coverage: campaign.coverage(),
+            crashes: crash_data,
+            states,
+            transitions,
+            wireframes: wireframes.list,
+            texts: texts.list,
+            pictures_left_out: pictures.left_out,
+            routine_pictures: pictures.of_routines,
+            pictures: pictures.urls,
+        }
+    }
+}
+
+/// In the order of discovery. Beyond the limit, those where crashes happened and the earliest.
+fn shown_states(campaign: &Campaign, crashes: &[&DistinctCrash]) -> Vec<usize> {
+    let states = &campaign.graph.states;
+    let mut has_crash = vec![false; states.len()];
+    crashes.iter().flat_map(|crash| &crash.states).for_each(|&state| has_crash[state] = true);
+    let mut shown: Vec<_> = (0..states.len()).collect();
+    shown.sort_by_key(|&state| (Reverse(has_crash[state]), states[state].first_ms));
+    shown.truncate(MAX_STATES);
+    shown.sort_by_key(|&state| (states[state].first_ms, state));
+    shown
+}

@@ -1,0 +1,93 @@
+//! `summary.md`, for a pull request or a CI job's page.
+
+use std::io::{self, Write};
+
+use crate::digest::Campaign;
+use crate::{Summary, words};
+
+/// Keeps the file under the 65,536 characters of a comment on GitHub.
+const MAX_ROWS: usize = 20;
+
+pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "### tapswarm: {}\n", words::headline(summary))?;
+    writeln!(
+        out,
+        "{} on {}: {}, {}, {} of {} activities.",
+        code(campaign.header.package.as_str()),
+        words::counted(campaign.phones.len(), "phone"),
+        words::counted(summary.steps, "step"),
+        words::counted(summary.states, "state"),
+        summary.activities_visited,
+        summary.activities_total,
+    )?;
+    if campaign.phones.iter().any(|it| it.info.simulated_app.is_some()) {
+        writeln!(out, "The phones were simulated.")?;
+    }
+    if let Some(jvm) = summary.jvm {
+        writeln!(out, "{}", words::FROM_JVM_PHONES)?;
+        jvm.code.iter().try_for_each(|covered| writeln!(out, "Exploring covered {covered}."))?;
+    }
+    list(out, "Why", summary.verdict.reason())?;
+    let mut crashes = campaign.crashes.ranked();
+    crashes.sort_by_key(|it| summary.novelty(&it.folder()) == Some("known"));
+    if !crashes.is_empty() {
+        writeln!(out, "\n| | Crash | Seen | Replay | Evidence |\n|---|---|---|---|---|")?;
+    }
+    for crash in crashes.iter().take(MAX_ROWS) {
+        let kind = match summary.novelty(&crash.folder()) {
+            Some("new") => "**new**",
+            known => known.unwrap_or(crash.best.crash.kind.into_str()),
+        };
+        let replay =
+            crash.route.as_ref().and_then(|it| it.summary()).map_or("not tried".to_owned(), |it| {
+                format!(
+                    "{}, {} of {}",
+                    words::counted(it.steps, "step"),
+                    it.reproductions,
+                    it.attempts
+                )
+            });
+        let title = code(&crash.known().title()).replace('|', "\\|");
+        writeln!(
+            out,
+            "| {kind} | {title} | {}× | {replay} | {} |",
+            crash.occurrences,
+            code(&crash.folder())
+        )?;
+    }
+    if crashes.len() > MAX_ROWS {
+        writeln!(out, "\nAnd {} more.", crashes.len() - MAX_ROWS)?;
+    }
+    if let Some(comparison) = &campaign.comparison {
+        list(out, "In the baseline, and not here", comparison.summary().not_seen)?;
+        for (heading, activities) in comparison.activities() {
+            list(out, heading, activities)?;
+        }
+    }
+    let limits = campaign.unsupported.ranked();
+    let limits = limits.iter().map(|limit| format!("{}× {}", limit.occurrences, limit.unsupported));
+    list(out, "Unsupported on JVM phones", limits)?;
+    list(out, "Warnings", &summary.warnings)
+}
+
+fn list(
+    out: &mut dyn Write,
+    heading: &str,
+    items: impl IntoIterator<Item: AsRef<str>>,
+) -> io::Result<()> {
+    let mut lines: Vec<_> = items.into_iter().map(|it| code(it.as_ref())).collect();
+    if lines.len() > MAX_ROWS {
+        let more = lines.drain(MAX_ROWS..).count();
+        lines.push(format!("and {more} more"));
+    }
+    if lines.is_empty() {
+        Ok(())
+    } else {
+        writeln!(out, "\n**{heading}**\n\n- {}", lines.join("\n- "))
+    }
+}
+
+/// In a code span, an app's text cannot become a link, a mention or HTML.
+fn code(text: &str) -> String {
+    format!("`{}`", words::line(text).replace('`', "'").replace('\\', "/"))
+}

@@ -1,0 +1,14 @@
+//! The files of a results folder.
+
+mod coverage;
+mod evidence;
+pub(crate) mod html;
+mod json;
+mod junit;
+mod markdown;
+mod replay;
+mod results;
+mod scripts;
+
+pub use json::REPORT_FORMAT;
+pub use results::write;

@@ -1,0 +1,26 @@
+//! `scripts/`: people's sessions and `sapienz`'s suites, for `tapswarm replay`.
+
+use std::path::Path;
+use std::{fs, io};
+
+use tapswarm_core::trace::Record;
+use tapswarm_core::{RecordedScript, SCRIPT_FORMAT};
+
+use crate::digest::{Campaign, TraceFiles};
+
+/// Writes into `staging`, and returns the paths from there.
+pub fn write(campaign: &Campaign, files: &TraceFiles, staging: &Path) -> io::Result<Vec<String>> {
+    let sessions =
+        campaign.crowd.sessions.iter().filter_map(|it| it.script.clone().zip(it.script_place));
+    let suites = campaign.front.suites().into_iter().map(|it| (it.script, it.place));
+    let mut names = Vec::new();
+    for (name, place) in sessions.chain(suites) {
+        let Some(Record::Script(record)) = files.record(place) else { continue };
+        let package = campaign.header.package.clone();
+        let script = RecordedScript { format: SCRIPT_FORMAT, package, script: record.steps };
+        fs::create_dir_all(staging.join(crate::SCRIPTS_FOLDER))?;
+        fs::write(staging.join(&name), serde_json::to_string_pretty(&script)? + "\n")?;
+        names.push(name);
+    }
+    Ok(names)
+}

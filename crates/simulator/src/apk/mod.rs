@@ -1,8 +1,0 @@
-//! Android packages: writes the model's, and reads what the installer needs of any.
-
-mod kind;
-mod read;
-mod write;
-
-pub(crate) use read::{Apk, holds_code};
-pub(crate) use write::{INSTALL_PERMISSION, RUNTIME_PERMISSIONS};

@@ -1,0 +1,1 @@
+"""Tests in Python, and the starting of processes that they share with the benchmarks."""
