@@ -17,9 +17,8 @@ use serde_json::{Value, json};
 use tapswarm_core::ModelName;
 use tapswarm_inference::{OnnxRuntime, Provider, Responder};
 use tapswarm_kafka::wire::{self, InferenceRequest};
-use tapswarm_mubot::Models;
-use tapswarm_mubot::Request;
 use tapswarm_mubot::features::Sketch;
+use tapswarm_mubot::{Models, Request};
 
 const ROUNDS: usize = 3;
 const FULL_BATCH: usize = 64;

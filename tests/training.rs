@@ -8,8 +8,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 use tapswarm_dataset::{Exporter, Trace, read_screens, read_trace, trace_files};
 use tapswarm_inference::{OnnxRuntime, Provider};
-use tapswarm_mubot::RtenRuntime;
-use tapswarm_mubot::{Bundle, Prediction, Predictor};
+use tapswarm_mubot::{Bundle, Prediction, Predictor, RtenRuntime};
 use tapswarm_testkit::{corpus, onnxruntime, project_root};
 
 use crate::support::Desk;

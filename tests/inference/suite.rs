@@ -3,8 +3,7 @@
 use futures::FutureExt;
 use futures::future::join_all;
 use tapswarm_core::ModelName;
-use tapswarm_mubot::{AdviceError, Advisor, LocalAdvisor, Models, RtenRuntime};
-use tapswarm_mubot::{Bundle, Prediction};
+use tapswarm_mubot::{AdviceError, Advisor, Bundle, LocalAdvisor, Models, Prediction, RtenRuntime};
 use tapswarm_testkit::KafkaBroker;
 use tokio::runtime::Runtime;
 

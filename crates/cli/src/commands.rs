@@ -4,14 +4,13 @@ use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
+use tapswarm_config::{ReportFlags, settings};
 
 use crate::exit::{Exit, Failure};
 use crate::{
     agent, compare, doctor, fastbot, inspect, jvm, model, motifs, portal, record, replay, results,
     run, setup, sim, terminal,
 };
-use tapswarm_config::ReportFlags;
-use tapswarm_config::settings;
 
 /// Each phone holds a trace and a few sockets, and the usual limit is 1,024.
 const OPEN_FILES: u64 = 65_536;

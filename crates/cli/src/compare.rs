@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use tapswarm_config::read_baseline;
 
 use crate::exit::{Exit, Failure};
 use crate::terminal;
-use tapswarm_config::read_baseline;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tapswarm compare main-results tapswarm-out")]
@@ -42,7 +42,7 @@ pub fn execute(args: &Args) -> Result<Exit, Failure> {
     lines.extend(gained.activities.iter().map(|name| format!("  + {name}")));
     lines.extend(lost.activities.iter().map(|name| format!("  - {name}")));
     lines.push(format!("crashes: {} → {}", earlier.crashes.len(), later.crashes.len()));
-    lines.extend(gained.crashes.iter().map(|it| format!("  + {}", it.title())));
-    lines.extend(lost.crashes.iter().map(|it| format!("  - {}", it.title())));
+    lines.extend(gained.crashes.iter().map(|crash| format!("  + {}", crash.title())));
+    lines.extend(lost.crashes.iter().map(|crash| format!("  - {}", crash.title())));
     terminal::print(lines.join("\n")).map(|()| Exit::Clean)
 }

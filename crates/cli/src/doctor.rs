@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use futures::future::join_all;
 use serde_json::json;
+use tapswarm_config::settings::SettingsFile;
 use tapswarm_core::{Serial, explain};
 use tapswarm_device::agent::default_jar_path;
 use tapswarm_device::{AdbRack, Finding};
@@ -17,7 +18,6 @@ use crate::exit::{Exit, Failure, OrFailure};
 use crate::jvm::JvmArgs;
 use crate::runtime::Clock;
 use crate::terminal;
-use tapswarm_config::settings::SettingsFile;
 
 const WITHOUT_PHONES: &str = "to check JVM phones in their place, give --jvm";
 
@@ -103,8 +103,9 @@ async fn phones(wanted: &[Serial]) -> Result<Vec<Subject>, Failure> {
             return Ok(vec![failed(&"phones", &format_args!("{error}; {WITHOUT_PHONES}"))]);
         }
     };
-    attached.retain(|it| wanted.is_empty() || wanted.contains(&it.serial));
-    let absent = wanted.iter().filter(|serial| attached.iter().all(|it| it.serial != **serial));
+    attached.retain(|phone| wanted.is_empty() || wanted.contains(&phone.serial));
+    let absent =
+        wanted.iter().filter(|serial| attached.iter().all(|phone| phone.serial != **serial));
     let mut subjects: Vec<_> =
         absent.map(|serial| failed(serial, &"adb does not list it; check the cable")).collect();
     if attached.is_empty() && wanted.is_empty() {

@@ -5,12 +5,12 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Context as _;
+use tapswarm_config::text_file;
 use tapswarm_core::Package;
 use tapswarm_fastbot::{Import, known_files};
 
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::{setup, terminal};
-use tapswarm_config::text_file;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tapswarm import fastbot fastbot-config -p com.example.app")]
@@ -28,7 +28,7 @@ pub struct Args {
 pub fn execute(args: Args) -> Result<Exit, Failure> {
     let dir = args.dir.display();
     let names = fs::read_dir(&args.dir).and_then(|entries| {
-        entries.map(|it| Ok((it?.file_name().display().to_string(), String::new()))).collect()
+        entries.map(|entry| Ok((entry?.file_name().display().to_string(), String::new()))).collect()
     });
     let mut folder: BTreeMap<_, _> =
         names.with_context(|| format!("cannot read {dir}")).or_bad_input()?;

@@ -118,11 +118,12 @@ fn transitions(
     Trace { steps, .. }: &Trace,
     alphabet: Alphabet,
 ) -> impl Iterator<Item = Vec<Event>> {
-    let ranges = shortest_transitions(steps.iter().map(|it| (&*it.activity, it.led_to.as_deref())));
+    let ranges =
+        shortest_transitions(steps.iter().map(|step| (&*step.activity, step.led_to.as_deref())));
     let events = move |range: std::ops::Range<usize>| {
         steps[range]
             .iter()
-            .filter_map(|it| alphabet.event(&it.layout, it.action.as_ref()?))
+            .filter_map(|step| alphabet.event(&step.layout, step.action.as_ref()?))
             .collect()
     };
     ranges.into_iter().map(events).filter(|events: &Vec<_>| !events.is_empty())

@@ -23,7 +23,8 @@ pub fn judge(status: &CampaignStatus, interruption: Option<Interruption>) -> Res
     };
     match (status.summary.as_ref().map(verdict), shortfall) {
         (Some(exit @ Ok(Exit::Crashes)), _) | (Some(exit), None) => {
-            if let Some(warning) = shortfall.or(Some(&status.note)).filter(|it| !it.is_empty()) {
+            if let Some(warning) = shortfall.or(Some(&status.note)).filter(|note| !note.is_empty())
+            {
                 terminal::tell(format_args!("warning: {warning}"));
             }
             exit
@@ -53,10 +54,10 @@ pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
     lines.extend(summary.jvm.into_iter().flat_map(jvm_words));
     lines.push(counted(summary.crashes.len() as u64, "distinct crash", "distinct crashes"));
     let mut crashes: Vec<_> = summary.crashes.iter().collect();
-    crashes.sort_by_key(|it| summary.novelty(&it.folder) == Some("known"));
+    crashes.sort_by_key(|crash| summary.novelty(&crash.folder) == Some("known"));
     for crash in crashes.iter().take(LISTED_CRASHES) {
         let novelty =
-            summary.novelty(&crash.folder).map(|it| format!("{it}: ")).unwrap_or_default();
+            summary.novelty(&crash.folder).map(|word| format!("{word}: ")).unwrap_or_default();
         let place = crash.location.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
         lines.push(format!(
             "  {:>4}× {:<6} {novelty}{}{place}",
@@ -67,7 +68,8 @@ pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
     if summary.crashes.len() > LISTED_CRASHES {
         lines.push(format!("  and {} more", summary.crashes.len() - LISTED_CRASHES));
     }
-    let not_seen = summary.baseline.iter().flat_map(|it| &it.not_seen).take(LISTED_CRASHES);
+    let not_seen =
+        summary.baseline.iter().flat_map(|baseline| &baseline.not_seen).take(LISTED_CRASHES);
     lines.extend(not_seen.map(|line| format!("only in the baseline: {line}")));
     lines.extend(dir.map(|dir| format!("report: {}", dir.join("report.html").display())));
     terminal::print(lines.join("\n"))

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use anyhow::Context as _;
+use tapswarm_config::ReportInputs;
 use tapswarm_core::trace::TRACES_FOLDER;
 use tapswarm_report::{
     BASELINE_FILE, COVERAGE_FOLDER, HOTSPOTS_FILE, ReportError, SCRIPTS_FOLDER, Summary,
@@ -11,7 +12,6 @@ use tapswarm_report::{
 
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::{outcome, terminal};
-use tapswarm_config::ReportInputs;
 
 const RESULTS: [&str; 10] = [
     "report.json",
@@ -37,7 +37,10 @@ pub fn set_aside(dir: &Path) -> Result<(), Failure> {
     let mut names = (1..).map(|number| dir.join(format!("earlier-{number}")));
     if let Some(aside) = names.find(|aside| !aside.exists()).filter(|_| !present.is_empty()) {
         usable(dir, fs::create_dir(&aside))?;
-        usable(dir, present.iter().try_for_each(|it| fs::rename(dir.join(it), aside.join(it))))?;
+        usable(
+            dir,
+            present.iter().try_for_each(|name| fs::rename(dir.join(name), aside.join(name))),
+        )?;
         terminal::tell(format_args!("moved earlier results to {}", aside.display()));
     }
     Ok(())

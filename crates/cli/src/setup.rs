@@ -6,16 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use schemars::generate::SchemaSettings;
+use tapswarm_config::text_file::MAX_RULES_MIB;
+use tapswarm_config::{CampaignArgs, CampaignOptions, ConfigError, text_file};
 use tapswarm_core::{Component, Package};
 use tapswarm_steering::{Rule, RuleScreen, Steering};
 
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::progress::counted;
 use crate::terminal;
-use tapswarm_config::ConfigError;
-use tapswarm_config::text_file;
-use tapswarm_config::text_file::MAX_RULES_MIB;
-use tapswarm_config::{CampaignArgs, CampaignOptions};
 
 pub const DEFAULT_FILE: &str = "tapswarm.toml";
 const SCHEMA_FILE: &str = "tapswarm.schema.json";
@@ -80,9 +78,11 @@ pub fn create(path: &Path, text: &str) -> Result<(), Failure> {
 
 pub fn init(args: InitArgs) -> Result<Exit, Failure> {
     // A campaign file's paths start at its own folder.
-    let is_here = args.file.parent().is_none_or(|it| it.as_os_str().is_empty());
-    let path = |it: PathBuf| {
-        if is_here { it } else { std::path::absolute(&it).unwrap_or(it) }.display().to_string()
+    let is_here = args.file.parent().is_none_or(|folder| folder.as_os_str().is_empty());
+    let path = |path: PathBuf| {
+        if is_here { path } else { std::path::absolute(&path).unwrap_or(path) }
+            .display()
+            .to_string()
     };
     let (key, value) = match (args.package, args.sim) {
         (Some(package), _) => ("package", package.to_string()),
@@ -124,7 +124,8 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
 
 fn try_on(steering: &Steering, scene: &RuleScreen<'_>, package: &Package) -> Vec<String> {
     let found = steering.judge(scene, package, &[].into());
-    let is_due = |&at: &usize| steering.script[at].when.as_ref().is_some_and(|it| it.holds(scene));
+    let is_due =
+        |&at: &usize| steering.script[at].when.as_ref().is_some_and(|trigger| trigger.holds(scene));
     let rules = (0..steering.script.len()).filter(is_due).map(Rule::Script).chain(found.matched);
     let mut lines: Vec<_> =
         rules.map(|rule| format!("matches: {}", steering.describe(rule))).collect();
@@ -136,6 +137,6 @@ fn try_on(steering: &Steering, scene: &RuleScreen<'_>, package: &Package) -> Vec
             .map(|&area| format!("barred: {:?}", <[i32; 4]>::from(area))),
     );
     lines.extend(found.exclusion.map(|_| "this screen would be left at once".to_owned()));
-    lines.extend(found.violations.into_iter().map(|it| it.crash.stack));
+    lines.extend(found.violations.into_iter().map(|violation| violation.crash.stack));
     if lines.is_empty() { vec!["no rule matches on this screen".to_owned()] } else { lines }
 }

@@ -73,7 +73,7 @@ pub fn log_filter(usual: &str, exports_spans: bool) -> EnvFilter {
 }
 
 pub fn has_colours() -> bool {
-    io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
+    io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 struct AroundBars;

@@ -12,10 +12,7 @@ use tapswarm_protocol::{CampaignSpec, Digest, Keyring, PART_BYTES};
 use tapswarm_steering::{ActivityName, Avoid, Steering, SteeringFile};
 use tempfile::NamedTempFile;
 
-use crate::ConfigError;
-use crate::ReportInputs;
-use crate::text_file;
-use crate::{CampaignOptions, secrets};
+use crate::{CampaignOptions, ConfigError, ReportInputs, secrets, text_file};
 
 /// Those of the largest apps are a few hundred.
 const MAX_MAPPING_MIB: usize = 1024;

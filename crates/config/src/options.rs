@@ -10,12 +10,10 @@ use strum::VariantNames;
 use tapswarm_core::{DriverChoice, Mode, ModelName, Package, Serial, StrategyName, SwarmPart};
 use tapswarm_steering::Steering;
 
-use crate::ConfigError;
-use crate::FleetOptions;
 use crate::report_inputs::{FailOn, ReportFlags, ReportInputs};
 use crate::secrets::{self, Source};
-use crate::text_file;
 use crate::values::{OneOrMany, choice, one_or_many, pause};
+use crate::{ConfigError, FleetOptions, text_file};
 
 pub const DEFAULT_RESULTS_FOLDER: &str = "tapswarm-out";
 
@@ -187,7 +185,7 @@ impl CampaignArgs {
     }
 
     pub fn load(mut self) -> Result<CampaignOptions, ConfigError> {
-        let minutes = self.flags.running_minutes.map(|it| Duration::from_mins(it.into()));
+        let minutes = self.flags.running_minutes.map(|minutes| Duration::from_mins(minutes.into()));
         self.flags.duration = self.flags.duration.or(minutes);
         let Some(path) = self.file else { return Ok(self.flags) };
         Ok(self.flags.over(CampaignOptions::read(&path)?))
@@ -206,7 +204,11 @@ impl CampaignOptions {
         if let Some((_, keys)) = clashes.iter().find(|(does_clash, _)| *does_clash) {
             return Err(ConfigError::invalid(format!("{}: set {keys}, not both", path.display())));
         }
-        if file.strategy.iter().chain(file.strategies.keys()).any(|it| *it == StrategyName::People)
+        if file
+            .strategy
+            .iter()
+            .chain(file.strategies.keys())
+            .any(|strategy| *strategy == StrategyName::People)
         {
             return Err(ConfigError::invalid(format!(
                 "{}: people are no strategy to choose; `tapswarm portal open` invites them",
@@ -243,7 +245,10 @@ impl CampaignOptions {
 
     /// A file's paths start at its own folder, so it works from anywhere.
     fn anchor_paths(&mut self, folder: &Path) {
-        self.secrets.values_mut().chain(&mut self.accounts).for_each(|it| it.anchor(folder));
+        self.secrets
+            .values_mut()
+            .chain(&mut self.accounts)
+            .for_each(|source| source.anchor(folder));
         let Self { apk, sim, knowledge, bundle, out, hotspots, baseline, motifs, mapping, .. } =
             self;
         let (allowed, avoided) = (&mut self.act_whitelist_file, &mut self.act_blacklist_file);

@@ -6,8 +6,7 @@ use serde::Deserialize;
 use tapswarm_core::{REPLAY_FORMAT, RecordedScript, Replay, SCRIPT_FORMAT};
 use tapswarm_steering::Regression;
 
-use crate::ConfigError;
-use crate::text_file;
+use crate::{ConfigError, text_file};
 
 const MAX_FILE_MIB: usize = 16;
 /// The chance of calling a flaky crash gone that is still there.

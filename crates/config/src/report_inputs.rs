@@ -9,8 +9,7 @@ use tapswarm_core::{Cause, Package};
 use tapswarm_report::{Baseline, HOTSPOTS_FILE, MAX_BASELINE_MIB, REPLAY_FILE, Visits};
 use tapswarm_steering::Regression;
 
-use crate::ConfigError;
-use crate::{replay_file, text_file};
+use crate::{ConfigError, replay_file, text_file};
 
 const MAX_TABLE_MIB: usize = 16;
 
@@ -45,7 +44,9 @@ pub struct ReportInputs {
 impl ReportFlags {
     pub fn read(&self) -> Result<ReportInputs, ConfigError> {
         let mut baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
-        baseline.iter_mut().for_each(|it| it.only_new_fails = self.fail_on == Some(FailOn::New));
+        baseline
+            .iter_mut()
+            .for_each(|baseline| baseline.only_new_fails = self.fail_on == Some(FailOn::New));
         let mut baseline_folder = self.baseline.clone().unwrap_or_default();
         if !baseline_folder.is_dir() {
             baseline_folder.pop();
@@ -76,7 +77,7 @@ impl ReportInputs {
             .seen()
             .crashes
             .into_iter()
-            .map(|it| self.baseline_folder.join(it.folder()).join(REPLAY_FILE));
+            .map(|crash| self.baseline_folder.join(crash.folder()).join(REPLAY_FILE));
         paths
             .filter(|path| path.exists())
             .filter_map(|path| replay_file::read_regression(&path).transpose())

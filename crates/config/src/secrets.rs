@@ -8,8 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 use tapswarm_protocol::{Keyring, LEAST_HIDDEN_CHARS, MAX_SECRET_KIB, Secrets};
 
-use crate::ConfigError;
-use crate::text_file;
+use crate::{ConfigError, text_file};
 
 /// Where a secret is kept.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -25,7 +24,8 @@ impl TryFrom<toml::Value> for Source {
     type Error = &'static str;
 
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
-        let only = value.as_table().filter(|it| it.len() == 1).and_then(|it| it.iter().next());
+        let only =
+            value.as_table().filter(|table| table.len() == 1).and_then(|table| table.iter().next());
         match only.and_then(|(key, value)| Some((key.as_str(), value.as_str()?))) {
             Some(("env", name)) => Ok(Self::Env(name.to_owned())),
             Some(("file", path)) => Ok(Self::File(path.into())),
@@ -98,7 +98,7 @@ pub(crate) fn read(
         .map_err(|flaw| ConfigError::invalid(format!("the accounts: {flaw}")))?
         .unwrap_or_default();
     if let Some(name) =
-        secrets.keys().find(|name| accounts.iter().any(|it| it.0.contains_key(*name)))
+        secrets.keys().find(|name| accounts.iter().any(|account| account.0.contains_key(*name)))
     {
         return Err(ConfigError::invalid(format!(
             "`{name}` is both a secret and a column of the accounts"
@@ -107,7 +107,7 @@ pub(crate) fn read(
     if let Some((name, _)) = accounts
         .iter()
         .chain([&shared])
-        .flat_map(|it| &it.0)
+        .flat_map(|account| &account.0)
         .find(|(_, value)| value.chars().count() < LEAST_HIDDEN_CHARS)
     {
         tracing::warn!("`{name}` is too short to be hidden where the app shows it");

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, Command, ValueHint};
 use toml::{Spanned, Value};
 
-use crate::ConfigError;
-use crate::text_file;
+use crate::{ConfigError, text_file};
 
 const FLAG: &str = "config";
 /// The commands that each table sets up. A table's keys are the flags that all of them have.
@@ -67,7 +66,9 @@ pub fn apply(mut cli: Command) -> Result<Command, ConfigError> {
                 // Help must not show a token. A switch shows no default, and cannot be told to hide it.
                 let has_value = flag.get_action().takes_values();
                 let default = |flag: Arg| flag.default_values(values).hide_default_value(has_value);
-                cli = cli.mut_subcommand(command, |it| it.mut_arg(flag.get_id(), default));
+                cli = cli.mut_subcommand(command, |subcommand| {
+                    subcommand.mut_arg(flag.get_id(), default)
+                });
             }
         }
     }

@@ -10,9 +10,7 @@ use tapswarm_protocol::{CampaignSpec, StrategyShare};
 use tapswarm_simulator::AppModel;
 use uuid::Uuid;
 
-use crate::CampaignOptions;
-use crate::ConfigError;
-use crate::text_file;
+use crate::{CampaignOptions, ConfigError, text_file};
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(600);
 

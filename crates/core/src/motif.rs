@@ -15,20 +15,8 @@ pub const MAX_MOTIF_EVENTS: usize = 16;
 pub const MAX_MOTIFS: usize = 64;
 
 /// What a widget is for.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    EnumString,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize, strum::Display, EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
@@ -42,9 +30,8 @@ pub enum Role {
 }
 
 /// Written as `tap:2,5` (column and row, from 1), `tap:submit`, `key:66` or `swipe_up`.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize, Display)]
 #[serde(try_from = "String", into = "String")]
 pub enum Event {
     #[display("tap:{column},{row}")]

@@ -90,8 +90,10 @@ impl ReplayStep {
 
     /// At least the bytes that it takes in the shared graph.
     pub fn size(&self) -> usize {
-        let selector =
-            self.selector.iter().flat_map(|it| [&it.class, &it.id, &it.text, &it.description]);
+        let selector = self
+            .selector
+            .iter()
+            .flat_map(|locator| [&locator.class, &locator.id, &locator.text, &locator.description]);
         let texts = selector.chain(&self.text).chain([&self.activity, &self.words]);
         64 + texts.map(String::len).sum::<usize>()
     }

@@ -300,9 +300,8 @@ pub struct Incident {
     pub detail: String,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 pub enum IncidentKind {
     #[strum(to_string = "phone lost")]

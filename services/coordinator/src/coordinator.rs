@@ -132,7 +132,7 @@ impl Coordinator {
     /// Returns whether the store answers.
     pub(crate) async fn take_census(&self) -> bool {
         let loaded = self.store.load().await;
-        loaded.iter().for_each(|it| METRICS.take_census(&it.fleet, it.now));
+        loaded.iter().for_each(|snapshot| METRICS.take_census(&snapshot.fleet, snapshot.now));
         METRICS.store_up.set(loaded.is_ok());
         loaded.is_ok()
     }

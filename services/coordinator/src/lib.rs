@@ -1,5 +1,7 @@
 //! The coordinator: queues campaigns, leases phones and has reports built.
 
+#![cfg_attr(not(feature = "server"), expect(unused, reason = "the server uses the rest"))]
+
 mod artifacts;
 mod coordinator;
 mod error;

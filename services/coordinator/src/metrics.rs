@@ -81,12 +81,14 @@ impl Metrics {
         let online = racks.iter().filter(|rack| rack.is_online).count();
         self.hosts.set_for("online", online);
         self.hosts.set_for("offline", racks.len() - online);
-        let in_phase = |phase| fleet.campaigns.values().filter(move |it| it.phase == phase);
+        let in_phase =
+            |phase| fleet.campaigns.values().filter(move |campaign| campaign.phase == phase);
         for phase in Phase::iter() {
             self.campaigns.set_for(phase.into_str(), in_phase(phase).count());
         }
         self.jvm_phones_wanted.set(fleet.jvm_phones_wanted() as f64);
-        let longest = in_phase(Phase::Queued).map(|it| now.since(it.submitted_at)).max();
+        let longest =
+            in_phase(Phase::Queued).map(|campaign| now.since(campaign.submitted_at)).max();
         self.longest_wait.set(longest.as_ref().map_or(0.0, Duration::as_secs_f64));
     }
 
@@ -97,10 +99,11 @@ impl Metrics {
         {
             self.queue_wait.time(started.since(after.submitted_at));
         }
-        if let Some(ending) = after.ending.filter(|_| before.is_none_or(|it| it.ending.is_none())) {
+        if let Some(ending) = after.ending.filter(|_| before.is_none_or(|old| old.ending.is_none()))
+        {
             self.ended.add_to(ending.into_str(), 1);
         }
-        let known = before.map_or(0, |it| it.unrevoked.len());
+        let known = before.map_or(0, |old| old.unrevoked.len());
         if after.unrevoked.len() > known {
             self.lapsed.add((after.unrevoked.len() - known) as u64);
         }

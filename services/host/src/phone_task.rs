@@ -5,12 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapswarm_core::Serial;
+use tapswarm_engine::{Services, Shard};
 use tapswarm_phone::{Health, Phone, PhoneError, Rack};
 use tapswarm_protocol::{Condition, PhoneReport, ShardEnd, ShardOutcome};
 use tokio::sync::{Notify, mpsc, watch};
 use tokio::time::timeout;
-
-use tapswarm_engine::{Services, Shard};
 
 const PROBE_HEALTHY_EVERY: Duration = Duration::from_secs(30);
 const PROBE_QUARANTINED_EVERY: Duration = Duration::from_secs(5);

@@ -5,6 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapswarm_core::Serial;
+use tapswarm_engine::{
+    Campaign, HealthLimits, Link, LinkError, Services, Shard, ShardHandle, Stop,
+};
 use tapswarm_graph::GraphStore;
 use tapswarm_mubot::Advisor;
 use tapswarm_phone::{Connection, Rack};
@@ -19,8 +22,6 @@ use uuid::Uuid;
 
 use crate::metrics::METRICS;
 use crate::phone_task::{self, PhoneTaskHandle};
-use tapswarm_engine::{Campaign, Services, Shard, ShardHandle, Stop};
-use tapswarm_engine::{HealthLimits, Link, LinkError};
 
 const HEARTBEAT: Duration = Duration::from_secs(1);
 /// Several heartbeats fit in a lease, however short it is.

@@ -61,8 +61,9 @@ impl OnnxRuntime {
 
     pub fn start(&self, bundle: &Bundle) -> Result<Box<dyn Runtime>, RuntimeError> {
         let load = |part| {
-            let session =
-                self.builder().and_then(|mut it| it.commit_from_memory(bundle.graph(part)));
+            let session = self
+                .builder()
+                .and_then(|mut builder| builder.commit_from_memory(bundle.graph(part)));
             session.map_err(|error| RuntimeError { part, problem: error.to_string() })
         };
         let sessions = Part::ALL.into_iter().map(load).collect::<Result<_, _>>()?;

@@ -6,8 +6,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use prost::Message;
 use tapswarm_kafka::wire::{self, InferenceReply, InferenceRequest, Outcome};
-use tapswarm_mubot::Models;
-use tapswarm_mubot::{Predictor, Request};
+use tapswarm_mubot::{Models, Predictor, Request};
 use tapswarm_otel::{continue_trace, traceparent};
 use tapswarm_telemetry::SPANS;
 use tracing::field::Empty;
@@ -48,10 +47,10 @@ impl Responder {
 
     pub fn counts(&self) -> Counts {
         let caches = || self.models.all().iter().map(Predictor::cache_counts);
-        let layouts_cached = caches().map(|it| it.hits).sum();
+        let layouts_cached = caches().map(|cache| cache.hits).sum();
         Counts {
             layouts_cached,
-            layouts_computed: caches().map(|it| it.misses).sum(),
+            layouts_computed: caches().map(|cache| cache.misses).sum(),
             ..self.counts
         }
     }
@@ -112,7 +111,7 @@ impl Responder {
 
     fn answer(&mut self, version: Option<&str>, requests: &[&Request]) -> Vec<Outcome> {
         let count = requests.len() as u64;
-        let outcome = match self.models.select(version).map(|it| it.predict(requests)) {
+        let outcome = match self.models.select(version).map(|model| model.predict(requests)) {
             Ok(Ok(predictions)) => {
                 self.counts.answered += count;
                 self.counts.batches += 1;

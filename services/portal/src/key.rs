@@ -92,7 +92,8 @@ impl FromStr for Key {
         if format > FORMAT {
             return Err(KeyError::NewerFormat(format));
         }
-        let secret = URL_SAFE_NO_PAD.decode(secret).ok().filter(|it| it.len() == SECRET_BYTES);
+        let secret =
+            URL_SAFE_NO_PAD.decode(secret).ok().filter(|bytes| bytes.len() == SECRET_BYTES);
         Ok(Self(hmac::Key::new(hmac::HMAC_SHA256, &secret.ok_or(KeyError::Malformed)?)))
     }
 }

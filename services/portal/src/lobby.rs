@@ -82,7 +82,9 @@ impl Lobby {
     }
 
     pub(crate) fn join(&mut self, id: TesterId, now: Duration) {
-        if let Some(Stage::Invited | Stage::Paused(_)) = self.testers.get(&id).map(|it| &it.stage) {
+        if let Some(Stage::Invited | Stage::Paused(_)) =
+            self.testers.get(&id).map(|tester| &tester.stage)
+        {
             self.change(id, Stage::Queued, now);
             self.queue.push_back(id);
             self.seat_testers(now);
@@ -110,7 +112,8 @@ impl Lobby {
     }
 
     pub(crate) fn finish(&mut self, id: TesterId, now: Duration) {
-        let passes = self.testers.get(&id).is_some_and(|it| it.passes(self.rules.checks, now));
+        let passes =
+            self.testers.get(&id).is_some_and(|tester| tester.passes(self.rules.checks, now));
         let short =
             Stage::Paused("You have not done enough for a code yet. Your progress is kept.");
         self.change(id, if passes { Stage::Finished } else { short }, now);
@@ -123,21 +126,24 @@ impl Lobby {
             return self.seat_testers(now);
         };
         self.offers.remove(&fence);
-        let is_there = |it: &&mut Tester| it.session().is_some_and(|it| it.id == view.id);
+        let is_there =
+            |tester: &&mut Tester| tester.session().is_some_and(|session| session.id == view.id);
         let Some(Tester { stage: Stage::Seated(session), revision, .. }) =
             self.testers.values_mut().find(is_there)
         else {
             let ended = self.ended.get(&fence).filter(|(session, _)| *session == view.id);
-            return self.outbox.push((fence, PortalCommand::End(view.id, ended.map(|it| it.1))));
+            return self
+                .outbox
+                .push((fence, PortalCommand::End(view.id, ended.map(|ended| ended.1))));
         };
         session.last_status = now;
-        let shown = |it: &tapswarm_relay::SessionView| {
-            (it.field, it.notice.clone(), it.progress.activities.len())
+        let shown = |view: &tapswarm_relay::SessionView| {
+            (view.field, view.notice.clone(), view.progress.activities.len())
         };
         *revision += u64::from(session.view.as_ref().map(shown) != Some(shown(&view)));
         session.view = Some(view);
         if let Some(picture) =
-            picture.filter(|it| session.picture.as_ref().is_none_or(|old| old.1 != *it))
+            picture.filter(|new| session.picture.as_ref().is_none_or(|old| old.1 != *new))
         {
             *revision += 1;
             session.picture = Some((*revision, picture));
@@ -188,25 +194,25 @@ impl Lobby {
     pub(crate) fn view(&self, id: TesterId, after: u64, now: Duration) -> Option<View> {
         let tester = self.testers.get(&id)?;
         let (session, (progress, _)) = (tester.session(), tester.progress(now));
-        let live = session.and_then(|it| it.view.as_ref());
-        let picture = session.and_then(|it| it.picture.as_ref());
+        let live = session.and_then(|session| session.view.as_ref());
+        let picture = session.and_then(|session| session.picture.as_ref());
         let (stage, notice) = match &tester.stage {
             Stage::Invited => ("invited", ""),
             Stage::Queued => ("queued", ""),
             Stage::Seated(_) if picture.is_none() => ("starting", ""),
-            Stage::Seated(_) => ("live", live.map_or("", |it| &it.notice)),
+            Stage::Seated(_) => ("live", live.map_or("", |live| &live.notice)),
             Stage::Paused(why) => ("paused", *why),
             Stage::Finished => ("finished", ""),
         };
         Some(View {
             revision: tester.revision,
             stage,
-            place: self.queue.iter().position(|&it| it == id).map(|index| index + 1),
-            picture: picture.filter(|it| it.0 > after).map(|it| it.1.clone()),
-            field: live.and_then(|it| it.field),
+            place: self.queue.iter().position(|&queued| queued == id).map(|index| index + 1),
+            picture: picture.filter(|picture| picture.0 > after).map(|picture| picture.1.clone()),
+            field: live.and_then(|live| live.field),
             notice: notice.to_owned(),
             activities: progress.activities,
-            activities_total: live.map_or(0, |it| it.activities_total),
+            activities_total: live.map_or(0, |live| live.activities_total),
             crashes: progress.crashes,
             done: tester.done(now),
             needed: self.rules.checks,
@@ -215,7 +221,7 @@ impl Lobby {
     }
 
     fn change(&mut self, id: TesterId, stage: Stage, now: Duration) {
-        self.queue.retain(|&it| it != id);
+        self.queue.retain(|&queued| queued != id);
         let Some(tester) = self.testers.get_mut(&id) else { return };
         if let Some((fence, session)) = tester.enter(stage, now) {
             let passes = tester.passes(self.rules.checks, now);
@@ -226,7 +232,7 @@ impl Lobby {
 
     fn seat_testers(&mut self, now: Duration) {
         let taken: BTreeSet<_> =
-            self.testers.values().filter_map(|it| Some(it.session()?.fence)).collect();
+            self.testers.values().filter_map(|tester| Some(tester.session()?.fence)).collect();
         self.offers.retain(|fence, at| now < *at + OFFER_LIFETIME && !taken.contains(fence));
         while let Some(&id) = self.queue.front()
             && let Some((fence, _)) = self.offers.pop_first()

@@ -121,8 +121,8 @@ impl FromRequestParts<Arc<Portal>> for TesterId {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, portal: &Arc<Portal>) -> Result<Self, Response> {
-        let given = parts.headers.get(header::AUTHORIZATION).and_then(|it| it.to_str().ok());
-        let pass = given.and_then(|it| portal.key.read(it.strip_prefix("Bearer ")?));
+        let given = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+        let pass = given.and_then(|value| portal.key.read(value.strip_prefix("Bearer ")?));
         let admitted = pass.ok_or(Refusal::Forged).and_then(|pass| {
             let has_expired = pass.expires_unix <= unix_time().as_secs();
             portal.lobby.lock().admit(pass.tester, has_expired, portal.now()).map(|()| pass.tester)
@@ -164,7 +164,7 @@ async fn view(
     loop {
         let changed = portal.has_changed.notified();
         let view = portal.view(id, after.unwrap_or(0));
-        let is_stale = view.as_ref().is_ok_and(|it| Some(it.revision) == after);
+        let is_stale = view.as_ref().is_ok_and(|view| Some(view.revision) == after);
         if !is_stale || timeout_at(deadline, changed).await.is_err() {
             break view;
         }

@@ -106,7 +106,7 @@ impl Tester {
 
     /// Returns the session that this ends.
     pub(crate) fn enter(&mut self, stage: Stage, now: Duration) -> Option<(Fence, SessionId)> {
-        let left = self.session().map(|it| (it.fence, it.id));
+        let left = self.session().map(|session| (session.fence, session.id));
         (self.earlier, self.stage, self.revision) = (self.progress(now), stage, self.revision + 1);
         left
     }

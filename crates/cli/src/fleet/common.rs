@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Once;
 
 use backon::Retryable;
+use tapswarm_config::text_file;
 use tapswarm_redis::{BACKOFF, Redis, RedisError};
 use tokio_util::sync::CancellationToken;
 
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::runtime::Signals;
-use tapswarm_config::text_file;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Redis")]

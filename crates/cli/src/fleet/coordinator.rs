@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::runtime::socket_address;
 use anyhow::Context;
 use clap::ValueHint;
 use humantime::parse_duration;
+use tapswarm_config::settings::SettingsFile;
+use tapswarm_config::text_file;
 use tapswarm_coordinator::{
     CampaignStore, Coordinator, ObjectArtifacts, Policy, RedisStore, Screens, ServeError,
     ServerSettings, StoreError, TlsIdentity, serve,
@@ -22,8 +23,7 @@ use super::common::RedisArgs;
 use super::telemetry::TelemetryArgs;
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::fleet::client::DEFAULT_COORDINATOR;
-use tapswarm_config::settings::SettingsFile;
-use tapswarm_config::text_file;
+use crate::runtime::socket_address;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -89,7 +89,9 @@ fn words(duration: Duration) -> String {
 
 fn time_limit(text: &str) -> anyhow::Result<Duration> {
     let allowed = Duration::from_secs(1)..=Duration::from_secs(3660 * 24 * 3600);
-    Some(parse_duration(text)?).filter(|it| allowed.contains(it)).context("give 1s to 10years")
+    Some(parse_duration(text)?)
+        .filter(|limit| allowed.contains(limit))
+        .context("give 1s to 10years")
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {

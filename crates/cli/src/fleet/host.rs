@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use tapswarm_config::settings::SettingsFile;
 use tapswarm_core::Serial;
 use tapswarm_device::AdbRack;
 use tapswarm_device::agent::default_jar_path;
@@ -27,7 +28,6 @@ use super::telemetry::TelemetryArgs;
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::fleet::client::CoordinatorArgs;
 use crate::jvm::JvmArgs;
-use tapswarm_config::settings::SettingsFile;
 
 const REDIAL_EVERY: Duration = Duration::from_secs(5);
 /// Leaves room in a name for the number of a further worker.

@@ -4,10 +4,10 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use tapswarm_config::settings::SettingsFile;
 use tapswarm_inference::{Batching, OnnxRuntime, Provider, Responder, serve};
 use tapswarm_kafka::Cluster;
-use tapswarm_mubot::Models;
-use tapswarm_mubot::Predictor;
+use tapswarm_mubot::{Models, Predictor};
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -15,7 +15,6 @@ use tokio_util::sync::CancellationToken;
 use super::kafka::{KafkaArgs, blame};
 use super::telemetry::TelemetryArgs;
 use crate::exit::{Exit, Failure, OrFailure};
-use tapswarm_config::settings::SettingsFile;
 
 /// Leaving the group takes a broker, which may be gone.
 const LEAVE_WITHIN: Duration = Duration::from_secs(5);

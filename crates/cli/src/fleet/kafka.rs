@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use tapswarm_config::text_file;
 use tapswarm_kafka::{ClusterError, KafkaSettings, Login, Mechanism, Prefix};
 
 use crate::exit::{Failure, OrFailure};
-use tapswarm_config::text_file;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Kafka")]
@@ -37,7 +37,8 @@ pub struct KafkaArgs {
 impl KafkaArgs {
     /// Nothing if no broker is named.
     pub fn settings(&self) -> Result<Option<KafkaSettings>, Failure> {
-        let brokers: Vec<_> = self.kafka.iter().filter(|it| !it.is_empty()).cloned().collect();
+        let brokers: Vec<_> =
+            self.kafka.iter().filter(|broker| !broker.is_empty()).cloned().collect();
         if brokers.is_empty() {
             return Ok(None);
         }
@@ -46,7 +47,7 @@ impl KafkaArgs {
             parts.is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok())
         };
         // It is not repeated, since a URL may hold a password.
-        if !brokers.iter().all(|it| is_address(it)) {
+        if !brokers.iter().all(|broker| is_address(broker)) {
             return Err(Failure::bad_input("--kafka takes HOST:PORT, such as kafka.example:9092"));
         }
         let given = |value: &Option<String>| value.clone().filter(|value| !value.is_empty());

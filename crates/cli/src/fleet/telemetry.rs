@@ -67,7 +67,7 @@ impl TelemetryArgs {
 
     fn otlp_endpoint(&self) -> Result<Option<&str>, Failure> {
         let is_http = |url: &str| {
-            url.parse::<Uri>().is_ok_and(|it| matches!(it.scheme_str(), Some("http" | "https")))
+            url.parse::<Uri>().is_ok_and(|uri| matches!(uri.scheme_str(), Some("http" | "https")))
         };
         match self.otlp_endpoint.as_deref().filter(|url| !url.is_empty()) {
             // It is not repeated, since a URL may hold a password.

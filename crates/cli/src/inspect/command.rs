@@ -5,14 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use serde_json::json;
+use tapswarm_config::{read_mapping, text_file};
 use tapswarm_core::{Abstraction, Candidate, Rect, Screen, Target};
 use tapswarm_logcat::{LogEvent, Mapping, read_log};
 
 use super::forecast::ForecastArgs;
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::{record, terminal};
-use tapswarm_config::read_mapping;
-use tapswarm_config::text_file;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -62,8 +61,8 @@ pub struct Input {
 pub fn execute(command: Command) -> Result<Exit, Failure> {
     match command {
         Command::Screen { input, activity, forecast } => {
-            text_file::with_screen(&input.file, |it| {
-                explain(it, &activity, &forecast, input.json)
+            text_file::with_screen(&input.file, |screen| {
+                explain(screen, &activity, &forecast, input.json)
             })??
         }
         Command::Log { input, mapping } => {
@@ -94,10 +93,11 @@ fn explain(
         actions.extend(candidate.targets.iter().map(|target| (candidate, Some(target))));
         actions.extend(candidate.targets.is_empty().then_some((candidate, None)));
     }
-    actions.sort_by_key(|(it, target)| (target.map_or(usize::MAX, |it| it.node), it.kind));
+    actions.sort_by_key(|(it, target)| (target.map_or(usize::MAX, |target| target.node), it.kind));
     let rows = actions.iter().map(|(candidate, target)| {
         let bounds = target.map_or(screen.size().rect(), |target| target.bounds);
-        let probability = forecast.as_ref().map(|it| it.probability(candidate.kind, *target));
+        let probability =
+            forecast.as_ref().map(|forecast| forecast.probability(candidate.kind, *target));
         (candidate, bounds, target.map(|target| screen.describe(target.node)), probability)
     });
     if as_json {

@@ -54,7 +54,7 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
             }
             read => read.or_bad_input()?,
         };
-        for trace in found.iter().filter(|it| !left_out.contains(&it.package)) {
+        for trace in found.iter().filter(|trace| !left_out.contains(&trace.package)) {
             exporter.add(trace).with_context(writing).or_trouble()?;
         }
     }

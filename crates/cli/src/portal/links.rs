@@ -8,11 +8,11 @@ use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Context;
+use tapswarm_config::text_file;
 use tapswarm_portal::Key;
 
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::terminal;
-use tapswarm_config::text_file;
 
 #[derive(clap::Args)]
 pub struct KeyFile {

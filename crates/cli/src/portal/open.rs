@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use humantime::parse_duration;
+use tapswarm_config::CampaignArgs;
 use tapswarm_portal::{Checks, Rules, serve};
 use tapswarm_protocol::CampaignId;
 use tapswarm_relay::{MemoryRelay, Relay};
@@ -17,7 +18,6 @@ use crate::jvm::JvmArgs;
 use crate::run::{CAMPAIGN, Plan};
 use crate::runtime::{Clock, socket_address};
 use crate::terminal;
-use tapswarm_config::CampaignArgs;
 
 pub const USUAL_ADDRESS: &str = "127.0.0.1:7430";
 const USUAL_DURATION: Duration = Duration::from_secs(8 * 3600);
@@ -72,7 +72,7 @@ impl SessionArgs {
             log_lines: self.min_log_lines,
         };
         let [idle_limit, session_limit] =
-            [self.idle_limit, self.session_limit].map(|it| it.min(USUAL_DURATION));
+            [self.idle_limit, self.session_limit].map(|limit| limit.min(USUAL_DURATION));
         Rules { idle_limit, session_limit, reset_every: self.reset_every, checks }
     }
 }

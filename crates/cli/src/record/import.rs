@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context as _;
+use tapswarm_config::{ReportInputs, text_file};
 use tapswarm_core::{Action, Package, PhoneInfo, Size, trace};
 use tapswarm_touch::{USUAL_GAP_MS, align_log, synthesize_trace};
 
 use super::saved::{NO_AXES, Panel};
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::{results, terminal};
-use tapswarm_config::ReportInputs;
-use tapswarm_config::text_file;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use strum::VariantNames;
+use tapswarm_config::{CampaignOptions, choice};
 use tapswarm_core::{DriverChoice, Package, Serial, Size};
 use tapswarm_device::Touches;
 use tapswarm_relay::{Input, MemoryRelay, PortalCommand, Relay, SessionId, SessionStart};
@@ -16,7 +17,6 @@ use crate::jvm::JvmArgs;
 use crate::run::{CAMPAIGN, Phones, Plan};
 use crate::runtime::Clock;
 use crate::terminal;
-use tapswarm_config::{CampaignOptions, choice};
 
 const USUAL_DURATION: Duration = Duration::from_secs(3600);
 /// The screen is read this soon after a gesture, to be ready for the next.

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tapswarm_config::text_file;
 use tapswarm_core::{Point, Size};
 use tapswarm_touch::{Axes, Gesture, Recording, Shape, turned};
 
 use crate::exit::{Failure, OrFailure};
 use crate::terminal;
-use tapswarm_config::text_file;
 
 /// About a day of touching.
 const MAX_RECORDING_MIB: usize = 1024;
@@ -33,7 +33,7 @@ pub struct Panel {
 }
 
 fn size(text: &str) -> Result<Size, &'static str> {
-    let length = |text: &str| text.trim().parse().ok().filter(|&it| it > 0);
+    let length = |text: &str| text.trim().parse().ok().filter(|&pixels| pixels > 0);
     let parts = text.split_once(['x', 'X', '×', ',']).and_then(|(x, y)| length(x).zip(length(y)));
     parts
         .map(|(width, height)| Size { width, height })
@@ -75,7 +75,7 @@ pub fn inspect(file: &Path, panel: &Panel, as_json: bool) -> Result<(), Failure>
         let row = |(times, shape): (Option<(u64, u64)>, Shape)| {
             let mut row = json!(shape);
             (row["at_ms"], row["duration_ms"]) =
-                (json!(times.map(|it| it.0)), json!(times.map(|it| it.1)));
+                (json!(times.map(|times| times.0)), json!(times.map(|times| times.1)));
             row
         };
         let (gestures, units) =

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use strum::VariantNames;
+use tapswarm_config::replay_file::{Steps, read};
+use tapswarm_config::{CampaignOptions, choice, pause};
 use tapswarm_core::{DriverChoice, Exploration, RecordedScript, Replay, Serial};
 use tapswarm_engine::{
     AppUnderTest, CampaignRules, ReplayOutcome, ScriptOutcome, replay, replay_script,
@@ -19,8 +21,6 @@ use crate::jvm::{self, JvmArgs};
 use crate::run::Phones;
 use crate::runtime::Clock;
 use crate::terminal;
-use tapswarm_config::replay_file::{Steps, read};
-use tapswarm_config::{CampaignOptions, choice, pause};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -29,7 +29,9 @@ pub(super) fn present_script(
         )
     }));
     lines.extend(
-        crashes.iter().map(|it| format!("crashed: {} ({})", it.error.escape_debug(), it.signature)),
+        crashes
+            .iter()
+            .map(|crash| format!("crashed: {} ({})", crash.error.escape_debug(), crash.signature)),
     );
     let json = json!({"result": result, "crashes": crashes, "skipped_steps": numbers});
     terminal::print(if as_json { json.to_string() } else { lines.join("\n") })?;
@@ -65,8 +67,11 @@ pub(super) fn present(
             (Exit::Trouble, "lost", format!("cannot tell: JVM phones do not support {limit}"))
         }
         ReplayOutcome::NotFound { step } => {
-            let words =
-                steps.steps.get(*step).map_or("", |it| &it.words).replace(char::is_control, " ");
+            let words = steps
+                .steps
+                .get(*step)
+                .map_or("", |step| &step.words)
+                .replace(char::is_control, " ");
             (
                 Exit::Trouble,
                 "lost",

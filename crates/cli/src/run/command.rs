@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tapswarm_config::{Attachments, CampaignArgs, CampaignOptions, ConfigError, ReportInputs};
 use tapswarm_graph::{Knowledge, MemoryGraphs};
 use tapswarm_jvm::Translation;
 use tapswarm_mubot::{Advisor, LocalAdvisor, Models, RtenRuntime};
@@ -20,9 +21,6 @@ use crate::jvm::{self, JvmArgs};
 use crate::progress::counted;
 use crate::runtime::Clock;
 use crate::{outcome, results, terminal};
-use tapswarm_config::ConfigError;
-use tapswarm_config::ReportInputs;
-use tapswarm_config::{Attachments, CampaignArgs, CampaignOptions};
 
 /// Simulated phones take no time of their own, so without a pause the clock would never move.
 const MIN_VIRTUAL_THROTTLE: Duration = Duration::from_millis(50);

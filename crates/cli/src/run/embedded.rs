@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
+use tapswarm_config::Attachments;
 use tapswarm_coordinator::{Coordinator, MemoryStore, Policy, ResultsFolder};
 use tapswarm_core::trace::TRACES_FOLDER;
 use tapswarm_engine::HealthLimits;
@@ -23,7 +24,6 @@ use crate::exit::{Failure, OrFailure};
 use crate::progress::Progress;
 use crate::runtime::{Clock, Interruption, Signals};
 use crate::terminal;
-use tapswarm_config::Attachments;
 
 /// The id of the one campaign that there is.
 pub const CAMPAIGN: CampaignId = CampaignId(Uuid::nil());

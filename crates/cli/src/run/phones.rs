@@ -1,5 +1,6 @@
 //! Looks at adb's phones before a campaign, so that an empty or locked-out rack fails at once.
 
+use tapswarm_config::CampaignOptions;
 use tapswarm_core::{DriverChoice, Package, Serial};
 use tapswarm_device::AdbRack;
 use tapswarm_device::agent::default_jar_path;
@@ -7,7 +8,6 @@ use tapswarm_phone::{Connection, Phone, PhoneError, Rack};
 
 use crate::exit::{Failure, OrFailure};
 use crate::terminal;
-use tapswarm_config::CampaignOptions;
 
 pub struct Phones {
     pub rack: AdbRack,

@@ -45,7 +45,7 @@ impl<'x> Screen<'x> {
         let front_package = front.map(|window| window.package);
         let root = xml.split("<node").next().unwrap_or_default();
         let digit = root.split_once("rotation=\"").and_then(|(_, rest)| rest.bytes().next());
-        let rotation = digit.filter(u8::is_ascii_digit).map_or(0, |it| (it - b'0') % 4);
+        let rotation = digit.filter(u8::is_ascii_digit).map_or(0, |digit| (digit - b'0') % 4);
         Ok(Self {
             nodes,
             windows,

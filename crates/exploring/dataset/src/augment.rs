@@ -31,8 +31,9 @@ struct Variation {
 impl Variation {
     fn step(&self, step: &Step) -> Step {
         let size = step.layout.size;
-        let kept = step.layout.widgets.iter().filter(|it| self.keeps(it));
-        let widgets = kept.map(|it| Widget { bounds: self.rect(it.bounds, size), ..it.clone() });
+        let kept = step.layout.widgets.iter().filter(|widget| self.keeps(widget));
+        let widgets =
+            kept.map(|widget| Widget { bounds: self.rect(widget.bounds, size), ..widget.clone() });
         let mut action = step.action.clone();
         match &mut action {
             Some(Action::Tap { at } | Action::LongTap { at } | Action::Text { at, .. }) => {
@@ -52,7 +53,7 @@ impl Variation {
         }
         Step {
             layout: Arc::new(Layout { size, widgets: widgets.collect() }),
-            targets: step.targets.iter().map(|&it| self.rect(it, size)).collect(),
+            targets: step.targets.iter().map(|&bounds| self.rect(bounds, size)).collect(),
             action,
             activity: step.activity.clone(),
             led_to: step.led_to.clone(),

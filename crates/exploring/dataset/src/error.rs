@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
-#[error("{}{}: {problem}", path.display(), step.map(|it| format!(", step {it}")).unwrap_or_default())]
+#[error("{}{}: {problem}", path.display(), step.map(|step| format!(", step {step}")).unwrap_or_default())]
 pub struct ReadError {
     path: PathBuf,
     /// Counted from 0.

@@ -57,7 +57,7 @@ impl Exporter {
         fs::create_dir_all(folder)?;
         // An earlier export's description must not vouch for arrays that are half written.
         File::create(folder.join(DESCRIPTION))?;
-        let array = |name| File::create(folder.join(name)).map(|it| Array(BufWriter::new(it)));
+        let array = |name| File::create(folder.join(name)).map(|file| Array(BufWriter::new(file)));
         Ok(Self {
             folder: folder.to_owned(),
             variants,
@@ -76,13 +76,15 @@ impl Exporter {
     }
 
     pub fn add(&mut self, trace: &Trace) -> io::Result<()> {
-        let app = self.apps.iter().rposition(|it| *it == trace.package).unwrap_or_else(|| {
-            self.apps.push(trace.package.clone());
-            self.apps.len() - 1
-        });
+        let app =
+            self.apps.iter().rposition(|known| *known == trace.package).unwrap_or_else(|| {
+                self.apps.push(trace.package.clone());
+                self.apps.len() - 1
+            });
         self.counts.apps = self.apps.len();
         self.counts.screens += trace.steps.len();
-        self.counts.gestures += trace.steps.iter().filter(|it| it.gesture().kind.is_some()).count();
+        self.counts.gestures +=
+            trace.steps.iter().filter(|step| step.gesture().kind.is_some()).count();
         for variant in 0..=self.variants {
             let varied = (variant > 0).then(|| vary(trace, &mut self.random));
             for (step, request) in varied.as_ref().unwrap_or(trace).requests() {

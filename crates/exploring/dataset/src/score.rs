@@ -43,8 +43,8 @@ impl Scoreboard {
 impl Ranks {
     /// Takes in step number `steps`, counted from 1. Ties share the credit.
     pub(crate) fn add(&mut self, logits: &[f64], chosen: usize, steps: u32) {
-        let above = logits.iter().filter(|&&it| it > logits[chosen]).count() as f64;
-        let tied = logits.iter().filter(|&&it| it == logits[chosen]).count() as f64;
+        let above = logits.iter().filter(|&&logit| logit > logits[chosen]).count() as f64;
+        let tied = logits.iter().filter(|&&logit| logit == logits[chosen]).count() as f64;
         for (mean, top) in [(&mut self.top1, 1.0), (&mut self.top3, 3.0), (&mut self.top10, 10.0)] {
             *mean += (((top - above) / tied).clamp(0.0, 1.0) - *mean) / f64::from(steps);
         }

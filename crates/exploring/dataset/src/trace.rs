@@ -48,20 +48,20 @@ impl Trace {
 impl Step {
     pub(crate) fn on_screen(screen: &Screen<'_>, activity: &str, action: Option<Action>) -> Self {
         // Some phones dump the status bar as a window of the display's size.
-        let windows = screen.content_windows().filter(|it| !it.is_system_ui());
-        let nodes = windows.flat_map(|it| &screen.nodes()[it.nodes.clone()]);
+        let windows = screen.content_windows().filter(|window| !window.is_system_ui());
+        let nodes = windows.flat_map(|window| &screen.nodes()[window.nodes.clone()]);
         let targets = clickable(nodes.map(|node| (node.flags, node.bounds)));
         let (layout, activity) = (Arc::new(Layout::of(screen)), activity.into());
         Self { layout, targets, action, activity, led_to: None }
     }
 
     pub(crate) fn on_layout(layout: Arc<Layout>, activity: Arc<str>, action: Action) -> Self {
-        let targets = clickable(layout.widgets.iter().map(|it| (it.flags, it.bounds)));
+        let targets = clickable(layout.widgets.iter().map(|widget| (widget.flags, widget.bounds)));
         Self { layout, targets, action: Some(action), activity, led_to: None }
     }
 
     pub(crate) fn gesture(&self) -> Gesture {
-        self.action.as_ref().map(|it| Gesture::of(it, self.layout.size)).unwrap_or_default()
+        self.action.as_ref().map(|action| Gesture::of(action, self.layout.size)).unwrap_or_default()
     }
 
     /// The smallest target that a tap, a long tap or typing landed in, if there was a choice.

@@ -32,7 +32,6 @@ impl Decider {
             disturbances.retain(|action| !matches!(action, Action::Network { .. }));
         }
         let overrides = SteeringOverrides::new(
-            // The purpose's name is part of the seed.
             // The word is part of the seed, so another would change what each seed does.
             seeded(run.shard.seed_for("nudger")),
             steering.links.clone(),

@@ -35,7 +35,7 @@ pub(crate) fn script(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), Str
         return Err("none of its actions is left".to_owned());
     }
     let when = Some(Selector { activity, ..first_widget.unwrap_or_default() })
-        .filter(|it| *it != Selector::default());
+        .filter(|selector| *selector != Selector::default());
     let name = format!("{} {}", draft.file, draft.steering.script.len() + 1);
     // Fastbot passes over a step that finds no widget.
     draft.steering.script.push(Script { name, when, times, optional: true, steps });
@@ -47,12 +47,12 @@ fn step(action: &mut Entry<'_>, widget: Option<Selector>) -> Result<Step, String
     let pause = millis
         .into_iter()
         .flatten()
-        .map(|it| Duration::from_millis((it as u32).into()))
+        .map(|ms| Duration::from_millis((ms as u32).into()))
         .reduce(|a, b| a + b);
     // Typing always replaces a field's content, and needs no keyboard.
     action.take::<Value>("clearText").and(action.take::<Value>("useAdbInput"))?;
     let (kind, text) = (action.text("action")?.unwrap_or_default(), action.text("text")?);
-    let arguments = action.text("args")?.and_then(|it| numbers(&it)).unwrap_or_default();
+    let arguments = action.text("args")?.and_then(|args| numbers(&args)).unwrap_or_default();
     let (blank, on) = (Step { pause, ..Step::default() }, widget.clone());
     let aimed = || widget.clone().map(Some).ok_or_else(|| format!("{kind} has no `xpath`"));
     let swipe = |way| Step { swipe: Some(way), on, ..blank.clone() };

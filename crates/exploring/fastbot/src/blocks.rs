@@ -11,7 +11,7 @@ const OVERWRITTEN: [&str; 4] = ["resourceid", "text", "contentdesc", "classname"
 /// An entry of `max.widget.black`.
 pub(crate) fn block(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
     let (activity, widget) = (entry.activity()?, entry.widget()?);
-    let region = entry.text("bounds")?.map(|it| region(&it)).transpose()?;
+    let region = entry.text("bounds")?.map(|bounds| region(&bounds)).transpose()?;
     if widget.is_none() && region.is_none() {
         return Err("it has neither `xpath` nor `bounds`".to_owned());
     }
@@ -23,8 +23,8 @@ pub(crate) fn block(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), Stri
 pub(crate) fn prune(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), String> {
     let clickable = entry.take::<Value>("clickable")?;
     let names = OVERWRITTEN.map(|key| entry.text(key));
-    let is_blanked = clickable.is_none() && names.iter().all(|it| *it == Ok(None));
-    if is_blanked || clickable.is_some_and(|it| it == false || it == "false") {
+    let is_blanked = clickable.is_none() && names.iter().all(|name| *name == Ok(None));
+    if is_blanked || clickable.is_some_and(|flag| flag == false || flag == "false") {
         return block(entry, draft);
     }
     Err("it rewrites a widget, and only hiding one has a counterpart here".to_owned())
@@ -49,16 +49,16 @@ pub(crate) fn black_list(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(),
 }
 
 pub(crate) fn numbers(text: &str) -> Option<Vec<f64>> {
-    let parts = text.split(['[', ']', ',', ' ']).filter(|it| !it.is_empty());
-    parts.map(|it| it.parse().ok()).collect()
+    let parts = text.split(['[', ']', ',', ' ']).filter(|part| !part.is_empty());
+    parts.map(|part| part.parse().ok()).collect()
 }
 
 fn region(bounds: &str) -> Result<Region, String> {
-    let sides = numbers(bounds).and_then(|it| <[f64; 4]>::try_from(it).ok());
+    let sides = numbers(bounds).and_then(|sides| <[f64; 4]>::try_from(sides).ok());
     // Fastbot takes shares of the screen up to 1.1.
-    let region =
-        sides.map(|it| Region(if it[3] <= 1.1 { it.map(|side| side.min(1.0)) } else { it }));
+    let region = sides
+        .map(|sides| Region(if sides[3] <= 1.1 { sides.map(|side| side.min(1.0)) } else { sides }));
     region
-        .filter(|it| it.is_sound())
+        .filter(|region| region.is_sound())
         .ok_or_else(|| format!("the bounds {bounds:?} are not [left,top][right,bottom]"))
 }

@@ -51,7 +51,7 @@ impl<'t> Entry<'t> {
 
     /// An empty text counts as none.
     pub(crate) fn text(&mut self, key: &str) -> Result<Option<String>, String> {
-        Ok(self.take::<String>(key)?.filter(|it| !it.trim().is_empty()))
+        Ok(self.take::<String>(key)?.filter(|text| !text.trim().is_empty()))
     }
 
     pub(crate) fn list(&mut self, key: &str) -> Result<Vec<Self>, String> {
@@ -61,16 +61,16 @@ impl<'t> Entry<'t> {
     }
 
     pub(crate) fn activity(&mut self) -> Result<Option<ActivityName>, String> {
-        self.text("activity")?.map(|it| it.parse()).transpose()
+        self.text("activity")?.map(|name| name.parse()).transpose()
     }
 
     pub(crate) fn widget(&mut self) -> Result<Option<Selector>, String> {
-        let index = self.number("index")?.map(|it| it as usize);
+        let index = self.number("index")?.map(|index| index as usize);
         // Fastbot also takes `index=0` without its `@`.
         let xpath = self
             .text("xpath")?
-            .map(|it| it.replace(" index=", " @index=").replace("[index=", "[@index="));
-        let xpath = xpath.map(|it| it.parse()).transpose()?;
+            .map(|path| path.replace(" index=", " @index=").replace("[index=", "[@index="));
+        let xpath = xpath.map(|path| path.parse()).transpose()?;
         Ok(xpath.map(|xpath| Selector { xpath: Some(xpath), index, ..Selector::default() }))
     }
 

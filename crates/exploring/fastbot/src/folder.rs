@@ -85,7 +85,7 @@ impl Import {
             draft.leave_out(1, "a file of this name has no counterpart here");
         }
         let remarks: String =
-            draft.left_out.iter().map(|it| format!("# Not carried over: {it}\n")).collect();
+            draft.left_out.iter().map(|remark| format!("# Not carried over: {remark}\n")).collect();
         let app = if draft.package.is_some() { "" } else { "# apk = \"app.apk\"\n" };
         let toml = format!("{remarks}\n{app}{}", toml::to_string(&draft)?);
         Ok(Self { toml, left_out: draft.left_out })

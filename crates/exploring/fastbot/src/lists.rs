@@ -16,7 +16,7 @@ pub(crate) fn texts(text: &str, draft: &mut Draft) {
     let is_text =
         |line: &&str| !line.is_empty() && (draft.file == "max.strings" || !line.starts_with('#'));
     let lines = text.lines().map(str::trim).filter(is_text).map(str::to_owned);
-    let earlier = draft.steering.input.pop().map(|it| it.texts.to_vec()).unwrap_or_default();
+    let earlier = draft.steering.input.pop().map(|input| input.texts.to_vec()).unwrap_or_default();
     let texts: Vec<_> = earlier.into_iter().chain(lines).collect();
     if !texts.is_empty() {
         draft.steering.input.push(Input { into: None, texts: texts.into() });

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::RwLock;
-use tapswarm_core::Cause;
-use tapswarm_core::{Mode, Package};
+use tapswarm_core::{Cause, Mode, Package};
 use tapswarm_protocol::{CampaignId, Fence};
 
 use crate::{Change, Graph, Knowledge, Slot};

@@ -66,7 +66,7 @@ impl Transitions {
             origins.iter().map(|&(state, cost)| (state, (cost, None))).collect();
         let mut queue: BinaryHeap<_> =
             origins.iter().map(|&(state, cost)| Reverse((cost, state))).collect();
-        while let Some(Reverse((cost, state))) = queue.pop().filter(|it| it.0.1 != goal) {
+        while let Some(Reverse((cost, state))) = queue.pop().filter(|entry| entry.0.1 != goal) {
             for transition in self.out_of(state).iter().filter(|transition| is_open(transition)) {
                 let cost = cost + transition.steps.len();
                 if best.get(&transition.to).is_none_or(|&(known, _)| cost < known) {

@@ -77,7 +77,7 @@ impl TriageQueue {
             Some(OpenCase { case: entry.case.clone()?, round, slot })
         };
         let mut open: Vec<_> = self.entries.iter().filter(is_free).filter_map(offer).collect();
-        open.sort_by_key(|it| it.round);
+        open.sort_by_key(|case| case.round);
         open
     }
 

@@ -33,9 +33,9 @@ impl Corpus {
         sequences.iter().flatten().for_each(|&event| *counts.entry(event).or_default() += 1.0);
         let (total, events) =
             (counts.values().sum::<f64>(), Vec::from_iter(counts.keys().copied()));
-        let letter = |event: &Event| events.partition_point(|it| it < event) as Letter;
+        let letter = |event: &Event| events.partition_point(|known| known < event) as Letter;
         Self {
-            sequences: sequences.iter().map(|it| it.iter().map(letter).collect()).collect(),
+            sequences: sequences.iter().map(|events| events.iter().map(letter).collect()).collect(),
             background: counts.values().map(|count| count / total).collect(),
             place_bits: (total / sequences.len() as f64).max(1.0).log2(),
             events,
@@ -87,7 +87,8 @@ impl<'c> Profile<'c> {
 
     /// The commonest letter at each position.
     pub(crate) fn consensus(&self) -> Vec<Letter> {
-        let commonest = |counts: &[u32]| (0..).zip(counts).max_by_key(|it| it.1).map(|it| it.0);
+        let commonest =
+            |counts: &[u32]| (0..).zip(counts).max_by_key(|pair| pair.1).map(|pair| pair.0);
         self.positions().filter_map(commonest).collect()
     }
 }

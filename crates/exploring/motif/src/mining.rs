@@ -53,7 +53,8 @@ pub fn mine(
         };
         let profile = best.profile(&corpus);
         let consensus = profile.consensus();
-        let events: Vec<_> = consensus.iter().map(|&it| corpus.events[usize::from(it)]).collect();
+        let events: Vec<_> =
+            consensus.iter().map(|&letter| corpus.events[usize::from(letter)]).collect();
         let Ok(events) = events.try_into() else { break };
         let rounded = |bits: f64| (bits * 100.0).round() / 100.0;
         found.push(Found {

@@ -20,15 +20,17 @@ pub(crate) fn role_at(layout: &Layout, at: Point) -> Option<Role> {
     let Some((index, widget)) = able.min_by_key(|(_, it)| it.bounds.area()) else {
         return is_in_list.then_some(Role::Row);
     };
-    let inner = widgets[index + 1..].iter().take_while(|it| it.depth > widget.depth);
-    let labels = [widget].into_iter().chain(inner).flat_map(|it| [&it.text, &it.description]);
-    let label = labels.into_iter().find(|it| !it.is_empty()).map_or("", String::as_str);
+    let inner = widgets[index + 1..].iter().take_while(|inner| inner.depth > widget.depth);
+    let labels =
+        [widget].into_iter().chain(inner).flat_map(|widget| [&widget.text, &widget.description]);
+    let label = labels.into_iter().find(|label| !label.is_empty()).map_or("", String::as_str);
     let mut words = words(label);
     if words.len() > MAX_LABEL_WORDS {
         words.clear();
     }
     words.extend(self::words(widget.id.rsplit('/').next().unwrap_or_default()));
-    let says = |list: &str| list.split_whitespace().any(|it| words.iter().any(|word| word == it));
+    let says =
+        |list: &str| list.split_whitespace().any(|listed| words.iter().any(|word| word == listed));
     Some(match () {
         () if widget.flags.contains(Flags::EDITABLE) => Role::Field,
         () if says(SUBMIT_WORDS) => Role::Submit,
@@ -44,10 +46,10 @@ pub(crate) fn role_at(layout: &Layout, at: Point) -> Option<Role> {
 /// Equal buttons side by side, across the screen, near its top or bottom.
 fn is_in_bar(layout: &Layout, widget: &Widget) -> bool {
     let (Rect { top, bottom, .. }, size) = (widget.bounds, layout.size);
-    let is_peer = |it: &&Widget| {
-        it.flags.contains(Flags::CLICKABLE)
-            && (it.bounds.top, it.bounds.bottom) == (top, bottom)
-            && it.bounds.width().abs_diff(widget.bounds.width()) <= 2
+    let is_peer = |other: &&Widget| {
+        other.flags.contains(Flags::CLICKABLE)
+            && (other.bounds.top, other.bounds.bottom) == (top, bottom)
+            && other.bounds.width().abs_diff(widget.bounds.width()) <= 2
     };
     let peers = layout.widgets.iter().filter(is_peer).count();
     (bottom <= size.height / 4 || top >= size.height / 4 * 3)
@@ -58,6 +60,6 @@ fn is_in_bar(layout: &Layout, widget: &Widget) -> bool {
 /// Lowercase, split at punctuation and at camel case's humps.
 fn words(text: &str) -> Vec<String> {
     let spaced = spaced_lowercase(text);
-    let parts = spaced.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+    let parts = spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     parts.map(str::to_owned).collect()
 }

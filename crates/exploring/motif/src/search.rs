@@ -159,8 +159,8 @@ impl Search<'_> {
         let best: Vec<_> = self.corpus.sequences.iter().map(best_place).collect();
         let mut bar = self.corpus.place_bits as f32;
         let least = self.settings.min_support.min(best.len());
-        if best.iter().filter(|it| it.0 >= bar).count() < least {
-            let mut fits: Vec<_> = best.iter().map(|it| it.0).collect();
+        if best.iter().filter(|fit| fit.0 >= bar).count() < least {
+            let mut fits: Vec<_> = best.iter().map(|fit| fit.0).collect();
             bar = *fits.select_nth_unstable_by(least - 1, |a, b| b.total_cmp(a)).1;
         }
         let places = best.into_iter().map(|(fit, place)| place.filter(|_| fit >= bar)).collect();

@@ -1,9 +1,9 @@
 //! The inference seam.
 
-use crate::{Prediction, Request};
 use async_trait::async_trait;
-use tapswarm_core::Cause;
-use tapswarm_core::ModelName;
+use tapswarm_core::{Cause, ModelName};
+
+use crate::{Prediction, Request};
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum AdviceError {

@@ -1,11 +1,10 @@
 //! Inference in the phones' own process.
 
-use crate::{Prediction, Request};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use tapswarm_core::{Cause, ModelName};
 
-use crate::{AdviceError, Advisor, Models};
+use crate::{AdviceError, Advisor, Models, Prediction, Request};
 
 pub struct LocalAdvisor(Mutex<Models>);
 

@@ -21,7 +21,8 @@ impl Mixture {
     pub fn new(kernels: Vec<Kernel>) -> Option<Self> {
         let is_sound = |kernel: &Kernel| {
             let mut sizes = kernel.deviation.iter().chain([&kernel.weight]);
-            kernel.mean.iter().all(|it| it.is_finite()) && sizes.all(|it| (0.0..1e9).contains(it))
+            kernel.mean.iter().all(|value| value.is_finite())
+                && sizes.all(|size| (0.0..1e9).contains(size))
         };
         (!kernels.is_empty() && kernels.iter().all(is_sound)).then_some(Self(kernels))
     }
@@ -50,7 +51,10 @@ impl Mixture {
             let distance = f64::from(at - kernel.mean[axis]) / deviation;
             (-distance * distance / 2.0).exp() / (deviation * std::f64::consts::TAU.sqrt())
         };
-        self.0.iter().map(|it| f64::from(it.weight) * along(it, 0, x) * along(it, 1, y)).sum()
+        self.0
+            .iter()
+            .map(|kernel| f64::from(kernel.weight) * along(kernel, 0, x) * along(kernel, 1, y))
+            .sum()
     }
 }
 

@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Bundle, BundleError, Predictor, Runtime, RuntimeError};
-
-use crate::AdviceError;
+use crate::{AdviceError, Bundle, BundleError, Predictor, Runtime, RuntimeError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ModelsError {
@@ -27,17 +25,20 @@ impl Models {
     ) -> Result<Self, ModelsError> {
         let mut predictors: Vec<Predictor> = Vec::new();
         for path in paths.iter().map(Some).chain([None]) {
-            let name = path.map_or("the starter model".to_owned(), |it| it.display().to_string());
+            let name =
+                path.map_or("the starter model".to_owned(), |path| path.display().to_string());
             let bundle = match path.map_or_else(Bundle::starter, |path| Bundle::load(path)) {
                 Ok(bundle) => bundle,
                 Err(cause) => return Err(ModelsError::Bundle { name, cause }),
             };
-            match (predictors.iter().any(|it| it.version() == bundle.manifest.version), path) {
+            match (predictors.iter().any(|known| known.version() == bundle.manifest.version), path)
+            {
                 (true, Some(_)) => return Err(ModelsError::Repeated(bundle.manifest.version)),
                 (true, None) => continue,
                 (false, _) => {}
             }
-            let predictor = start(&bundle).and_then(|it| Predictor::new(it, bundle.manifest));
+            let predictor =
+                start(&bundle).and_then(|runtime| Predictor::new(runtime, bundle.manifest));
             predictors.push(predictor.map_err(|cause| ModelsError::Graph { name, cause })?);
         }
         Ok(Self(predictors))
@@ -49,7 +50,7 @@ impl Models {
 
     pub fn select(&mut self, version: Option<&str>) -> Result<&mut Predictor, AdviceError> {
         let found =
-            self.0.iter().position(|it| version.is_none_or(|wanted| it.version() == wanted));
+            self.0.iter().position(|model| version.is_none_or(|wanted| model.version() == wanted));
         let Some(index) = found else {
             let known: Vec<_> = self.0.iter().map(Predictor::version).collect();
             return Err(AdviceError::UnknownModel(

@@ -3,8 +3,9 @@
 use std::error::Error;
 use std::sync::Arc;
 
-use crate::{Bundle, Input, Part, Runtime, RuntimeError, Values};
 use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value, ValueView};
+
+use crate::{Bundle, Input, Part, Runtime, RuntimeError, Values};
 
 pub struct RtenRuntime {
     /// In the order of [`Part::ALL`].
@@ -34,7 +35,8 @@ impl RtenRuntime {
             };
             bound.push((graph.node_id(name)?, value.into()));
         }
-        let wanted: Result<Vec<_>, _> = part.outputs().iter().map(|it| graph.node_id(it)).collect();
+        let wanted: Result<Vec<_>, _> =
+            part.outputs().iter().map(|name| graph.node_id(name)).collect();
         let options = RunOptions::default().with_thread_pool(Some(self.pool.clone()));
         let flatten = |output: Value| match output {
             Value::FloatTensor(tensor) => Ok(tensor.into_data()),

@@ -78,7 +78,9 @@ impl Predictor {
                 features.extend_from_slice(&encoded);
             }
             let coming = Gesture::default();
-            gestures.extend(request.gestures.iter().chain([&coming]).flat_map(|it| it.values()));
+            gestures.extend(
+                request.gestures.iter().chain([&coming]).flat_map(|gesture| gesture.values()),
+            );
         }
         let width = features.len() / (batch * SCREENS);
         let inputs = vec![
@@ -88,7 +90,8 @@ impl Predictor {
         let outputs = self.runtime.run(Part::Sequence, inputs)?;
         let [weights, means, deviations] = &outputs[..] else { return Err(unfit(Part::Sequence)) };
         let kernels = weights.len() / batch;
-        if [means, deviations].iter().any(|it| it.len() != batch * kernels * GESTURE_VALUES) {
+        if [means, deviations].iter().any(|values| values.len() != batch * kernels * GESTURE_VALUES)
+        {
             return Err(unfit(Part::Sequence));
         }
         let kernel = |index: usize| Kernel {
@@ -137,8 +140,9 @@ impl Predictor {
             Input { name: "words", shape: vec![count, CUE_WORDS], values: words },
         ];
         let scores = self.runtime.run(Part::Scorer, inputs)?.pop();
-        let is_sound =
-            |it: &Vec<f32>| it.len() == count && it.iter().all(|score| score.is_finite());
+        let is_sound = |scores: &Vec<f32>| {
+            scores.len() == count && scores.iter().all(|score| score.is_finite())
+        };
         scores.filter(is_sound).ok_or_else(|| unfit(Part::Scorer))
     }
 }

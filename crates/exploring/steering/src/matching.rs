@@ -51,15 +51,16 @@ impl Steering {
         found.restrictions.is_guest =
             found.note(Rule::AllowedPackage, &self.allowed_packages, is_front);
         found.restrictions.is_focus =
-            found.note(Rule::Focus, &self.focus, |it| it.matches(scene.activity));
-        let is_allowed = found
-            .note(Rule::AllowedActivity, &self.allowed_activities, |it| it.matches(scene.activity));
+            found.note(Rule::Focus, &self.focus, |name| name.matches(scene.activity));
+        let is_allowed = found.note(Rule::AllowedActivity, &self.allowed_activities, |name| {
+            name.matches(scene.activity)
+        });
         if is_known && !is_allowed && !self.allowed_activities.is_empty() {
             found.exclusion = Some(Exclusion::NotAllowed);
         }
         for (at, Avoid { widget, region, activity, package }) in self.avoid.iter().enumerate() {
-            let is_here = activity.as_ref().is_none_or(|it| it.matches(scene.activity));
-            let widgets = widget.as_ref().filter(|_| is_here).map(|it| it.find(scene));
+            let is_here = activity.as_ref().is_none_or(|name| name.matches(scene.activity));
+            let widgets = widget.as_ref().filter(|_| is_here).map(|selector| selector.find(scene));
             if !is_here
                 || widgets.as_ref().is_some_and(Vec::is_empty)
                 || !package.as_ref().is_none_or(is_front)
@@ -72,7 +73,7 @@ impl Steering {
                 (None, Some(widgets)) => found
                     .restrictions
                     .barred
-                    .extend(widgets.into_iter().map(|it| scene.trigger_area(it))),
+                    .extend(widgets.into_iter().map(|node| scene.trigger_area(node))),
                 (None, None) => found.exclusion = Some(Exclusion::Avoided(Rule::Avoid(at))),
             }
         }
@@ -98,9 +99,11 @@ impl Steering {
         inputs.sort_by_key(|(_, input)| input.into.is_none());
         for (at, input) in inputs {
             let fields: Vec<_> = match &input.into {
-                Some(into) => {
-                    into.find(scene).into_iter().map(|it| scene.screen.nodes()[it].bounds).collect()
-                }
+                Some(into) => into
+                    .find(scene)
+                    .into_iter()
+                    .map(|node| scene.screen.nodes()[node].bounds)
+                    .collect(),
                 None => vec![scene.screen.size().rect()],
             };
             found.matched.extend(fields.first().map(|_| Rule::Input(at)));
@@ -116,7 +119,7 @@ impl Invariant {
     fn violation(&self, scene: &RuleScreen<'_>, app: &Package) -> Option<Violation> {
         let message = match (&self.never, &self.always) {
             (Some(never), _) if never.holds(scene) => {
-                let shown = never.find(scene).first().map(|&it| scene.screen.describe(it));
+                let shown = never.find(scene).first().map(|&node| scene.screen.describe(node));
                 format!("{} shows", shown.unwrap_or_else(|| never.to_string()))
             }
             (_, Some(always)) if !always.holds(scene) => format!("nothing fits {always}"),
@@ -129,7 +132,7 @@ impl Invariant {
             signature: Signature(
                 Hasher::new("invariant").text(app.as_str()).text(&self.name).finish(),
             ),
-            location: Some(scene.activity.to_owned()).filter(|it| !it.is_empty()),
+            location: Some(scene.activity.to_owned()).filter(|name| !name.is_empty()),
             stack: format!("The invariant {:?} is broken: {message}.", self.name),
             message,
         };

@@ -76,9 +76,8 @@ pub struct Invariant {
     pub always: Option<Selector>,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Disturbance {
     Rotation,
@@ -104,11 +103,11 @@ pub enum Rule {
 impl Region {
     pub(crate) fn on(self, display: Size) -> Rect {
         let [left, top, right, bottom] = self.0;
-        let is_shares = self.0.iter().all(|&it| it <= 1.0);
+        let is_shares = self.0.iter().all(|&side| side <= 1.0);
         let (x, y) =
             if is_shares { (display.width.into(), display.height.into()) } else { (1.0, 1.0) };
         [(left * x).floor(), (top * y).floor(), (right * x).ceil(), (bottom * y).ceil()]
-            .map(|it| it as i32)
+            .map(|side| side as i32)
             .into()
     }
 
@@ -152,9 +151,9 @@ impl Steering {
                 let Avoid { widget, region, activity, package } = &self.avoid[at];
                 let parts = [
                     widget.as_ref().map(Selector::to_string),
-                    region.map(|it| format!("region {:?}", it.0)),
-                    activity.as_ref().map(|it| format!("activity {it}")),
-                    package.as_ref().map(|it| format!("package {it}")),
+                    region.map(|region| format!("region {:?}", region.0)),
+                    activity.as_ref().map(|name| format!("activity {name}")),
+                    package.as_ref().map(|name| format!("package {name}")),
                 ];
                 format!(
                     "avoid {} ({})",

@@ -18,7 +18,11 @@ impl<'s> RuleScreen<'s> {
         "an XPath takes too long on this screen; use fewer `//` inside its brackets";
 
     pub fn new(screen: &'s Screen<'s>, resumed: Option<&'s Component>) -> Self {
-        Self { screen, activity: resumed.map_or("", |it| &it.class), fuel: Cell::new(FUEL) }
+        Self {
+            screen,
+            activity: resumed.map_or("", |selector| &selector.class),
+            fuel: Cell::new(FUEL),
+        }
     }
 
     /// An XPath was cut short, so what rules have said of this scene cannot be trusted.

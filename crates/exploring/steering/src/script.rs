@@ -100,8 +100,9 @@ impl Step {
         let place = |selector: &Option<Selector>| {
             selector.as_ref().map_or("the screen".to_owned(), Selector::to_string)
         };
-        let on =
-            |verb, selector: &Option<Selector>| selector.as_ref().map(|it| format!("{verb} {it}"));
+        let on = |verb, selector: &Option<Selector>| {
+            selector.as_ref().map(|selector| format!("{verb} {selector}"))
+        };
         let lower = |name: &dyn fmt::Debug| format!("{name:?}").to_lowercase();
         let verbs = [
             on("wait for", &self.wait_for),
@@ -137,11 +138,11 @@ impl Step {
         if let Some((_, rule)) = rules.iter().find(|(holds, _)| !holds) {
             return Err((*rule).to_owned());
         }
-        self.widget().map_or(Ok(()), |it| it.check(true))?;
+        self.widget().map_or(Ok(()), |selector| selector.check(true))?;
         [&self.wait_for, &self.assert, &self.assert_not]
             .into_iter()
             .flatten()
-            .try_for_each(|it| it.check(false))?;
+            .try_for_each(|node| node.check(false))?;
         self.text.iter().try_for_each(|text| check_secrets(text, is_secret))?;
         self.open.iter().try_for_each(|link| check_link(link, is_secret))
     }
@@ -158,13 +159,16 @@ impl Step {
                 let areas = selector
                     .find(scene)
                     .into_iter()
-                    .map(|it| screen.reachable(screen.nodes()[it].bounds));
+                    .map(|selector| screen.reachable(screen.nodes()[selector].bounds));
                 areas.into_iter().find(|area| !area.is_empty())
             }
             None => Some(screen.reachable(screen.size().rect())),
         };
-        let is_met = [&self.wait_for, &self.assert].into_iter().flatten().all(|it| it.holds(scene))
-            && self.assert_not.as_ref().is_none_or(|it| !it.holds(scene));
+        let is_met = [&self.wait_for, &self.assert]
+            .into_iter()
+            .flatten()
+            .all(|selector| selector.holds(scene))
+            && self.assert_not.as_ref().is_none_or(|window| !window.holds(scene));
         let Some(bounds) = area.filter(|_| is_met) else { return StepAction::Unmet };
         let at = bounds.center();
         let swipe = |way| {

@@ -77,7 +77,7 @@ impl Selector {
         };
         let fits = self.test();
         found.retain(|&index| {
-            let is_content = scene.screen.content_windows().any(|it| it.nodes.contains(&index));
+            let is_content = scene.screen.content_windows().any(|name| name.nodes.contains(&index));
             is_content && nodes[index].is_visible() && fits(&nodes[index])
         });
         match self.index {
@@ -88,19 +88,21 @@ impl Selector {
 
     /// Folds the wanted texts once, for all the nodes that it is put to.
     fn test(&self) -> impl Fn(&Node<'_>) -> bool {
-        let [id, class] = [&self.id, &self.class].map(|it| it.as_deref().map(str::trim));
+        let [id, class] = [&self.id, &self.class].map(|text| text.as_deref().map(str::trim));
         let [text, part, description] = [&self.text, &self.text_contains, &self.description]
-            .map(|it| it.as_deref().map(folded));
+            .map(|wanted| wanted.as_deref().map(folded));
         let is = |label: &str, wanted: &str| !label.is_empty() && folded(label) == wanted;
         let has = |label: &str, wanted: &str| !label.is_empty() && folded(label).contains(wanted);
         move |node| {
             id.is_none_or(|id| node.id() == id || node.id().rsplit('/').next() == Some(id))
                 && class.is_none_or(|class| node.class == class || node.short_class() == class)
-                && text.as_ref().is_none_or(|it| is(&node.text(), it) || is(&node.hint(), it))
-                && part
+                && text
                     .as_ref()
-                    .is_none_or(|it| has(&node.text(), it) || has(&node.description(), it))
-                && description.as_ref().is_none_or(|it| is(&node.description(), it))
+                    .is_none_or(|wanted| is(&node.text(), wanted) || is(&node.hint(), wanted))
+                && part.as_ref().is_none_or(|wanted| {
+                    has(&node.text(), wanted) || has(&node.description(), wanted)
+                })
+                && description.as_ref().is_none_or(|given| is(&node.description(), given))
         }
     }
 }

@@ -37,13 +37,13 @@ impl Steering {
     ) -> Result<(), String> {
         let require = |holds: bool, flaw: &str| if holds { Ok(()) } else { Err(flaw.to_owned()) };
         let selector = |it: &Option<Selector>, needs_widget| {
-            it.iter().try_for_each(|it| it.check(needs_widget))
+            it.iter().try_for_each(|selector| selector.check(needs_widget))
         };
         match rule {
             Rule::Script(at) => {
                 let Script { name, when, steps, .. } = &self.script[at];
                 require(
-                    self.script[..at].iter().all(|it| it.name != *name),
+                    self.script[..at].iter().all(|other| other.name != *name),
                     "another has the same name",
                 )?;
                 require(!steps.is_empty(), "it has no steps")?;
@@ -73,11 +73,11 @@ impl Steering {
             Rule::Invariant(at) => {
                 let Invariant { name, on, never, always } = &self.invariant[at];
                 require(
-                    self.invariant[..at].iter().all(|it| it.name != *name),
+                    self.invariant[..at].iter().all(|other| other.name != *name),
                     "another has the same name",
                 )?;
                 require(never.is_some() != always.is_some(), "give either `never` or `always`")?;
-                [on, never, always].into_iter().try_for_each(|it| selector(it, false))
+                [on, never, always].into_iter().try_for_each(|given| selector(given, false))
             }
             Rule::Link(at) => check_link(&self.links[at], is_secret),
             Rule::AllowedActivity(_) | Rule::AllowedPackage(_) | Rule::Focus(_) => Ok(()),

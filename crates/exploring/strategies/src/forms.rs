@@ -28,8 +28,9 @@ pub(crate) fn fitting_text(screen: &Screen<'_>, field: usize) -> &'static str {
     let name = id.rsplit('/').next().unwrap_or_default();
     let own = format!("{name} {} {} {}", node.hint(), node.description(), node.public_text());
     let is_password = node.flags.contains(Flags::PASSWORD);
-    let label = screen.nodes()[..field].iter().rev().take(2).find(|it| it.has_label());
-    let by_label = || fit(&label.filter(|it| !it.flags.contains(Flags::EDITABLE))?.public_text());
+    let label = screen.nodes()[..field].iter().rev().take(2).find(|node| node.has_label());
+    let by_label =
+        || fit(&label.filter(|node| !node.flags.contains(Flags::EDITABLE))?.public_text());
     fit(&own).or(is_password.then_some(PASSWORD)).or_else(by_label).unwrap_or(ANYTHING)
 }
 
@@ -37,10 +38,10 @@ fn fit(description: &str) -> Option<&'static str> {
     let spaced = spaced_lowercase(description);
     // Chinese has no spaces between its words.
     let mentions = |word: &&str| match word.is_ascii() {
-        true => spaced.split(|c: char| !c.is_ascii_alphabetic()).any(|it| it == *word),
+        true => spaced.split(|c: char| !c.is_ascii_alphabetic()).any(|part| part == *word),
         false => spaced.contains(word),
     };
-    FITTING.iter().find(|(words, _)| words.iter().any(mentions)).map(|it| it.1)
+    FITTING.iter().find(|(words, _)| words.iter().any(mentions)).map(|entry| entry.1)
 }
 
 #[cfg(test)]

@@ -80,7 +80,9 @@ impl Mubot {
         let chosen = touchables.get(index)?;
         let is_field = view.screen.nodes()[chosen.target.node].flags.contains(Flags::EDITABLE);
         let kind = if is_field { ActionKind::Text } else { kind };
-        let offers = |it: &&Candidate| it.kind == kind && it.targets.contains(&chosen.target);
+        let offers = |candidate: &&Candidate| {
+            candidate.kind == kind && candidate.targets.contains(&chosen.target)
+        };
         let candidate = view.abstraction.candidates.iter().find(offers);
         Some((candidate.unwrap_or(chosen.candidate), chosen.target))
     }
@@ -133,7 +135,8 @@ impl Strategy for Mubot {
 
 fn actions<'a>(view: View<'a>) -> impl Iterator<Item = (&'a Candidate, Target)> {
     let candidates = view.abstraction.candidates.iter();
-    candidates.flat_map(|it| it.targets.iter().map(move |&target| (it, target)))
+    candidates
+        .flat_map(|candidate| candidate.targets.iter().map(move |&target| (candidate, target)))
 }
 
 /// A game or a web page may show no widgets, and the gesture is all there is. It is kept off the

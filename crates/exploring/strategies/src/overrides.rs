@@ -100,13 +100,16 @@ impl SteeringOverrides {
             return None;
         }
         let undo = action.undoing();
-        self.undo = undo.map(|it| (it, self.step + self.random.random_range(DISTURBED_STEPS)));
+        self.undo = undo.map(|undo| (undo, self.step + self.random.random_range(DISTURBED_STEPS)));
         Some(Choice::blind(action, "a disturbance"))
     }
 
     fn stay_in_focus(&mut self, screen: &Screen<'_>, abstraction: &Abstraction) -> Option<Choice> {
-        let touches: Vec<_> =
-            abstraction.candidates.iter().filter(|it| it.kind != ActionKind::Back).collect();
+        let touches: Vec<_> = abstraction
+            .candidates
+            .iter()
+            .filter(|candidate| candidate.kind != ActionKind::Back)
+            .collect();
         let candidate =
             touches.choose(&mut self.random).filter(|_| self.random.random_bool(STAY_SHARE))?;
         let target = candidate.targets.choose(&mut self.random)?;

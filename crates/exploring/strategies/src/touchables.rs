@@ -21,20 +21,22 @@ pub(crate) fn touchables<'a>(view: View<'a>) -> Vec<Touchable<'a>> {
         (own && !is_list(target.node)) || node.parent.is_some_and(is_list)
     };
     let mut found = Vec::new();
-    for candidate in view.abstraction.candidates.iter().filter(|it| it.kind == ActionKind::Tap) {
+    for candidate in
+        view.abstraction.candidates.iter().filter(|candidate| candidate.kind == ActionKind::Tap)
+    {
         let targets = candidate.targets.iter().filter(stands_alone);
         found.extend(targets.map(|&target| Touchable { candidate, target }));
     }
-    found.sort_by_key(|it| (it.target.bounds, it.target.node));
-    found.dedup_by_key(|it| it.target.bounds);
+    found.sort_by_key(|touchable| (touchable.target.bounds, touchable.target.node));
+    found.dedup_by_key(|touchable| touchable.target.bounds);
     found
 }
 
 pub(crate) fn bounds(touchables: &[Touchable<'_>]) -> Vec<Rect> {
-    touchables.iter().map(|it| it.target.bounds).collect()
+    touchables.iter().map(|touchable| touchable.target.bounds).collect()
 }
 
 /// The widgets that `mubot` asks the scorer about, in the order of its request.
 pub fn scored_targets(view: View<'_>) -> Vec<Target> {
-    touchables(view).iter().map(|it| it.target).collect()
+    touchables(view).iter().map(|touchable| touchable.target).collect()
 }

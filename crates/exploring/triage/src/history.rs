@@ -46,14 +46,14 @@ impl StepHistory {
         }
         let form = filled_form(self.taken.iter());
         transitions.lacks(last.state, to, form.len()).then(|| {
-            let steps = form.into_iter().map(|it| it.step.clone()).collect();
+            let steps = form.into_iter().map(|taken| taken.step.clone()).collect();
             Change::TransitionFound(Transition { from: last.state, to, steps })
         })
     }
 
     /// The steps that are still known, oldest first.
     pub fn steps(&self) -> impl Iterator<Item = &ReplayStep> {
-        self.taken.iter().map(|it| it.step.as_ref())
+        self.taken.iter().map(|taken| taken.step.as_ref())
     }
 
     /// Counts the forgotten steps too.
@@ -79,8 +79,9 @@ pub(crate) fn filled_form<'f>(
 ) -> Vec<&'f TakenStep> {
     let Some(last) = taken.next_back() else { return Vec::new() };
     let mut fields = FxHashSet::default();
-    let is_typing = |it: &&TakenStep| it.state == last.state && it.step.kind == ActionKind::Text;
-    let typed = taken.rev().filter(is_typing).filter(|it| fields.insert(&it.step.selector));
+    let is_typing =
+        |taken: &&TakenStep| taken.state == last.state && taken.step.kind == ActionKind::Text;
+    let typed = taken.rev().filter(is_typing).filter(|taken| fields.insert(&taken.step.selector));
     let wanted = if last.step.kind == ActionKind::Text { 0 } else { MAX_FIELDS };
     let mut form: Vec<_> = [last].into_iter().chain(typed.take(wanted)).collect();
     form.reverse();

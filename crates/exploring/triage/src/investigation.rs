@@ -91,7 +91,7 @@ pub async fn investigate(
     };
     let is_shortest = investigation.search().await.is_ok();
     let (mut steps, repeats) =
-        investigation.best.clone().or(investigation.first_tried.clone().map(|it| (it, 0)))?;
+        investigation.best.clone().or(investigation.first_tried.clone().map(|steps| (steps, 0)))?;
     let mut is_measured = investigation.measure(&steps).await.is_ok();
     if is_measured && repeats > 0 && investigation.tallies[&steps].1 == 0 {
         // It was no matter of luck: the crash takes the same step several times.
@@ -112,7 +112,7 @@ impl Investigation<'_> {
             }
             widening += 1;
         }
-        let as_found = self.case.history.iter().map(|it| it.step.clone()).collect();
+        let as_found = self.case.history.iter().map(|taken| taken.step.clone()).collect();
         if self.crashes(&as_found).await? {
             self.drop_steps(|_| true).await?;
         }
@@ -128,13 +128,14 @@ impl Investigation<'_> {
         let chosen: Vec<usize> = match widening {
             0 => {
                 let form = filled_form(history.iter());
-                all.filter(|&at| form.iter().any(|&it| std::ptr::eq(it, &history[at]))).collect()
+                all.filter(|&at| form.iter().any(|&typing| std::ptr::eq(typing, &history[at])))
+                    .collect()
             }
             1 => return Some((last.saturating_sub(RECENT)..=last).collect()),
             // A step that seemed to do nothing has set something: on the way, or anywhere.
             2 => {
                 let way = self.join(&[last]).unwrap_or_default().places;
-                let place = |at: usize| way.iter().position(|it| it.0 == history[at].state);
+                let place = |at: usize| way.iter().position(|hop| hop.0 == history[at].state);
                 let mut near: Vec<_> =
                     all.filter(|&at| is_idle(at) && place(at).is_some()).collect();
                 near.sort_by_key(|&at| place(at));
@@ -169,7 +170,7 @@ impl Investigation<'_> {
                 trial = self.try_out(&steps).await?;
             }
             let Trial::Lost(at) = trial else { return Ok(trial != Trial::Survived) };
-            let Some(transition) = places[..=at].iter().rev().skip(1).find_map(|it| it.1.clone())
+            let Some(transition) = places[..=at].iter().rev().skip(1).find_map(|hop| hop.1.clone())
             else {
                 break;
             };
@@ -214,7 +215,7 @@ impl Investigation<'_> {
             return Ok(Trial::Survived);
         }
         // What has been found must still be measured.
-        let reserve = self.best.as_ref().map_or(0, |it| cost(&it.0) * u64::from(ATTEMPTS - 1));
+        let reserve = self.best.as_ref().map_or(0, |best| cost(&best.0) * u64::from(ATTEMPTS - 1));
         if self.replayer.allowance() < cost(steps) + reserve {
             return Err(OutOfBudget);
         }

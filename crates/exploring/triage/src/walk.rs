@@ -68,6 +68,6 @@ impl Walk {
 
 /// Keeps the states that Back should lead through.
 fn enter(stack: &mut Vec<StateId>, state: StateId) {
-    stack.truncate(stack.iter().position(|&it| it == state).unwrap_or(stack.len()));
+    stack.truncate(stack.iter().position(|&known| known == state).unwrap_or(stack.len()));
     stack.push(state);
 }

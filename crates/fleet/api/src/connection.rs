@@ -139,7 +139,9 @@ fn endpoint(url: &str, access: &Access) -> Result<Endpoint, ConnectError> {
 }
 
 fn root_cause(status: &Status) -> String {
-    status.source().map_or_else(|| status.message().to_owned(), |it| innermost(it).to_string())
+    status
+        .source()
+        .map_or_else(|| status.message().to_owned(), |cause| innermost(cause).to_string())
 }
 
 fn innermost<'e>(error: &'e (dyn Error + 'static)) -> &'e (dyn Error + 'static) {

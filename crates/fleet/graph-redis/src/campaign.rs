@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use redis::{Script, ScriptInvocation};
 use tapswarm_core::Cause;
+use tapswarm_graph::{GraphError, Membership, Slot};
 use tapswarm_protocol::{CampaignId, Fence};
 use tapswarm_redis::{KEY_PREFIX, Redis, RedisError};
 
 use crate::encoding::{Writer, pack_slots};
 use crate::outbox::Outbox;
-use tapswarm_graph::{GraphError, Membership, Slot};
 
 /// About as many steps. Only a host that joins later misses older ones.
 const MAX_STREAM_ENTRIES: u32 = 1_000_000;

@@ -2,13 +2,13 @@
 //! and its frame in hexadecimal. Lines may be added, and are never changed.
 
 use tapswarm_core::{ActionId, Signature};
+use tapswarm_graph::{GraphError, GraphStore};
 use tapswarm_redis::Redis;
 use tapswarm_testkit::RedisServer;
 
 use crate::RedisGraphs;
 use crate::encoding::{Entry, frame};
 use crate::suite::{HOME, Values, member, slot};
-use tapswarm_graph::{GraphError, GraphStore};
 
 /// A writer, and the number of its first change.
 const ENTRY_HEAD: &str = "00000000000000070000000100000000";

@@ -1,7 +1,6 @@
 //! The bytes that graphs are stored as. Numbers are big-endian, as the scripts read them.
 
 use tapswarm_core::{ActionId, ActivityId};
-
 use tapswarm_graph::{Change, Knowledge, Slot};
 
 /// An action, an activity and how often the one has led to the other.

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::{Mutex, RwLock};
+use tapswarm_graph::{GraphError, GraphSession, GraphStore, Knowledge, Membership, Replica};
 use tapswarm_protocol::{CampaignId, Fence};
 use tapswarm_redis::{Redis, RedisError};
 use tokio::sync::OnceCell;
@@ -19,7 +20,6 @@ use crate::outbox::Outbox;
 use crate::replica::Follower;
 use crate::reuse::AppKeys;
 use crate::session::RedisSession;
-use tapswarm_graph::{GraphError, GraphSession, GraphStore, Knowledge, Membership, Replica};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 

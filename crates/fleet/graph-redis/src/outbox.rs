@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::encoding::frame;
 use tapswarm_graph::{Change, Slot};
+
+use crate::encoding::frame;
 
 /// Beyond this the oldest changes are dropped. It holds the largest case, or over 1,000 steps.
 const MAX_BYTES: usize = 512 * 1024;

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
+use tapswarm_graph::Replica;
 use tapswarm_redis::{Redis, RedisError};
 use tokio::time::sleep;
 
 use crate::encoding::{Entry, Writer};
-use tapswarm_graph::Replica;
 
 const PAGE_ENTRIES: usize = 1000;
 /// Well within a call's deadline.

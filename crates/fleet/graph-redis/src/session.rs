@@ -6,13 +6,13 @@ use std::mem;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use tapswarm_graph::{Change, GraphError, GraphSession, Knowledge, Membership, Replica, Slot};
 
 use crate::campaign::{CampaignKeys, Exchange, unreachable};
 use crate::encoding::{Writer, pack_knowledge};
 use crate::graphs::Subscription;
 use crate::outbox::Outbox;
 use crate::reuse::{AppKeys, PAGE_BYTES};
-use tapswarm_graph::{Change, GraphError, GraphSession, Knowledge, Membership, Replica, Slot};
 
 pub(crate) struct RedisSession {
     membership: Membership,

@@ -4,17 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapswarm_core::{ActionId, ActivityId, Mode, Signature, StateId};
+use tapswarm_graph::{
+    Change, Destination, Graph, GraphError, GraphSession, GraphStore, Membership, MemoryGraphs,
+    SharedState, Slot,
+};
 use tapswarm_protocol::{CampaignId, Fence};
 use tapswarm_redis::Redis;
 use tapswarm_testkit::RedisServer;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use uuid::Uuid;
-
-use tapswarm_graph::{
-    Change, Destination, Graph, GraphError, GraphSession, GraphStore, Membership, MemoryGraphs,
-    SharedState, Slot,
-};
 
 use crate::RedisGraphs;
 

@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use redis::FromRedisValue;
 use tapswarm_core::{ActionId, Signature, StateId};
+use tapswarm_graph::{
+    Change, Destination, GraphError, GraphSession, GraphStore, Knowledge, SharedState,
+};
 use tapswarm_protocol::Fence;
 use tapswarm_redis::Redis;
 use tapswarm_testkit::{RedisBackup, RedisServer};
@@ -13,9 +16,6 @@ use crate::RedisGraphs;
 use crate::encoding::{Entry, Writer, frame, pack_knowledge, unpack_knowledge};
 use crate::reuse::AppKeys;
 use crate::suite::{HOME, MAIN, SETTINGS, Update, Values, eventually, member, slot};
-use tapswarm_graph::{
-    Change, Destination, GraphError, GraphSession, GraphStore, Knowledge, SharedState,
-};
 
 const VISIT: Change = Change::Visited(HOME, MAIN);
 const STREAM: &str = "tapswarm:v1:graph:{00000000-0000-0000-0000-000000000001}:changes";

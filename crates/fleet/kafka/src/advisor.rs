@@ -16,8 +16,7 @@ use prost::Message as _;
 use rdkafka::Message as _;
 use tapswarm_api::v1::{InferenceReply, InferenceRequest, Question};
 use tapswarm_core::ModelName;
-use tapswarm_mubot::{AdviceError, Advisor};
-use tapswarm_mubot::{Prediction, Request};
+use tapswarm_mubot::{AdviceError, Advisor, Prediction, Request};
 use tapswarm_otel::{continue_trace, traceparent};
 use tapswarm_telemetry::SPANS;
 use tokio::sync::oneshot;
@@ -165,7 +164,8 @@ fn deliver(reader: &Reader, advisor: &Weak<KafkaAdvisor>) {
     loop {
         let message = reader.next(NOTICE_END_WITHIN);
         let Some(advisor) = advisor.upgrade() else { return };
-        if let Some(message) = message.filter(|it| it.key() == Some(advisor.sender.as_bytes()))
+        if let Some(message) =
+            message.filter(|message| message.key() == Some(advisor.sender.as_bytes()))
             && let Some(reply) = message.payload().and_then(wire::read_reply)
             && let Some(waiting) = advisor.waiting.lock().remove(&reply.id)
         {

@@ -3,6 +3,7 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use backon::{BlockingRetryable, ConstantBuilder};
 use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use rdkafka::message::BorrowedMessage;
@@ -177,26 +178,21 @@ impl Cluster {
         ask: impl Fn() -> Result<T, KafkaError>,
     ) -> Result<T, ClusterError> {
         let start = Instant::now();
-        loop {
-            let cause = match ask() {
-                Ok(answer) => return Ok(answer),
-                Err(cause) => cause,
-            };
-            let is_forbidden =
-                cause.rdkafka_error_code() == Some(RDKafkaErrorCode::TopicAuthorizationFailed);
-            let error = ClusterError::of_topic(&self.settings.brokers, topic, cause);
-            let is_away = matches!(error, ClusterError::Unreachable { .. });
-            if is_forbidden || start.elapsed() >= if is_away { REACH_WITHIN } else { TOPIC_WITHIN }
-            {
-                return Err(error);
-            }
-            sleep(BETWEEN_LOOKS);
-        }
+        let explain = |cause| ClusterError::of_topic(&self.settings.brokers, topic, cause);
+        let may_pass = |cause: &KafkaError| {
+            let is_away = matches!(explain(cause.clone()), ClusterError::Unreachable { .. });
+            cause.rdkafka_error_code() != Some(RDKafkaErrorCode::TopicAuthorizationFailed)
+                && start.elapsed() < if is_away { REACH_WITHIN } else { TOPIC_WITHIN }
+        };
+        ask.retry(ConstantBuilder::new().with_delay(BETWEEN_LOOKS).without_max_times())
+            .when(may_pass)
+            .call()
+            .map_err(explain)
     }
 
     fn partitions(&self, topic: &str) -> Result<i32, KafkaError> {
         let metadata = self.producer.client().fetch_metadata(Some(topic), ONE_LOOK)?;
-        match metadata.topics().first().map(|it| (it.error(), it.partitions().len())) {
+        match metadata.topics().first().map(|topic| (topic.error(), topic.partitions().len())) {
             Some((None, count @ 1..)) => Ok(count as i32),
             Some((Some(code), _)) => Err(KafkaError::MetadataFetch(code.into())),
             _ => Err(KafkaError::MetadataFetch(RDKafkaErrorCode::LeaderNotAvailable)),

@@ -61,8 +61,11 @@ impl ClientContext for ErrorListener {
     /// The client's own `consumer_lag` counts from committed offsets, and there are none.
     fn stats(&self, statistics: Statistics) {
         let partitions = statistics.topics.values().flat_map(|topic| topic.partitions.values());
-        let being_read = partitions.filter(|it| it.fetch_state == "active" && it.app_offset >= 0);
-        self.0.lock().lag = being_read.map(|it| (it.hi_offset - it.app_offset).max(0) as u64).sum();
+        let being_read = partitions
+            .filter(|partition| partition.fetch_state == "active" && partition.app_offset >= 0);
+        self.0.lock().lag = being_read
+            .map(|partition| (partition.hi_offset - partition.app_offset).max(0) as u64)
+            .sum();
     }
 
     fn error(&self, error: KafkaError, reason: &str) {

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tapswarm_core::ModelName;
-use tapswarm_mubot::{AdviceError, Advisor};
-use tapswarm_mubot::{Prediction, Request};
+use tapswarm_mubot::{AdviceError, Advisor, Prediction, Request};
 use tokio::time::sleep;
 
 use crate::{ClusterError, KafkaAdvisor, KafkaSettings, RoundTrips};
@@ -39,7 +38,7 @@ impl PatientAdvisor {
 }
 
 async fn keep_trying(weak: Weak<PatientAdvisor>, settings: KafkaSettings, deadline: Duration) {
-    while let Some(patient) = weak.upgrade().filter(|it| it.0.get().is_none()) {
+    while let Some(patient) = weak.upgrade().filter(|patient| patient.0.get().is_none()) {
         match KafkaAdvisor::connect(settings.clone(), deadline).await {
             Ok(advisor) => drop(patient.0.set(advisor)),
             Err(ClusterError::Unreachable { .. }) => {}

@@ -8,12 +8,11 @@ pub use tapswarm_api::v1::inference_reply::Outcome;
 use tapswarm_api::v1::{Answer, PastGesture};
 pub use tapswarm_api::v1::{InferenceReply, InferenceRequest, Question};
 use tapswarm_core::ModelName;
-use tapswarm_mubot::AdviceError;
 use tapswarm_mubot::features::{
     CUE_NUMBERS, CUE_WORDS, Cue, FEATURE_VERSION, GESTURE_VALUES, Gesture, GestureKind, MAX_BLOCKS,
     Sketch, VOCABULARY,
 };
-use tapswarm_mubot::{Kernel, MAX_TARGETS, Mixture, Prediction, Request, SCREENS};
+use tapswarm_mubot::{AdviceError, Kernel, MAX_TARGETS, Mixture, Prediction, Request, SCREENS};
 
 pub const MAX_MESSAGE_BYTES: usize = 256 << 10;
 pub const SENDER_BYTES: usize = 16;
@@ -23,8 +22,11 @@ const KERNEL_VALUES: usize = 1 + 2 * GESTURE_VALUES;
 
 pub fn question(model: &ModelName, request: &Request) -> Question {
     let sketch = |sketch: &Arc<Sketch>| Bytes::copy_from_slice(sketch.blocks().as_flattened());
-    let gesture =
-        |&Gesture { kind, x, y }| PastGesture { kind: kind.map_or(0, |it| it as u32 + 1), x, y };
+    let gesture = |&Gesture { kind, x, y }| PastGesture {
+        kind: kind.map_or(0, |kind| kind as u32 + 1),
+        x,
+        y,
+    };
     let cues = || request.cues.iter();
     Question {
         feature_version: FEATURE_VERSION,
@@ -107,7 +109,7 @@ fn read_answer(answer: Answer, cues: usize) -> Option<Prediction> {
     };
     let mixture = Mixture::new(whole(whole(&kernels)?)?.iter().map(kernel).collect())?;
     let is_sound = [0, cues].contains(&scores.len())
-        && scores.iter().chain([&mixture_power]).all(|it| it.is_finite())
+        && scores.iter().chain([&mixture_power]).all(|score| score.is_finite())
         && version.parse::<ModelName>().is_ok();
     is_sound.then(|| Prediction { version: version.into(), mixture, scores, mixture_power })
 }
@@ -123,7 +125,7 @@ fn read_gesture(&PastGesture { kind, x, y }: &PastGesture) -> Option<Gesture> {
         Some(index) => Some(*GestureKind::ALL.get(index as usize)?),
         None => None,
     };
-    [x, y].iter().all(|it| (0.0..=1.0).contains(it)).then_some(Gesture { kind, x, y })
+    [x, y].iter().all(|share| (0.0..=1.0).contains(share)).then_some(Gesture { kind, x, y })
 }
 
 fn read_cues(question: &Question) -> Option<Vec<Cue>> {

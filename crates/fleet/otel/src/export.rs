@@ -141,7 +141,7 @@ fn boundaries(scale: Scale) -> Vec<f64> {
 impl Drop for Telemetry {
     fn drop(&mut self) {
         // The SDK has logged any failure, and the process is about to end.
-        let _ = self.tracers.as_ref().map(|it| it.shutdown_with_timeout(EXPORT_DEADLINE));
+        let _ = self.tracers.as_ref().map(|tracers| tracers.shutdown_with_timeout(EXPORT_DEADLINE));
         let _ = self.meters.shutdown_with_timeout(EXPORT_DEADLINE);
     }
 }

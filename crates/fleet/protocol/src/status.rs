@@ -8,19 +8,8 @@ use strum::{EnumIter, IntoStaticStr};
 use crate::{CampaignId, CampaignSpec, Name, PhoneReport, Summary};
 
 /// A campaign goes through these in order, and skips `Running` if it never gets phones.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    EnumIter,
-    IntoStaticStr,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, EnumIter, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Phase {

@@ -37,18 +37,19 @@ pub struct BaselineSummary {
 impl Summary {
     /// `new` or `known`; absent without a baseline.
     pub fn novelty(&self, folder: &str) -> Option<&'static str> {
-        let is_new = self.baseline.as_ref()?.new.iter().any(|it| it == folder);
+        let is_new = self.baseline.as_ref()?.new.iter().any(|new| new == folder);
         Some(if is_new { "new" } else { "known" })
     }
 
     /// Whether the crash in this folder fails the campaign.
     pub fn fails_on(&self, folder: &str) -> bool {
-        self.baseline.as_ref().is_none_or(|it| !it.only_new_fails)
+        self.baseline.as_ref().is_none_or(|baseline| !baseline.only_new_fails)
             || self.novelty(folder) == Some("new")
     }
 
     pub fn passes(&self) -> bool {
-        self.verdict.reason().is_none() && !self.crashes.iter().any(|it| self.fails_on(&it.folder))
+        self.verdict.reason().is_none()
+            && !self.crashes.iter().any(|crash| self.fails_on(&crash.folder))
     }
 }
 

@@ -31,7 +31,7 @@ impl FromStr for Token {
 
     fn from_str(text: &str) -> Result<Self, WeakTokenError> {
         let text = text.trim();
-        let is_fit = text.len() >= MIN_BYTES && text.bytes().all(|it| it.is_ascii_graphic());
+        let is_fit = text.len() >= MIN_BYTES && text.bytes().all(|byte| byte.is_ascii_graphic());
         is_fit.then(|| Self::of(text)).ok_or(WeakTokenError)
     }
 }

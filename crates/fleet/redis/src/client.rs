@@ -46,7 +46,8 @@ impl Redis {
                 "Redis at {address} has no append-only file, so its restart loses campaigns; set `appendonly yes`"
             ));
         }
-        if let Some(policy) = info.get::<String>("maxmemory_policy").filter(|it| it != "noeviction")
+        if let Some(policy) =
+            info.get::<String>("maxmemory_policy").filter(|policy| policy != "noeviction")
         {
             warnings.push(format!(
                 "Redis at {address} may evict keys that are in use ({policy}); set `maxmemory-policy noeviction`"

@@ -112,7 +112,9 @@ impl RedisError {
 }
 
 fn is_tls_failure(error: &redis::RedisError) -> bool {
-    let source = error.source().and_then(|it| it.downcast_ref::<Arc<dyn Error + Send + Sync>>());
-    let inner = source.and_then(|it| it.downcast_ref::<io::Error>()).and_then(io::Error::get_ref);
-    inner.is_some_and(|it| it.is::<rustls::Error>())
+    let source =
+        error.source().and_then(|cause| cause.downcast_ref::<Arc<dyn Error + Send + Sync>>());
+    let inner =
+        source.and_then(|cause| cause.downcast_ref::<io::Error>()).and_then(io::Error::get_ref);
+    inner.is_some_and(|cause| cause.is::<rustls::Error>())
 }

@@ -60,7 +60,7 @@ impl<T: DeserializeOwned> Inbox<T> {
 
     pub fn try_next(&mut self) -> Option<T> {
         std::iter::from_fn(|| self.0.try_recv().ok())
-            .find_map(|it| serde_json::from_slice(&it).ok())
+            .find_map(|message| serde_json::from_slice(&message).ok())
     }
 }
 

@@ -4,11 +4,11 @@ use std::io;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use tapswarm_simulator::AppModel;
 use tokio::io::{DuplexStream, split};
 
 use crate::android::{Device, Image};
 use crate::{RackOptions, adbd};
-use tapswarm_simulator::AppModel;
 
 pub struct Phones(Arc<Image>);
 

@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tapswarm_core::SimulatorScore;
+use tapswarm_simulator::AppModel;
+use tapswarm_simulator::score::Tally;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
 use crate::android::{Device, DeviceState, Image};
 use crate::{Fault, FaultRate, adbd};
-use tapswarm_simulator::AppModel;
-use tapswarm_simulator::score::Tally;
 
 /// Android 5 to 16.
 const API_LEVELS: RangeInclusive<u32> = 21..=36;

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tapswarm_core::Cause;
-use tapswarm_core::{Component, Package, PhoneInfo};
+use tapswarm_core::{Cause, Component, Package, PhoneInfo};
 use tapswarm_phone::{App, PhoneError};
 
 use crate::Apk;
@@ -156,7 +155,8 @@ impl InstalledApp {
         let failure = || format!("{} did not start: {}", self.package, output.excerpt());
         if text.contains("Permission Denial") {
             Err(PhoneError::refused(format!("{}; export its launcher activity", failure())))
-        } else if text.contains("Starting: ") && !text.lines().any(|it| it.starts_with("Error")) {
+        } else if text.contains("Starting: ") && !text.lines().any(|line| line.starts_with("Error"))
+        {
             Ok(())
         } else {
             Err(PhoneError::Failed(failure().into()))
@@ -282,5 +282,5 @@ async fn resolve_launcher(
     let output =
         device.run("finding the launcher", &ShellCommand::new(RESOLVE, &[package]), QUICK).await?;
     let component = package::resolved(&output.text());
-    Ok(component.filter(|it| it.package == package.as_str()).map(|it| it.class))
+    Ok(component.filter(|resumed| resumed.package == package.as_str()).map(|resumed| resumed.class))
 }

@@ -33,11 +33,12 @@ pub(crate) async fn examine(
         Some((_, why)) => Err(PhoneError::Failed(why.into())),
         None => Ok("it runs".to_owned()),
     });
-    let dump =
-        driver.dump().await.and_then(|xml| match Screen::parse(&xml).map(|it| it.nodes().len()) {
+    let dump = driver.dump().await.and_then(|xml| {
+        match Screen::parse(&xml).map(|screen| screen.nodes().len()) {
             Ok(nodes @ 1..) => Ok(format!("{nodes} nodes")),
             _ => Err(PhoneError::failed("the dump is empty or damaged; restart the phone")),
-        });
+        }
+    });
     let input = driver.inject(Input::Key(KEYCODE_WAKEUP)).await;
     driver.stop().await?;
     let findings = [

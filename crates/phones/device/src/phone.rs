@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use backon::{BackoffBuilder, ExponentialBuilder};
-use tapswarm_core::Cause;
 use tapswarm_core::trace::IncidentKind;
-use tapswarm_core::{Action, PhoneInfo, SimulatorScore};
+use tapswarm_core::{Action, Cause, PhoneInfo, SimulatorScore};
 use tapswarm_phone::{
     App, Health, News, Observation, Phone, PhoneError, Preparation, Prepared, Screenshot,
 };
@@ -205,7 +204,7 @@ impl Phone for AdbPhone {
             Some(session) => session.log.crashes(thorough).await,
             None => Vec::new(),
         };
-        let log_lines = self.session.as_ref().map_or(0, |it| it.log.take_line_count());
+        let log_lines = self.session.as_ref().map_or(0, |session| session.log.take_line_count());
         News { crashes, incidents: self.incidents.take(), unsupported: Vec::new(), log_lines }
     }
 

@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 
 use serde::Deserialize;
-use tapswarm_core::Cause;
-use tapswarm_core::{SimulatorScore, SimulatorTotals};
+use tapswarm_core::{Cause, SimulatorScore, SimulatorTotals};
 use tapswarm_phone::PhoneError;
 
 use crate::adb::{Device, QUICK, ShellCommand};

@@ -1,11 +1,10 @@
 //! Makes the commands that start the Java programs, confined as the operator chose.
 
 use std::ffi::OsString;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
+use std::{fs, io};
 
 use tokio::process::Command;
 

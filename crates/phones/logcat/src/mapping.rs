@@ -28,7 +28,7 @@ impl Mapping {
     /// `trace` starts with its exception, if it has one.
     pub fn retrace_text(&self, trace: &str) -> String {
         let retraced =
-            ProguardCache::parse(&self.0).ok().and_then(|it| it.remap_stacktrace(trace).ok());
+            ProguardCache::parse(&self.0).ok().and_then(|cache| cache.remap_stacktrace(trace).ok());
         retraced.unwrap_or_else(|| trace.to_owned())
     }
 
@@ -50,7 +50,7 @@ impl Mapping {
         };
         // One without frames was signed by other means, which stand.
         let Some(Finding { error, location, stack, traits, .. }) =
-            finding.filter(|it| it.location.is_some())
+            finding.filter(|found| found.location.is_some())
         else {
             return crash;
         };

@@ -61,9 +61,13 @@ impl Machine {
             Action::Launch => self.launch(),
             Action::Key { code: KEYCODE_HOME } => self.close(),
             Action::Key { code: KEYCODE_BACK } => return self.act(&Action::Back),
-            Action::Open { link } => {
-                self.model.links.get(link).copied().into_iter().for_each(|it| self.arrive(it))
-            }
+            Action::Open { link } => self
+                .model
+                .links
+                .get(link)
+                .copied()
+                .into_iter()
+                .for_each(|screen| self.arrive(screen)),
             Action::Tap { .. }
             | Action::LongTap { .. }
             | Action::Swipe { .. }
@@ -85,7 +89,7 @@ impl Machine {
 
     pub fn take_coverage(&mut self) -> Vec<u8> {
         let screens = std::mem::take(&mut self.covered).into_iter();
-        screens.flat_map(|it| &self.model.screen(ScreenIndex(it)).coverage).copied().collect()
+        screens.flat_map(|index| &self.model.screen(ScreenIndex(index)).coverage).copied().collect()
     }
 
     fn launch(&mut self) {

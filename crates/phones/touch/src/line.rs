@@ -76,8 +76,9 @@ impl<'a> Line<'a> {
             return Some(Self::Device(rest.split_once(": ")?.1));
         }
         if let Some((head, figures)) = line.split_once(": value ") {
-            let figure =
-                |name| figures.split(", ").find_map(|it| it.strip_prefix(name)?.parse().ok());
+            let figure = |name| {
+                figures.split(", ").find_map(|figure| figure.strip_prefix(name)?.parse().ok())
+            };
             let axis = code(head.split_whitespace().next_back()?)?;
             return Some(Self::Axis(axis, figure("min ")?..=figure("max ")?));
         }

@@ -56,7 +56,7 @@ impl Device {
 
     fn gesture(&self, contact: &Contact) -> Option<Gesture> {
         let axes = self.axes();
-        let width = axes.as_ref().map_or(self.largest_x.max(USUAL_WIDTH), |it| *it.x.end());
+        let width = axes.as_ref().map_or(self.largest_x.max(USUAL_WIDTH), |axes| *axes.x.end());
         Some(Gesture { times: contact.times, shape: Shape::of(contact, width.into())?, axes })
     }
 }
@@ -84,9 +84,11 @@ impl Reader {
     fn device(&mut self, name: &str) -> Option<&mut Device> {
         if !self.devices.contains_key(name) && self.devices.len() < MAX_DEVICES {
             // The events of a single device are printed without its name.
-            let screen =
-                self.devices.values().find(|it| name.is_empty() && it.ranges.contains_key(&MT_X));
-            let ranges = screen.map(|it| it.ranges.clone()).unwrap_or_default();
+            let screen = self
+                .devices
+                .values()
+                .find(|device| name.is_empty() && device.ranges.contains_key(&MT_X));
+            let ranges = screen.map(|device| device.ranges.clone()).unwrap_or_default();
             self.devices.insert(name.to_owned(), Device { ranges, ..Device::default() });
         }
         self.devices.get_mut(name)
@@ -94,8 +96,9 @@ impl Reader {
 
     fn event(&mut self, name: &str, event: Event) -> Option<Gesture> {
         self.has_events = true;
-        let button =
-            BUTTONS.iter().find(|it| (event.kind, event.code, event.value) == (KEY, it.0, 0));
+        let button = BUTTONS
+            .iter()
+            .find(|button| (event.kind, event.code, event.value) == (KEY, button.0, 0));
         if let Some(&(_, _, code)) = button {
             let (times, shape) = (event.time.zip(event.time), Shape::Key { code });
             return Some(Gesture { times, shape, axes: None });
@@ -113,7 +116,7 @@ impl Recording {
     /// `axes` is the output of `getevent -p`, if `text` does not start with it.
     pub fn read(axes: &str, text: &str) -> Result<Self, RecordingError> {
         let mut reader = Reader::default();
-        let lines = [axes, text].into_iter().flat_map(|it| it.split(['\r', '\n']));
+        let lines = [axes, text].into_iter().flat_map(|text| text.split(['\r', '\n']));
         let gestures: Vec<_> = lines.filter_map(|line| reader.push(line)).collect();
         let panels = || reader.devices.values().map(|device| &device.panel);
         let is_cut = panels().any(Panel::is_mid_contact);
@@ -126,7 +129,7 @@ impl Recording {
         }
         let notes = [
             (
-                gestures.iter().any(|it| it.times.is_none()),
+                gestures.iter().any(|gesture| gesture.times.is_none()),
                 "it has no times, so long taps count as taps; record with `getevent -t`",
             ),
             (is_cut, "it ends in the middle of a gesture, which is left out"),
@@ -141,6 +144,8 @@ impl Recording {
 
     /// Whether some touches are in a panel's own units, for lack of its axes.
     pub fn lacks_axes(&self) -> bool {
-        self.gestures.iter().any(|it| it.axes.is_none() && !matches!(it.shape, Shape::Key { .. }))
+        self.gestures
+            .iter()
+            .any(|gesture| gesture.axes.is_none() && !matches!(gesture.shape, Shape::Key { .. }))
     }
 }

@@ -36,7 +36,7 @@ pub fn synthesize_trace(
             });
         }
         let (next_ms, mut crashes) =
-            (actions.get(index as usize + 1).map_or(u64::MAX, |it| it.0), Vec::new());
+            (actions.get(index as usize + 1).map_or(u64::MAX, |next| next.0), Vec::new());
         while let Some((at_ms, event)) = log.next_if(|(at_ms, _)| *at_ms < next_ms) {
             match event {
                 LogEvent::Resumed(it) if it.package == package => activity = Ok(it.class),
@@ -85,8 +85,10 @@ pub fn synthesize_trace(
         }));
         records.extend(crashes);
     }
-    let (at_ms, author) =
-        (actions.last().map_or(0, |it| it.0), Author::Tester { id: String::new(), accepted: None });
+    let (at_ms, author) = (
+        actions.last().map_or(0, |last| last.0),
+        Author::Tester { id: String::new(), accepted: None },
+    );
     records.push(Record::Script(ScriptRecord { at_ms, author, steps: script }));
     records.push(Record::End(End { at_ms, reason: EndReason::Budget, detail: String::new() }));
     Ok(records)

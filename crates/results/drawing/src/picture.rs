@@ -26,7 +26,7 @@ const WIDGET: Colour = [53, 87, 224];
 
 pub fn png(screen: &Screen<'_>, forecast: &Forecast) -> ImageResult<Vec<u8>> {
     let panel = panel_size(screen.size());
-    let kernels = forecast.kernels.iter().map(|it| (it.weight, it.kind.to_string()));
+    let kernels = forecast.kernels.iter().map(|kernel| (kernel.weight, kernel.kind.to_string()));
     let widgets = forecast.widgets.iter().map(|(it, share)| (*share, screen.describe(it.node)));
     let columns: [(_, _, Vec<_>); 2] = [
         ("Grey map; kernels ringed at one deviation", grey_map(forecast, panel), kernels.collect()),

@@ -102,9 +102,10 @@ impl Baseline {
 
     /// A crash that one campaign missed stays known, until a replay shows it to be fixed.
     pub(crate) fn known(&self) -> Findings {
-        let inherited = self.baseline.not_seen.iter().filter(|it| it.replay != Recheck::Fixed);
+        let inherited =
+            self.baseline.not_seen.iter().filter(|unseen| unseen.replay != Recheck::Fixed);
         let mut known = self.seen();
-        known.crashes.extend(inherited.map(|it| it.crash.clone()));
+        known.crashes.extend(inherited.map(|unseen| unseen.crash.clone()));
         known
     }
 

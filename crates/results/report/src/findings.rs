@@ -25,8 +25,8 @@ pub struct KnownCrash {
 impl Findings {
     /// Those that `other` lacks.
     pub fn beyond(&self, other: &Self) -> Self {
-        let known: BTreeSet<_> = other.crashes.iter().map(|it| it.signature).collect();
-        let crashes = self.crashes.iter().filter(|it| !known.contains(&it.signature));
+        let known: BTreeSet<_> = other.crashes.iter().map(|crash| crash.signature).collect();
+        let crashes = self.crashes.iter().filter(|crash| !known.contains(&crash.signature));
         Self {
             activities: self.activities.difference(&other.activities).cloned().collect(),
             crashes: crashes.cloned().collect(),

@@ -2,9 +2,8 @@
 
 use std::fmt::Display;
 
-use tapswarm_core::Action;
-use tapswarm_core::ActionKind;
 use tapswarm_core::trace::Outcome;
+use tapswarm_core::{Action, ActionKind};
 
 use crate::{Summary, Verdict};
 
@@ -41,7 +40,7 @@ pub fn action(action: &Action, target: Option<&str>) -> String {
 
 pub fn headline(summary: &Summary) -> String {
     let all = summary.crashes.len();
-    match (&summary.verdict, summary.baseline.as_ref().map(|it| it.new.len())) {
+    match (&summary.verdict, summary.baseline.as_ref().map(|baseline| baseline.new.len())) {
         (Verdict::Clean, _) => "No crashes found".to_owned(),
         (Verdict::CouldNotExplore { .. }, _) => "Could not explore the app".to_owned(),
         (Verdict::Crashes, Some(0)) => format!("No new crashes, {} known", number(all)),

@@ -23,8 +23,8 @@ impl Fleet {
         let open: Vec<_> = self
             .campaigns
             .values()
-            .filter(|it| it.phase < Phase::Reporting)
-            .map(|it| it.id)
+            .filter(|campaign| campaign.phase < Phase::Reporting)
+            .map(|campaign| campaign.id)
             .collect();
         for &id in &open {
             self.end_if_out_of_time(id, policy, now);
@@ -148,8 +148,12 @@ impl Fleet {
         let Ok(before) = self.campaign(id) else { return };
         let mut campaign = before.clone();
         let leased = campaign.seats.iter().filter(|seat| seat.is_taken).count();
-        let planned =
-            self.hosts.values().flat_map(|host| host.plan.values()).filter(|&&it| it == id).count();
+        let planned = self
+            .hosts
+            .values()
+            .flat_map(|host| host.plan.values())
+            .filter(|&&planned| planned == id)
+            .count();
         if campaign.wants_phones() {
             campaign.short_since =
                 (planned < campaign.min_phones()).then(|| campaign.short_since.unwrap_or(now));

@@ -137,7 +137,7 @@ impl Campaign {
             .standings
             .values()
             .flat_map(BTreeMap::values)
-            .filter(|&&it| it == PhoneRecord::Barred)
+            .filter(|&&record| record == PhoneRecord::Barred)
             .count();
         self.is_refused || barred >= MAX_BARRED_PER_SEAT * self.spec.max_phones as usize
     }

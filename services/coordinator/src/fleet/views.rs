@@ -20,7 +20,7 @@ pub(crate) struct Rack {
 
 impl Rack {
     pub(crate) fn count(&self, state: DeviceState) -> usize {
-        self.states.iter().filter(|&&it| it == state).count()
+        self.states.iter().filter(|&&each| each == state).count()
     }
 }
 
@@ -100,7 +100,9 @@ impl Fleet {
     /// Those of one host, or of all.
     pub(crate) fn devices(&self, only: Option<&Name>) -> Vec<DeviceStatus> {
         let mut devices = Vec::new();
-        for (name, host) in self.hosts.iter().filter(|it| only.is_none_or(|only| it.0 == only)) {
+        for (name, host) in
+            self.hosts.iter().filter(|entry| only.is_none_or(|only| entry.0 == only))
+        {
             for phone in host.phones.values() {
                 let campaign = host.leases.get(&phone.serial).map(|lease| lease.campaign);
                 let labels = host.labels.iter().cloned().collect();

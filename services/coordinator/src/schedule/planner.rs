@@ -102,8 +102,9 @@ impl<'a> Planner<'a> {
 
     fn meet_minimums(&mut self) {
         let mut held_back = vec![false; self.plan.len()];
-        let mut short: Vec<_> =
-            (0..self.demands.len()).filter(|&it| self.held[it] < self.demands[it].min).collect();
+        let mut short: Vec<_> = (0..self.demands.len())
+            .filter(|&index| self.held[index] < self.demands[index].min)
+            .collect();
         loop {
             let rank = |&campaign: &usize| {
                 let demand = &self.demands[campaign];
@@ -150,8 +151,9 @@ impl<'a> Planner<'a> {
     fn share_out(&mut self) -> bool {
         let mut has_moved = false;
         loop {
-            let wants_more =
-                |&it: &usize| self.is_admitted(it) && self.held[it] < self.demands[it].max;
+            let wants_more = |&index: &usize| {
+                self.is_admitted(index) && self.held[index] < self.demands[index].max
+            };
             let mut takers: Vec<_> = (0..self.demands.len()).filter(wants_more).collect();
             takers.sort_by_key(|&taker| (Reverse(self.demands[taker].priority), self.load(taker)));
             let best_move = takers.into_iter().find_map(|taker| {

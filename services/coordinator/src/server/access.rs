@@ -116,8 +116,8 @@ impl Interceptor for Gate {
         if request.metadata().contains_key("origin") {
             return Err(Status::permission_denied("web pages may not call the gRPC API"));
         }
-        let caller =
-            self.admit(request.metadata().get("authorization").and_then(|it| it.to_str().ok()))?;
+        let caller = self
+            .admit(request.metadata().get("authorization").and_then(|value| value.to_str().ok()))?;
         request.extensions_mut().insert(caller);
         Ok(request)
     }

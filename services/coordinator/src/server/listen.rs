@@ -85,7 +85,8 @@ pub async fn serve(
     };
     // Probes carry no token.
     let (reporter, health) = tonic_health::server::health_reporter();
-    let is_local = listener.local_addr().is_ok_and(|it| it.ip().to_canonical().is_loopback());
+    let is_local =
+        listener.local_addr().is_ok_and(|address| address.ip().to_canonical().is_loopback());
     let pages = dashboard::routes(api.clone(), people.clone(), is_local);
     let serving = server
         .add_routes(Routes::from(Routes::default().into_axum_router().merge(pages)))

@@ -36,8 +36,8 @@ impl<'c> View<'c> {
     /// Newest first, as their ids sort.
     pub(super) fn statuses(&self) -> Vec<CampaignStatus> {
         let newest_first = self.snapshot.fleet.campaigns.values().rev();
-        let seen = newest_first.filter(|it| self.caller.sees(&it.spec.team));
-        seen.map(|it| self.status(it)).collect()
+        let seen = newest_first.filter(|campaign| self.caller.sees(&campaign.spec.team));
+        seen.map(|campaign| self.status(campaign)).collect()
     }
 
     pub(super) fn racks(&self) -> Vec<Rack> {

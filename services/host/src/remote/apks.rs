@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use sha2::{Digest as _, Sha256};
 use tapswarm_api::v1::host_service_client::HostServiceClient;
 use tapswarm_api::{Connection, Transport, v1};
+use tapswarm_engine::LinkError;
 use tapswarm_protocol::Digest;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::Mutex;
@@ -15,7 +16,6 @@ use tokio::time::timeout;
 use tonic::Status;
 
 use super::link::link_error;
-use tapswarm_engine::LinkError;
 
 /// An APK is needed only while it is being installed.
 const KEEP_UNUSED: Duration = Duration::from_secs(3600);

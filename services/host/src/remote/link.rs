@@ -9,6 +9,7 @@ use async_trait::async_trait;
 use tapswarm_api::v1::host_service_client::HostServiceClient;
 use tapswarm_api::{Connection, MAX_MESSAGE_BYTES, v1};
 use tapswarm_core::Cause;
+use tapswarm_engine::{Link, LinkError};
 use tapswarm_phone::Screenshot;
 use tapswarm_protocol::{Digest, HostReport, LeaseOrder, Name, Orders};
 use tonic::{Code, Status};
@@ -17,7 +18,6 @@ use super::apks::ApkCache;
 use super::live_screens::LiveScreens;
 use super::spool::Spool;
 use super::uploader::Uploader;
-use tapswarm_engine::{Link, LinkError};
 
 /// Leaves room to try a second coordinator within one lease of the default length.
 const SYNC_DEADLINE: Duration = Duration::from_secs(4);

@@ -55,9 +55,12 @@ impl LiveScreens {
                 shared.insert(serial, (round, taken));
                 request.screens.extend(screen);
             }
-            let call = |it| async { HostServiceClient::new(it).share_screens(request).await };
+            let call = |transport| async {
+                HostServiceClient::new(transport).share_screens(request).await
+            };
             // The heartbeat reports any trouble with the coordinator.
-            is_watched = connection.call(DEADLINE, call).await.is_ok_and(|it| it.get_ref().watched);
+            is_watched =
+                connection.call(DEADLINE, call).await.is_ok_and(|reply| reply.get_ref().watched);
             if !is_watched {
                 shared.clear();
             }

@@ -79,7 +79,8 @@ impl Spool {
         let pictures = pictures.map(|(name, size)| (format!("{PICTURES_FOLDER}/{name}"), size));
         let acknowledged = self.acknowledged.lock();
         let range = |(path, end): (String, u64)| {
-            let start = acknowledged.get(&fence).and_then(|it| it.get(&path)).map_or(0, |it| *it);
+            let start =
+                acknowledged.get(&fence).and_then(|files| files.get(&path)).map_or(0, |sent| *sent);
             (is_trace_path(&path) && start < end).then_some(UnsentRange { fence, path, start, end })
         };
         Ok(pictures.chain(traces).filter_map(range).collect())

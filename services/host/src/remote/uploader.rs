@@ -69,7 +69,8 @@ impl Uploader {
     pub(super) async fn close(&self, lease: &LeaseOrder) {
         if self.open.lock().remove(&lease.fence) {
             let round = self.ask_for_round();
-            let _ = self.last_complete_round.subscribe().wait_for(|&it| it >= round).await;
+            let _ =
+                self.last_complete_round.subscribe().wait_for(|&complete| complete >= round).await;
         }
     }
 

@@ -7,6 +7,8 @@ use serde_json::json;
 use tapswarm_api::json::{campaign_json, device_json};
 use tapswarm_api::v1::device_service_client::DeviceServiceClient;
 use tapswarm_api::{MAX_MESSAGE_BYTES, v1};
+use tapswarm_config::ReportFlags;
+use tapswarm_config::settings::SettingsFile;
 use tapswarm_core::Serial;
 use tapswarm_protocol::{CampaignId, CampaignStatus, DeviceStatus, Name};
 
@@ -15,8 +17,6 @@ use super::{display, download, submit, watch};
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::runtime::Clock;
 use crate::{outcome, terminal};
-use tapswarm_config::ReportFlags;
-use tapswarm_config::settings::SettingsFile;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -156,7 +156,8 @@ async fn status(args: StatusArgs, session: Session, as_json: bool) -> Outcome {
     while let Some(token) = page_token.take().filter(|_| listed.len() < args.limit) {
         let page_size = (args.limit - listed.len()).try_into().unwrap_or(u32::MAX);
         let request = &v1::ListCampaignsRequest { page_size, page_token: token };
-        let call = |it| async move { campaigns(it).list_campaigns(request.clone()).await };
+        let call =
+            |transport| async move { campaigns(transport).list_campaigns(request.clone()).await };
         let page = session.call(CALL_DEADLINE, call).await?.into_inner();
         for campaign in page.campaigns {
             listed.push(CampaignStatus::try_from(campaign).or_trouble()?);
@@ -200,8 +201,9 @@ async fn fetch(args: FetchArgs, session: Session, as_json: bool) -> Outcome {
 }
 
 async fn devices(args: DevicesArgs, session: Session, as_json: bool) -> Outcome {
-    let call = |it| async {
-        let mut client = DeviceServiceClient::new(it).max_decoding_message_size(MAX_MESSAGE_BYTES);
+    let call = |transport| async {
+        let mut client =
+            DeviceServiceClient::new(transport).max_decoding_message_size(MAX_MESSAGE_BYTES);
         client.list_devices(v1::ListDevicesRequest {}).await
     };
     let mut listed = Vec::new();
@@ -221,7 +223,9 @@ async fn devices(args: DevicesArgs, session: Session, as_json: bool) -> Outcome 
 async fn drain(args: DrainArgs, session: Session, as_json: bool, drained: bool) -> Outcome {
     let serial = args.serial.map(|serial| serial.to_string());
     let request = &v1::SetDrainedRequest { host: args.host.to_string(), serial, drained };
-    let call = |it| async move { DeviceServiceClient::new(it).set_drained(request.clone()).await };
+    let call = |transport| async move {
+        DeviceServiceClient::new(transport).set_drained(request.clone()).await
+    };
     session.call(CALL_DEADLINE, call).await?;
     devices(DevicesArgs { host: Some(args.host) }, session, as_json).await
 }

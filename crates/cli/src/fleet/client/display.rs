@@ -1,7 +1,7 @@
 //! Campaigns and phones as tables.
 
 use tapswarm_api::json::{quarantine, submitted};
-use tapswarm_protocol::{CampaignStatus, DeviceStatus, Ending, Name, Phase};
+use tapswarm_protocol::{CampaignStatus, DeviceStatus, Name, Phase};
 
 use crate::progress::clock;
 

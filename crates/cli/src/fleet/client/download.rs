@@ -6,6 +6,7 @@ use std::path::{Component, Path};
 
 use anyhow::Context as _;
 use tapswarm_api::{Transport, v1};
+use tapswarm_config::ReportInputs;
 use tapswarm_protocol::CampaignId;
 use tapswarm_report::Summary;
 use tempfile::TempDir;
@@ -14,7 +15,6 @@ use tonic::Status;
 use super::session::{STREAM_DEADLINE, Session, campaigns, naming, next_message};
 use crate::exit::{Failure, OrFailure};
 use crate::results;
-use tapswarm_config::ReportInputs;
 
 /// The folder changes only once everything has arrived.
 ///
@@ -30,8 +30,9 @@ pub async fn results(
     let staging = session.call(STREAM_DEADLINE, |transport| stage(transport, id, out)).await?;
     results::set_aside(out)?;
     let publish = || {
-        let mut names: Vec<_> =
-            fs::read_dir(&staging)?.map(|it| Ok(it?.file_name())).collect::<io::Result<_>>()?;
+        let mut names: Vec<_> = fs::read_dir(&staging)?
+            .map(|entry| Ok(entry?.file_name()))
+            .collect::<io::Result<_>>()?;
         names.sort_by_key(|name| name == "report.json");
         // A store keeps no empty folders.
         fs::create_dir(out.join("crashes"))?;
@@ -53,7 +54,7 @@ async fn stage(transport: Transport, id: CampaignId, out: &Path) -> Result<TempD
 }
 
 fn append(folder: &Path, part: &v1::FilePart) -> io::Result<()> {
-    if !Path::new(&part.path).components().all(|it| matches!(it, Component::Normal(_))) {
+    if !Path::new(&part.path).components().all(|part| matches!(part, Component::Normal(_))) {
         return Err(io::Error::other(format!("the coordinator named the file {:?}", part.path)));
     }
     let path = folder.join(&part.path);

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use tapswarm_api::v1::campaign_service_client::CampaignServiceClient;
 use tapswarm_api::{Access, Connection, MAX_MESSAGE_BYTES, Transport, v1};
+use tapswarm_config::text_file;
 use tapswarm_protocol::{CampaignId, CampaignStatus};
 use tokio::time::{Instant, sleep, timeout};
 use tonic::{Code, Status, Streaming};
 
 use crate::exit::{Failure, OrFailure};
 use crate::terminal;
-use tapswarm_config::text_file;
 
 pub const DEFAULT_COORDINATOR: &str = "127.0.0.1:7420";
 pub const CALL_DEADLINE: Duration = Duration::from_secs(15);
@@ -85,12 +85,13 @@ impl Session {
     }
 
     pub async fn campaign(&self, id: CampaignId) -> Result<CampaignStatus, Failure> {
-        let call = |it| async move { campaigns(it).get_campaign(naming(id)).await };
+        let call = |transport| async move { campaigns(transport).get_campaign(naming(id)).await };
         self.call(CALL_DEADLINE, call).await?.into_inner().try_into().or_trouble()
     }
 
     pub async fn cancel(&self, id: CampaignId) -> Result<CampaignStatus, Failure> {
-        let call = |it| async move { campaigns(it).cancel_campaign(naming(id)).await };
+        let call =
+            |transport| async move { campaigns(transport).cancel_campaign(naming(id)).await };
         self.call(CALL_DEADLINE, call).await?.into_inner().try_into().or_trouble()
     }
 }

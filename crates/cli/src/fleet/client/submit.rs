@@ -6,6 +6,9 @@ use std::time::Duration;
 use futures::stream;
 use tapswarm_api::json::campaign_json;
 use tapswarm_api::v1;
+use tapswarm_config::{
+    Attachments, CampaignArgs, CampaignOptions, ConfigError, FleetOptions, ReportInputs, parts,
+};
 use tapswarm_core::Hasher;
 use tapswarm_protocol::{CampaignId, CampaignSpec, CampaignStatus};
 use uuid::Uuid;
@@ -16,9 +19,6 @@ use super::{download, watch};
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::runtime::Signals;
 use crate::{outcome, results, terminal};
-use tapswarm_config::ConfigError;
-use tapswarm_config::ReportInputs;
-use tapswarm_config::{Attachments, CampaignArgs, CampaignOptions, FleetOptions, parts};
 
 /// Enough for a coordinator's restart, and short enough that a wrong URL is soon told.
 const FIRST_PATIENCE: Duration = Duration::from_secs(15);
@@ -101,7 +101,8 @@ impl Submission {
     pub async fn queue(&self, session: &Session) -> Result<CampaignStatus, Failure> {
         let (key, spec) = (self.key.clone(), Some(self.spec.clone().into()));
         let request = &v1::SubmitCampaignRequest { key, spec };
-        let call = |it| async move { campaigns(it).submit_campaign(request.clone()).await };
+        let call =
+            |transport| async move { campaigns(transport).submit_campaign(request.clone()).await };
         session.call(CALL_DEADLINE, call).await?.into_inner().try_into().or_trouble()
     }
 
@@ -155,19 +156,20 @@ fn spec(options: &CampaignOptions, flags: &FleetOptions) -> Result<CampaignSpec,
 
 async fn upload_missing(session: &Session, attachments: &Attachments) -> Result<(), Failure> {
     let request = &v1::FindMissingApksRequest {
-        digests: attachments.files.iter().map(|it| it.0.to_string()).collect(),
+        digests: attachments.files.iter().map(|file| file.0.to_string()).collect(),
     };
-    let call = |it| async move { campaigns(it).find_missing_apks(request.clone()).await };
+    let call =
+        |transport| async move { campaigns(transport).find_missing_apks(request.clone()).await };
     let missing = session.call(CALL_DEADLINE, call).await?.into_inner().digests;
     for (digest, (_, path)) in
-        request.digests.iter().zip(&attachments.files).filter(|it| missing.contains(it.0))
+        request.digests.iter().zip(&attachments.files).filter(|file| missing.contains(file.0))
     {
         terminal::tell(format_args!("uploading {}", path.display()));
         // A failed read cuts the upload short, which the digest then shows.
-        let upload = |it| async move {
+        let upload = |transport| async move {
             let read = File::open(path).into_iter().flat_map(parts).map_while(Result::ok);
             let messages = read.map(|data| v1::UploadApkRequest { data: data.into() });
-            campaigns(it).upload_apk(stream::iter(messages)).await
+            campaigns(transport).upload_apk(stream::iter(messages)).await
         };
         if session.call(STREAM_DEADLINE, upload).await?.into_inner().digest != *digest {
             let path = path.display();

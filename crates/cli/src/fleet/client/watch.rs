@@ -16,8 +16,8 @@ pub async fn until_finished(session: &Session, id: CampaignId) -> Result<Campaig
     let mut progress = Progress::new();
     loop {
         // The patience starts afresh with each stream that gave a message.
-        let open = |it| async move {
-            let mut stream = campaigns(it).watch_campaign(naming(id)).await?.into_inner();
+        let open = |transport| async move {
+            let mut stream = campaigns(transport).watch_campaign(naming(id)).await?.into_inner();
             let first = stream.message().await?.ok_or_else(|| Status::unavailable("it hung up"))?;
             Ok((first, stream))
         };

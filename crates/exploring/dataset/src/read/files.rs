@@ -39,7 +39,7 @@ pub fn read_trace(path: &Path) -> Result<Trace, ReadError> {
 fn find(path: &Path, extensions: &[&str], if_none: &str) -> Result<Vec<PathBuf>, ReadError> {
     let mut found = Vec::new();
     walk(path, 0, &mut found)?;
-    found.retain(|file| extensions.iter().any(|it| has_extension(file, it)));
+    found.retain(|file| extensions.iter().any(|extension| has_extension(file, extension)));
     found.sort();
     if found.is_empty() { Err(ReadError::of_file(path, if_none)) } else { Ok(found) }
 }
@@ -67,7 +67,7 @@ fn walk(path: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(), ReadE
 }
 
 pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it == extension)
+    path.extension().is_some_and(|found| found == extension)
 }
 
 pub(super) fn read_text(path: &Path) -> Result<String, ReadError> {

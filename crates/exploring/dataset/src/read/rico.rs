@@ -66,7 +66,7 @@ pub(super) fn read(path: &Path) -> Result<Trace, ReadError> {
     let mut steps = Vec::new();
     for (index, (_, id, points)) in ordered.into_iter().enumerate() {
         let hierarchy = path.with_file_name("view_hierarchies").join(format!("{id}.json"));
-        steps.extend(step(&hierarchy, points).map_err(|it| ReadError::of_step(path, index, it))?);
+        steps.extend(step(&hierarchy, points).map_err(|why| ReadError::of_step(path, index, why))?);
     }
     Ok(Trace::unbroken(app.to_string_lossy().into_owned(), steps))
 }
@@ -104,14 +104,15 @@ impl View {
         let mut put =
             |name: &str, value: &str| xml.push_str(&format!(" {name}='{}'", escape(value)));
         // A dump names the framework's class that a view extends.
-        let is_framework = |it: &&String| it.starts_with("android.") && !it.contains(".support.");
+        let is_framework =
+            |class: &&String| class.starts_with("android.") && !class.contains(".support.");
         let mut classes = [&self.class].into_iter().chain(&self.ancestors);
         put("class", classes.find(is_framework).unwrap_or(&self.class));
         let Rect { left, top, right, bottom } = self.bounds;
         put("bounds", &format!("[{left},{top}][{right},{bottom}]"));
         for name in ["resource-id", "text", "content-desc"] {
             // A description comes as a list of one.
-            let value = self.attributes.get(name).map(|it| it.get(0).unwrap_or(it));
+            let value = self.attributes.get(name).map(|value| value.get(0).unwrap_or(value));
             put(name, value.and_then(Value::as_str).unwrap_or_default());
         }
         for name in FLAGS {

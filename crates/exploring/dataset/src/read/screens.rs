@@ -27,7 +27,7 @@ pub fn read_screens(path: &Path) -> Result<Vec<Trace>, ReadError> {
         vec![read_text(path)?]
     } else {
         let model: AppModel = read_json(path, "an app model")?;
-        model.screens.into_iter().filter_map(|it| it.xml.into_iter().next()).collect()
+        model.screens.into_iter().filter_map(|screen| screen.xml.into_iter().next()).collect()
     };
     let trace = |xml: &String| {
         let screen = Screen::parse(xml).map_err(|error| ReadError::of_file(path, error))?;

@@ -9,9 +9,8 @@ mod testers;
 
 #[cfg(test)]
 pub(crate) use pace::Pace;
-pub(crate) use testers::Testers;
-
 use tapswarm_core::{Flags, Screen};
+pub(crate) use testers::Testers;
 
 const KEYCODE_ENTER: u16 = 66;
 const REASON: &str = "the tester's choice";

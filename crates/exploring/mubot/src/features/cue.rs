@@ -45,10 +45,11 @@ impl Cue {
         previous: &Sketch,
         gestures: &[Gesture],
     ) -> Vec<Self> {
-        let has_field = layout.widgets.iter().any(|it| it.flags.contains(Flags::EDITABLE));
+        let has_field = layout.widgets.iter().any(|widget| widget.flags.contains(Flags::EDITABLE));
         let mut scene =
             ScreenFeatures { layout, targets, previous, gestures, new_share: 0.0, has_field };
-        scene.new_share = scene.count(|it| scene.is_new(it)) as f32 / targets.len().max(1) as f32;
+        scene.new_share =
+            scene.count(|bounds| scene.is_new(bounds)) as f32 / targets.len().max(1) as f32;
         targets.iter().map(|&target| scene.cue(target)).collect()
     }
 }
@@ -56,7 +57,7 @@ impl Cue {
 impl ScreenFeatures<'_> {
     fn cue(&self, target: Rect) -> Cue {
         let (family, later) = family(&self.layout.widgets, target);
-        let flags = family.first().map(|it| it.flags).unwrap_or_default();
+        let flags = family.first().map(|widget| widget.flags).unwrap_or_default();
         let found = (shape(target, self.layout.size).into_iter())
             .chain(FLAGS.map(|flag| flags.contains(flag).into()))
             .chain(content(&family))
@@ -68,19 +69,20 @@ impl ScreenFeatures<'_> {
     }
 
     fn company(&self, target: Rect, later: &[Widget]) -> [f32; 9] {
-        let is_twin = |it: Rect| (it.width(), it.height()) == (target.width(), target.height());
-        let is_earlier = |it: Rect| (it.top, it.left) < (target.top, target.left);
-        let is_over = |it: &Widget| {
-            it.flags.intersects(Flags::INTERACTIVE) && it.bounds.contains(target.center())
+        let is_twin =
+            |other: Rect| (other.width(), other.height()) == (target.width(), target.height());
+        let is_earlier = |other: Rect| (other.top, other.left) < (target.top, target.left);
+        let is_over = |widget: &Widget| {
+            widget.flags.intersects(Flags::INTERACTIVE) && widget.bounds.contains(target.center())
         };
         [
             amount(self.targets.len()),
-            amount(self.count(|it| it != target && is_twin(it))),
-            amount(self.count(|it| is_twin(it) && is_earlier(it))),
-            amount(self.count(|it| it != target && holds(target, it))),
-            amount(self.count(|it| it != target && holds(it, target))),
+            amount(self.count(|other| other != target && is_twin(other))),
+            amount(self.count(|other| is_twin(other) && is_earlier(other))),
+            amount(self.count(|other| other != target && holds(target, other))),
+            amount(self.count(|other| other != target && holds(other, target))),
             self.count(is_earlier) as f32 / self.targets.len() as f32,
-            (!later.iter().any(|it| it.flags.contains(Flags::CLICKABLE))).into(),
+            (!later.iter().any(|widget| widget.flags.contains(Flags::CLICKABLE))).into(),
             // Dumps also list what a drawer or a dialog hides.
             later.iter().any(is_over).into(),
             self.has_field.into(),
@@ -97,7 +99,7 @@ impl ScreenFeatures<'_> {
         let last_y = last.point(size).y;
         let is_next = last.kind.is_some()
             && target.top > last_y
-            && self.count(|it| it.top > last_y && it.top < target.top) == 0;
+            && self.count(|other| other.top > last_y && other.top < target.top) == 0;
         [
             self.is_new(target).into(),
             self.new_share,
@@ -107,7 +109,7 @@ impl ScreenFeatures<'_> {
             across.hypot(down),
             is_next.into(),
             (last.kind == Some(GestureKind::Text)).into(),
-            self.gestures.iter().any(|it| it.kind == Some(GestureKind::Text)).into(),
+            self.gestures.iter().any(|gesture| gesture.kind == Some(GestureKind::Text)).into(),
             last.kind.is_none().into(),
         ]
     }
@@ -117,19 +119,20 @@ impl ScreenFeatures<'_> {
     }
 
     fn count(&self, counts: impl Fn(Rect) -> bool) -> usize {
-        self.targets.iter().filter(|&&it| counts(it)).count()
+        self.targets.iter().filter(|&&bounds| counts(bounds)).count()
     }
 }
 
 /// The widget at `target` followed by those inside it, and what is drawn after them all.
 fn family(widgets: &[Widget], target: Rect) -> (Vec<&Widget>, &[Widget]) {
-    let is_clickable = |it: &Widget| it.bounds == target && it.flags.contains(Flags::CLICKABLE);
+    let is_clickable =
+        |widget: &Widget| widget.bounds == target && widget.flags.contains(Flags::CLICKABLE);
     // A list's row may be a plain container, which a layout leaves out.
-    let is_inside = |it: &Widget| holds(target, it.bounds);
+    let is_inside = |widget: &Widget| holds(target, widget.bounds);
     let first =
         widgets.iter().rposition(is_clickable).or_else(|| widgets.iter().position(is_inside));
     let rest = &widgets[first.unwrap_or(widgets.len())..];
-    let (family, later) = rest.split_at(rest.iter().take_while(|it| is_inside(it)).count());
+    let (family, later) = rest.split_at(rest.iter().take_while(|widget| is_inside(widget)).count());
     (family.iter().collect(), later)
 }
 
@@ -142,12 +145,12 @@ fn shape(target: Rect, size: Size) -> [f32; 7] {
 }
 
 fn content(family: &[&Widget]) -> [f32; 6] {
-    let letters = family.iter().map(|it| it.text.chars().count()).sum();
+    let letters = family.iter().map(|widget| widget.text.chars().count()).sum();
     let own = family.first();
     [
-        own.is_some_and(|it| !it.id.is_empty()).into(),
-        own.is_some_and(|it| !it.text.is_empty()).into(),
-        family.iter().any(|it| !it.description.is_empty()).into(),
+        own.is_some_and(|widget| !widget.id.is_empty()).into(),
+        own.is_some_and(|widget| !widget.text.is_empty()).into(),
+        family.iter().any(|widget| !widget.description.is_empty()).into(),
         (letters > 0).into(),
         amount(letters),
         amount(family.len()),

@@ -18,7 +18,7 @@ pub struct Sketch(Vec<[u8; 4]>);
 
 impl Sketch {
     pub fn of(layout: &Layout) -> Self {
-        Self::from_blocks(layout.widgets.iter().map(|it| block(it.bounds, layout.size)))
+        Self::from_blocks(layout.widgets.iter().map(|widget| block(widget.bounds, layout.size)))
     }
 
     /// Leaves out blocks that are empty or off the map, and those beyond [`MAX_BLOCKS`].

@@ -11,8 +11,10 @@ const WORDS_PER_TEXT: usize = 4;
 /// The distinct words of a widget and then of those inside it, padded with 0.
 pub(super) fn words_of(widgets: &[&Widget]) -> [u16; CUE_WORDS] {
     let (mut words, mut count) = ([0; CUE_WORDS], 0);
-    let class = widgets.first().map(|it| hashed("class", last_part(&it.class, '.')));
-    let texts = widgets.iter().flat_map(|it| [last_part(&it.id, '/'), &it.text, &it.description]);
+    let class = widgets.first().map(|widget| hashed("class", last_part(&widget.class, '.')));
+    let texts = widgets
+        .iter()
+        .flat_map(|widget| [last_part(&widget.id, '/'), &widget.text, &widget.description]);
     let found = texts.flat_map(|text| split(text).take(WORDS_PER_TEXT));
     for word in class.into_iter().chain(found.map(|word| hashed("word", word))) {
         if count == CUE_WORDS {

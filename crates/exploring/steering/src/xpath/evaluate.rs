@@ -45,7 +45,7 @@ pub(super) fn select(union: &[Path], scene: &RuleScreen<'_>) -> Vec<usize> {
     let items = Tree { scene, nodes: scene.screen.nodes() }.union(union, Item::Document);
     items
         .into_iter()
-        .filter_map(|it| if let Item::Node(index) = it { Some(index) } else { None })
+        .filter_map(|item| if let Item::Node(index) = item { Some(index) } else { None })
         .collect()
 }
 
@@ -138,8 +138,8 @@ impl<'s> Tree<'s> {
         }
         let text = |value| self.text(value, item);
         match test {
-            Test::Any(tests) => tests.iter().any(|it| self.passes(it, item, place)),
-            Test::All(tests) => tests.iter().all(|it| self.passes(it, item, place)),
+            Test::Any(tests) => tests.iter().any(|test| self.passes(test, item, place)),
+            Test::All(tests) => tests.iter().all(|test| self.passes(test, item, place)),
             Test::Not(test) => !self.passes(test, item, place),
             Test::Position(position) => place.0 == *position,
             Test::Last => place.0 == place.1,
@@ -165,9 +165,10 @@ impl<'s> Tree<'s> {
             "package" => node.package.into(),
             "hint" => node.hint(),
             "index" => {
-                let siblings = self.parent(item).map(|it| self.children(it)).unwrap_or_default();
+                let siblings =
+                    self.parent(item).map(|parent| self.children(parent)).unwrap_or_default();
                 self.scene.spend(siblings.len());
-                siblings.partition_point(|it| *it < item).to_string().into()
+                siblings.partition_point(|sibling| *sibling < item).to_string().into()
             }
             "bounds" => {
                 let Rect { left, top, right, bottom } = node.bounds;

@@ -82,7 +82,7 @@ impl<'t> Parser<'t> {
     }
 
     fn union(&mut self) -> Parsed<Vec<Path>> {
-        self.list(Self::path, |it| it.eat("|"))
+        self.list(Self::path, |parser| parser.eat("|"))
     }
 
     fn path(&mut self) -> Parsed<Path> {
@@ -132,12 +132,15 @@ impl<'t> Parser<'t> {
     }
 
     fn any(&mut self) -> Parsed<Test> {
-        let all = |it: &mut Self| it.list(Self::test, |it| it.eat_word("and")).map(Test::All);
-        self.list(all, |it| it.eat_word("or")).map(Test::Any)
+        let all =
+            |it: &mut Self| it.list(Self::test, |parser| parser.eat_word("and")).map(Test::All);
+        self.list(all, |parser| parser.eat_word("or")).map(Test::Any)
     }
 
     fn test(&mut self) -> Parsed<Test> {
-        let pair = |it: &mut Self| Ok((it.value()?, it.expect(",").and_then(|()| it.value())?));
+        let pair = |parser: &mut Self| {
+            Ok((parser.value()?, parser.expect(",").and_then(|()| parser.value())?))
+        };
         if self.eat("(") {
             self.nested(Self::any, ")")
         } else if self.eat_call("not") {

@@ -81,7 +81,9 @@ impl Sarsa {
 
 /// Each of the action's widgets has been tried, and none has ever left this state.
 fn is_idle(view: View<'_>, action: Slot) -> bool {
-    let widgets = actions(view).find(|it| it.id == action.action).map_or(0, |it| it.targets.len());
+    let widgets = actions(view)
+        .find(|candidate| candidate.id == action.action)
+        .map_or(0, |candidate| candidate.targets.len());
     action.state == view.abstraction.state
         && view.graph.tries(action) as usize >= widgets
         && view.graph.outcomes(action).len() == 1
@@ -98,7 +100,8 @@ fn learning_rate(steps: u64) -> f64 {
 
 fn reward(arrival: View<'_>, action: Slot) -> f64 {
     let graph = arrival.graph;
-    let promise = graph.promise(action.action).filter(|&it| it > NO_PROMISE).unwrap_or(1.0);
+    let promise =
+        graph.promise(action.action).filter(|&promise| promise > NO_PROMISE).unwrap_or(1.0);
     let damped = |value: f64, count: u32| value / f64::from(count + 1).sqrt();
     damped(promise, graph.tries(action))
         + damped(state_value(arrival), graph.visits(arrival.abstraction.state))

@@ -51,11 +51,11 @@ impl MotifRun {
         let mut fitting = fitting(view, event);
         fitting.retain(|(choice, _)| permits(view.screen, &choice.action));
         let staleness = |(choice, target): &(Choice, Option<Target>)| {
-            let is_tried = seeks_news && choice.slot.is_some_and(|it| view.graph.tries(it) > 0);
+            let is_tried = seeks_news && choice.slot.is_some_and(|slot| view.graph.tries(slot) > 0);
             (self.taken.contains(target), is_tried)
         };
         let freshest = fitting.iter().map(staleness).min()?;
-        fitting.retain(|it| staleness(it) == freshest);
+        fitting.retain(|fit| staleness(fit) == freshest);
         let (choice, target) = fitting.choose(&mut self.random)?.clone();
         self.taken.push(target);
         let (event, of) = (self.taken.len() as u8, self.motif.events().len() as u8);
@@ -77,7 +77,7 @@ fn fitting(view: View<'_>, event: Event) -> Vec<(Choice, Option<Target>)> {
         Event::Other(kind) => (kind, Alphabet::Roles),
     };
     let (layout, mut found) = (Layout::of(view.screen), Vec::new());
-    for candidate in view.abstraction.candidates.iter().filter(|it| it.kind == kind) {
+    for candidate in view.abstraction.candidates.iter().filter(|candidate| candidate.kind == kind) {
         for &target in &candidate.targets {
             let action =
                 target.action(kind).typing(|| fitting_text(view.screen, target.node).to_owned());

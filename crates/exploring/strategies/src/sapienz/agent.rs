@@ -88,7 +88,9 @@ impl Evaluation {
 impl Strategy for Sapienz {
     fn study(&mut self, view: View<'_>, _: Option<&Prediction>) -> Vec<Change> {
         let mut changes = Vec::new();
-        if let Some(done) = self.evaluation.take_if(|it| it.sequence == it.suite.sequences.len()) {
+        if let Some(done) =
+            self.evaluation.take_if(|current| current.sequence == current.suite.sequences.len())
+        {
             let (fitness, steps) = (done.fitness(), self.script.take_before_last_launch());
             self.finished =
                 self.front.offer(fitness, ()).then_some((Author::Sapienz(fitness), steps));
@@ -111,7 +113,9 @@ impl Strategy for Sapienz {
     }
 
     fn propose(&mut self, view: View<'_>, _: Option<&Prediction>) -> Proposal {
-        while let Some(evaluation) = self.evaluation.as_mut().filter(|it| !it.is_sequence_over) {
+        while let Some(evaluation) =
+            self.evaluation.as_mut().filter(|current| !current.is_sequence_over)
+        {
             if let Some((choice, motif_step)) = evaluation.gene_run.next(view, &self.strings) {
                 (evaluation.events, self.motif_step) = (evaluation.events + 1, motif_step);
                 return choice.into();
@@ -120,7 +124,7 @@ impl Strategy for Sapienz {
                 .suite
                 .sequences
                 .get(evaluation.sequence)
-                .and_then(|it| it.get(evaluation.genes_begun))
+                .and_then(|genes| genes.get(evaluation.genes_begun))
             {
                 Some(&gene) => evaluation.gene_run = GeneRun::of(gene, &self.motif_set),
                 None => evaluation.is_sequence_over = true,

@@ -65,9 +65,10 @@ fn next_in_form(
     filled: usize,
     random: &mut Random,
 ) -> Option<(Target, ActionKind)> {
-    let mut targets: Vec<_> = touchables(view).iter().map(|it| it.target).collect();
-    targets.retain(|it| permits(view.screen, &it.action(ActionKind::Tap)));
-    let is_field = |it: &Target| view.screen.nodes()[it.node].flags.contains(Flags::EDITABLE);
+    let mut targets: Vec<_> = touchables(view).iter().map(|touchable| touchable.target).collect();
+    targets.retain(|target| permits(view.screen, &target.action(ActionKind::Tap)));
+    let is_field =
+        |target: &Target| view.screen.nodes()[target.node].flags.contains(Flags::EDITABLE);
     let (fields, controls): (Vec<_>, Vec<_>) = targets.into_iter().partition(is_field);
     match fields.get(filled).filter(|_| filled < MAX_FIELDS) {
         Some(&field) => Some((field, ActionKind::Text)),

@@ -6,7 +6,8 @@ use tapswarm_core::Fitness;
 pub(super) fn survivors(all: &[Fitness], count: usize) -> Vec<usize> {
     let (mut rest, mut chosen) = (Vec::from_iter(0..all.len()), Vec::new());
     while chosen.len() < count && !rest.is_empty() {
-        let is_unbeaten = |&it: &usize| !rest.iter().any(|&other| all[other].dominates(&all[it]));
+        let is_unbeaten =
+            |&index: &usize| !rest.iter().any(|&other| all[other].dominates(&all[index]));
         let (mut front, beaten): (Vec<_>, Vec<_>) = rest.iter().copied().partition(is_unbeaten);
         let room = crowding(all, &front);
         front.sort_by(|&a, &b| room[b].total_cmp(&room[a]));

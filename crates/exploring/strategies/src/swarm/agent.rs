@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::app_map::{ActionSpec, AppMap, MapUpdate, MappedAction, PlaceIndex};
 use rand::RngExt;
 use tapswarm_core::{
     Abstraction, Action, ActionKind, Exploration, Random, ReplayStep, Screen, StateId, SwarmPart,
@@ -10,6 +9,7 @@ use tapswarm_core::{
 use tapswarm_graph::{Change, Destination, Graph, SharedState, Slot};
 use tapswarm_mubot::{Prediction, Request};
 
+use super::app_map::{ActionSpec, AppMap, MapUpdate, MappedAction, PlaceIndex};
 use super::back_stack::{BackStack, LastAction};
 use super::inventory::Inventory;
 use super::looks;
@@ -152,16 +152,20 @@ impl Strategy for Swarm {
     fn study(&mut self, view: View<'_>, prediction: Option<&Prediction>) -> Vec<Change> {
         let (&Abstraction { state, activity, ref candidates }, app_map) =
             (view.abstraction, view.graph.shared::<AppMap>());
-        self.stack.rename(|it| app_map.find(it).map_or(it, |index| app_map.place(index).state));
+        self.stack
+            .rename(|state| app_map.find(state).map_or(state, |index| app_map.place(index).state));
         let closing = self.fatal_back.take().map(|back| Change::Moved(back, Destination::Outside));
         let mut changes: Vec<_> = closing.into_iter().collect();
         changes.extend(self.change_on_arrival(state, Destination::State(state, activity)));
         self.stack.arrive(state);
 
         let known = app_map.find(state).map_or(&[][..], |index| &app_map.place(index).actions);
-        let absent = known.iter().filter(|it| view.candidate(it.action).is_none());
-        changes.extend(absent.map(|it| AppMap::change(MapUpdate::Missed(view.slot(it.action)))));
-        let is_new = |index: &usize| known.iter().all(|it| it.action != candidates[*index].id);
+        let absent = known.iter().filter(|mapped| view.candidate(mapped.action).is_none());
+        changes.extend(
+            absent.map(|mapped| AppMap::change(MapUpdate::Missed(view.slot(mapped.action)))),
+        );
+        let is_new =
+            |index: &usize| known.iter().all(|mapped| mapped.action != candidates[*index].id);
         let spec = |index| Some(self.inventory.as_ref()?.spec(index, state.0));
         let mut specs: Vec<ActionSpec> =
             (0..candidates.len()).filter(is_new).filter_map(spec).collect();
@@ -200,7 +204,8 @@ impl Strategy for Swarm {
     fn commit(&mut self, view: View<'_>, choice: &Choice) -> Option<Change> {
         let kind = choice.action.kind();
         let mut backs = view.abstraction.candidates.iter().filter(|_| kind == ActionKind::Back);
-        let slot = choice.slot.or_else(|| Some(view.slot(backs.find(|it| it.kind == kind)?.id)));
+        let slot =
+            choice.slot.or_else(|| Some(view.slot(backs.find(|back| back.kind == kind)?.id)));
         self.stack.last_action =
             slot.map_or(LastAction::Other, |slot| LastAction::Took(slot, kind));
         if let Some(field) = slot.filter(|_| kind == ActionKind::Text) {

@@ -34,7 +34,8 @@ impl BackStack {
         if let Some(known) = self.visits.iter().position(|visit| visit.state == state) {
             return self.visits.truncate(known + 1);
         }
-        let filled = self.visits.pop_if(|_| is_same_form).map(|it| it.filled).unwrap_or_default();
+        let filled =
+            self.visits.pop_if(|_| is_same_form).map(|visit| visit.filled).unwrap_or_default();
         if self.visits.len() == MAX_DEPTH {
             self.visits.remove(0);
         }

@@ -1,11 +1,12 @@
 //! Lists all that could be done on a screen, each with a first guess at its worth.
 
-use super::app_map::{ActionSpec, TAP_PRIOR};
 use rustc_hash::FxHashMap;
 use tapswarm_core::{
     Abstraction, Action, ActionId, ActionKind, Candidate, Flags, Hasher, Node, Point, Rect, Screen,
     Target,
 };
+
+use super::app_map::{ActionSpec, TAP_PRIOR};
 
 /// Twins beyond these, such as a calendar's days, are left alone.
 const MAX_TWINS: u32 = 32;
@@ -147,7 +148,10 @@ impl InventoryBuilder<'_> {
             return;
         }
         let own = self.around[index];
-        let list = node.parent.map(|it| &self.screen.nodes()[it]).filter(|it| it.is_list());
+        let list = node
+            .parent
+            .map(|parent| &self.screen.nodes()[parent])
+            .filter(|parent| parent.is_list());
         let evidence = match list {
             _ if takes_taps(node) && (!node.is_list() || node.is_leaf()) => {
                 Some(Evidence::Declared)
@@ -183,7 +187,7 @@ impl InventoryBuilder<'_> {
         let nodes = self.screen.nodes();
         let inner = &nodes[target.node + 1..=target.node + nodes[target.node].descendants];
         let is_free =
-            |at: &Point| !inner.iter().any(|it| takes_taps(it) && it.bounds.contains(*at));
+            |at: &Point| !inner.iter().any(|node| takes_taps(node) && node.bounds.contains(*at));
         let shares = [0.5, 0.2, 0.8, 0.04, 0.96];
         let mut points = shares.iter().flat_map(|&y| shares.map(|x| target.bounds.at(x, y)));
         match points.find(is_free).filter(|&at| at != target.bounds.center()) {
@@ -224,25 +228,27 @@ impl InventoryBuilder<'_> {
         let widget = base.number(own.anchor);
         let twin = self.twins.entry(widget.finish()).or_default();
         let number = std::mem::replace(twin, *twin + 1);
-        let is_refused =
-            target.is_some_and(|it| it.bounds.is_empty() || !(self.permits)(&it.action(kind)));
+        let is_refused = target.is_some_and(|target| {
+            target.bounds.is_empty() || !(self.permits)(&target.action(kind))
+        });
         if number >= MAX_TWINS || self.inventory.specs.len() >= MAX_ACTIONS || is_refused {
             return;
         }
         // A widget without a label is known by where it is.
-        let corner = target.map_or(0, |it| (it.bounds.left as u64) << 32 ^ it.bounds.top as u64);
+        let corner =
+            target.map_or(0, |target| (target.bounds.left as u64) << 32 ^ target.bounds.top as u64);
         let is_labelled =
             own.label != 0 && evidence != Evidence::Patch && !node.is_some_and(Node::is_list);
         let role = base.text(node.map_or("", Node::short_class)).number(own.is_in_list.into());
         let label = widget.number(if is_labelled { own.label } else { corner });
-        let kin = [role, widget, label, widget, base].map(|it| it.finish());
-        let kin = std::array::from_fn(|it| {
-            Hasher::new("kin").number(it as u64).number(kin[it]).finish() as u32
+        let kin = [role, widget, label, widget, base].map(|hasher| hasher.finish());
+        let kin = std::array::from_fn(|group| {
+            Hasher::new("kin").number(group as u64).number(kin[group]).finish() as u32
         });
         let id = ActionId(widget.number(self.coarse.activity.0).number(number.into()).finish());
         // Tapping a switch or a field seldom opens anything.
         let is_switch =
-            node.is_some_and(|it| it.flags.intersects(Flags::CHECKABLE | Flags::EDITABLE));
+            node.is_some_and(|node| node.flags.intersects(Flags::CHECKABLE | Flags::EDITABLE));
         let prior =
             prior(kind, evidence) * if is_switch && kind != ActionKind::Text { 0.08 } else { 1.0 };
         self.inventory.specs.push(ActionSpec { action: id, kind, prior, kin });

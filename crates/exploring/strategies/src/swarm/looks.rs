@@ -1,10 +1,10 @@
 //! Decides which state a screen is: another look of a known structure is another place, unless
 //! its texts churn.
 
-use super::app_map::{AppMap, MapUpdate, TextScope};
 use tapswarm_core::{ActionKind, StateId};
 use tapswarm_graph::{Change, Destination, Graph, SharedState};
 
+use super::app_map::{AppMap, MapUpdate, TextScope};
 use super::back_stack::{BackStack, LastAction};
 use super::inventory::Inventory;
 

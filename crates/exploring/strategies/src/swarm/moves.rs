@@ -1,9 +1,9 @@
 //! Turns a decision to work in a place, or to leave it, into an action on the screen.
 
-use super::app_map::{MappedAction, Place};
 use rand::RngExt;
 use tapswarm_core::{Action, ActionId, ActionKind, Random};
 
+use super::app_map::{MappedAction, Place};
 use super::back_stack::BackStack;
 use super::planner::Leg;
 use crate::forms::fitting_text;
@@ -26,9 +26,9 @@ pub(super) struct ActionPicker<'a> {
 impl ActionPicker<'_> {
     pub(super) fn work(&mut self, chance: impl Fn(&MappedAction) -> f32) -> Proposal {
         let (view, place) = (self.view, self.place);
-        let present = place.actions.iter().filter(|it| view.candidate(it.action).is_some());
+        let present = place.actions.iter().filter(|mapped| view.candidate(mapped.action).is_some());
         let mut ranked: Vec<_> = present
-            .map(|it| (chance(it) * (1.0 + JITTER * self.random.random::<f32>()), it))
+            .map(|mapped| (chance(mapped) * (1.0 + JITTER * self.random.random::<f32>()), mapped))
             .collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let Some(&(best, first)) = ranked.first() else {
@@ -50,18 +50,19 @@ impl ActionPicker<'_> {
             self.choice(mapped.action, mapped.tries > 0, reason)
         };
         Proposal {
-            contested: ranked[..contested].iter().map(|it| choose(it.1)).collect(),
-            otherwise: choose(ranked.get(contested).map_or(first, |it| it.1)),
+            contested: ranked[..contested].iter().map(|rank| choose(rank.1)).collect(),
+            otherwise: choose(ranked.get(contested).map_or(first, |rank| rank.1)),
         }
     }
 
     pub(super) fn travel(&mut self, leg: Leg) -> Choice {
         match leg {
             Leg::Take(action) => {
-                let mapped = self.place.position_of(action).map(|it| &self.place.actions[it]);
+                let mapped = self.place.position_of(action).map(|index| &self.place.actions[index]);
                 // One that is only foreseen is on many screens, and so no part of this form.
-                let typing =
-                    mapped.filter(|it| it.tries > 0).and_then(|it| self.fill_form_before(it));
+                let typing = mapped
+                    .filter(|mapped| mapped.tries > 0)
+                    .and_then(|mapped| self.fill_form_before(mapped));
                 typing.unwrap_or_else(|| self.choice(action, false, "on the way to the frontier"))
             }
             Leg::Return => Choice::blind(Action::Back, "back towards the frontier"),
@@ -71,11 +72,11 @@ impl ActionPicker<'_> {
 
     /// A field that leads elsewhere when typed in, as a search box does, is an action like any other.
     fn fill_form_before(&mut self, next: &MappedAction) -> Option<Choice> {
-        let is_empty_field = |it: &&MappedAction| {
-            it.kind == ActionKind::Text
-                && !it.has_left()
-                && !self.stack.is_filled(it.action)
-                && self.view.candidate(it.action).is_some()
+        let is_empty_field = |mapped: &&MappedAction| {
+            mapped.kind == ActionKind::Text
+                && !mapped.has_left()
+                && !self.stack.is_filled(mapped.action)
+                && self.view.candidate(mapped.action).is_some()
         };
         let field = self.place.actions.iter().find(is_empty_field)?.action;
         (self.fills_forms && next.kind == ActionKind::Tap)
@@ -84,7 +85,10 @@ impl ActionPicker<'_> {
 
     /// A `daring` text is one that parsers trip over.
     fn choice(&mut self, action: ActionId, is_daring: bool, reason: &'static str) -> Choice {
-        let aim = self.view.candidate(action).and_then(|it| Some((it.kind, *it.targets.first()?)));
+        let aim = self
+            .view
+            .candidate(action)
+            .and_then(|candidate| Some((candidate.kind, *candidate.targets.first()?)));
         // Back has no slot, since where it leads depends on the way in.
         let Some((kind, target)) = aim else { return Choice::blind(Action::Back, reason) };
         let fitting = || fitting_text(self.view.screen, target.node).to_owned();

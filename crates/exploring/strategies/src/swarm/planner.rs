@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::app_map::{AppMap, MappedAction, Place, PlaceIndex, TAP_PRIOR};
 use tapswarm_core::{ActionId, LAUNCH_COST};
 
+use super::app_map::{AppMap, MappedAction, Place, PlaceIndex, TAP_PRIOR};
 use super::back_stack::BackStack;
 
 /// A place's best few actions are all that its appeal counts.
@@ -83,7 +83,8 @@ impl Planner {
             if best * (cost * DISTANCE_WEIGHT + 1.0) > MOST_FINDS || settled > MAX_SETTLED {
                 break;
             }
-            let is_taken = query.phone.is_some_and(|it| app_map.is_claimed_by_another(index, it));
+            let is_taken =
+                query.phone.is_some_and(|phone| app_map.is_claimed_by_another(index, phone));
             let scale = if index == here {
                 STAY_BONUS
             } else if is_taken {

@@ -3,12 +3,12 @@
 
 use std::sync::Arc;
 
-use super::app_map::{ActionSpec, AppMap};
 use tapswarm_core::{Action, ActionId, ActionKind, Flags, Layout, Rect};
 use tapswarm_graph::Graph;
 use tapswarm_mubot::features::{Gesture, Sketch};
 use tapswarm_mubot::{History, Prediction, Request};
 
+use super::app_map::{ActionSpec, AppMap};
 use crate::View;
 
 /// The model knows what people tap, which is not quite what leads somewhere new.
@@ -36,12 +36,14 @@ impl ModelPrior {
         self.sketch = Arc::new(Sketch::of(&layout));
         if app_map
             .find(view.abstraction.state)
-            .is_some_and(|it| !app_map.place(it).actions.is_empty())
+            .is_some_and(|place| !app_map.place(place).actions.is_empty())
         {
             return None;
         }
         self.asked.clear();
-        for tap in view.abstraction.candidates.iter().filter(|it| it.kind == ActionKind::Tap) {
+        for tap in
+            view.abstraction.candidates.iter().filter(|candidate| candidate.kind == ActionKind::Tap)
+        {
             let nodes = tap.targets.iter().map(|target| &view.screen.nodes()[target.node]);
             let marked = nodes.filter(|node| node.flags.contains(Flags::CLICKABLE));
             self.asked.extend(marked.map(|node| (tap.id, node.bounds)));
@@ -67,7 +69,8 @@ impl ModelPrior {
         for ((action, _), share) in self.asked.iter().zip(shares) {
             let sway = (share * self.asked.len() as f32).powf(MODEL_POWER);
             let spec = specs.iter_mut().find(|spec| spec.action == *action);
-            spec.into_iter().for_each(|it| it.prior *= sway.clamp(1.0 / MODEL_SWAY, MODEL_SWAY));
+            spec.into_iter()
+                .for_each(|spec| spec.prior *= sway.clamp(1.0 / MODEL_SWAY, MODEL_SWAY));
         }
     }
 

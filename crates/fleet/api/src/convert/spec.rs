@@ -14,9 +14,9 @@ const JVM_DRIVER: &str = "jvm";
 impl From<CampaignSpec> for v1::CampaignSpec {
     fn from(spec: CampaignSpec) -> Self {
         let CampaignSpec { exploration, selector, .. } = spec;
-        let share = |it: &StrategyShare| v1::StrategyShare {
-            strategy: it.strategy.to_string(),
-            weight: it.weight,
+        let share = |share: &StrategyShare| v1::StrategyShare {
+            strategy: share.strategy.to_string(),
+            weight: share.weight,
         };
         Self {
             package: spec.package.to_string(),
@@ -56,14 +56,14 @@ impl From<CampaignSpec> for v1::CampaignSpec {
             team: spec.team.to_string(),
             priority: Some(spec.priority),
             queue_timeout: write_duration(spec.queue_timeout),
-            kit: spec.kit.map(|it| it.to_string()),
-            mapping: spec.mapping.map(|it| it.to_string()),
+            kit: spec.kit.map(|digest| digest.to_string()),
+            mapping: spec.mapping.map(|digest| digest.to_string()),
             secrets: spec.keyring.shared.0.into_iter().collect(),
             accounts: spec
                 .keyring
                 .accounts
                 .into_iter()
-                .map(|it| v1::Account { secrets: it.0.into_iter().collect() })
+                .map(|account| v1::Account { secrets: account.0.into_iter().collect() })
                 .collect(),
         }
     }
@@ -125,7 +125,7 @@ impl TryFrom<v1::CampaignSpec> for CampaignSpec {
                 accounts: spec
                     .accounts
                     .into_iter()
-                    .map(|it| Secrets(it.secrets.into_iter().collect()))
+                    .map(|account| Secrets(account.secrets.into_iter().collect()))
                     .collect(),
             },
         })

@@ -33,7 +33,8 @@ impl Head {
             _ => return Err(io::Error::other("the head is too long")),
         };
         let header = |name: &str| {
-            let found = request.headers.iter().find(|it| it.name.eq_ignore_ascii_case(name));
+            let found =
+                request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
             found.map(|header| String::from_utf8_lossy(header.value).to_lowercase())
         };
         let body_length = header("content-length").map_or(Ok(0), |length| length.parse());
@@ -44,7 +45,7 @@ impl Head {
                 .ok_or_else(|| io::Error::other("the body is too long"))?,
             content_type: header("content-type").unwrap_or_default(),
             keeps_alive: request.version == Some(1)
-                && header("connection").is_none_or(|it| it != "close"),
+                && header("connection").is_none_or(|value| value != "close"),
         }))
     }
 

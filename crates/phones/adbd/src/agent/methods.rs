@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 use tapswarm_core::{Point, Size};
+use tapswarm_simulator::system_screens::XML_DECLARATION;
 
 use super::rpc::{Failure, parameters};
 use super::selector::{Widget, find};
@@ -13,7 +14,6 @@ use crate::Fault;
 use crate::android::{
     DENSITY, Device, DeviceState, DumpStyle, INJECTION_REFUSED, Input, Overlay, key_code,
 };
-use tapswarm_simulator::system_screens::XML_DECLARATION;
 
 const DEFAULT_DEPTH: u16 = 50;
 const CLICK: Duration = Duration::from_millis(100);

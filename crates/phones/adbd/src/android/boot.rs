@@ -5,16 +5,16 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 use rand::RngExt;
 use tapswarm_core::{Component, CrashKind, Size, derive_seed, seeded};
-
-use super::overlay::SystemBars;
-use super::{Device, KEYBOARD, Link};
-use crate::fault::FaultInjector;
-use crate::{Fault, RackOptions};
 use tapswarm_simulator::AppModel;
 use tapswarm_simulator::log::{Buffer, FailingProcess, Record, SYSTEM_SERVER_PID};
 use tapswarm_simulator::machine::Machine;
 use tapswarm_simulator::model::PlantedCrash;
 use tapswarm_simulator::system_screens::SystemScreens;
+
+use super::overlay::SystemBars;
+use super::{Device, KEYBOARD, Link};
+use crate::fault::FaultInjector;
+use crate::{Fault, RackOptions};
 
 const MAX_CLOCK_ERROR_SECONDS: i64 = 600;
 const SETTINGS: [(&str, &str, &str); 8] = [

@@ -8,6 +8,10 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 use tapswarm_core::{Random, SimulatorScore};
+use tapswarm_simulator::AppModel;
+use tapswarm_simulator::log::{Buffer, DropboxEntry, Record};
+use tapswarm_simulator::machine::{Front, Machine};
+use tapswarm_simulator::score::Tally;
 
 use super::files::Files;
 use super::input::InputState;
@@ -17,10 +21,6 @@ use super::{Image, Link, Overlay};
 use crate::Fault;
 use crate::commands::Panel;
 use crate::fault::{FaultInjector, Timing};
-use tapswarm_simulator::AppModel;
-use tapswarm_simulator::log::{Buffer, DropboxEntry, Record};
-use tapswarm_simulator::machine::{Front, Machine};
-use tapswarm_simulator::score::Tally;
 
 /// Android 7, which brought `cmd` and the second shell protocol.
 pub(crate) const NOUGAT: u32 = 24;

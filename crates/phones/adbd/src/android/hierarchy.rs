@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use quick_xml::escape::escape;
 use tapswarm_core::{Flags, Node, Rect, Screen, Size};
+use tapswarm_simulator::system_screens::XML_DECLARATION;
+use tapswarm_simulator::wireframe::Wireframe;
 
 use super::Device;
 use super::input::InputState;
 use super::overlay::lock_screen;
 use crate::Fault;
-use tapswarm_simulator::system_screens::XML_DECLARATION;
-use tapswarm_simulator::wireframe::Wireframe;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum DumpStyle {

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use tapswarm_core::{Action, ActionKind, Flags, Point, Rect, Screen};
+use tapswarm_simulator::machine::{Front, KEYCODE_BACK, KEYCODE_HOME};
+use tapswarm_simulator::model::ScreenIndex;
 
 use super::{Device, Overlay};
 use crate::Fault;
-use tapswarm_simulator::machine::{Front, KEYCODE_BACK, KEYCODE_HOME};
-use tapswarm_simulator::model::ScreenIndex;
 
 pub(crate) const INJECTION_REFUSED: &str = "java.lang.SecurityException: Injecting input events \
     requires the caller (or the source of the instrumentation, if any) to have the INJECT_EVENTS \

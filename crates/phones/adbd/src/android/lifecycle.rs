@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use tapswarm_core::{Action, Component, CrashKind, Hasher};
-
-use super::overlay::{PERMISSION_ACTIVITY, PERMISSION_CONTROLLER};
-use super::{Device, Overlay};
-use crate::Fault;
 use tapswarm_simulator::log::{
     APP_UID, Buffer, CrashReport, FailingProcess, Record, SYSTEM_SERVER_PID,
 };
 use tapswarm_simulator::machine::Front;
 use tapswarm_simulator::model::PlantedCrash;
 use tapswarm_simulator::system_screens::{resumed_activity, short_name};
+
+use super::overlay::{PERMISSION_ACTIVITY, PERMISSION_CONTROLLER};
+use super::{Device, Overlay};
+use crate::Fault;
 
 const MAX_DROPBOX_ENTRIES: usize = 200;
 const OTHER_APP: &str = "com.android.messaging";
@@ -120,8 +120,9 @@ impl Device {
     }
 
     pub fn force_stop(&mut self, package: &str) {
-        self.overlay
-            .take_if(|it| matches!(it, Overlay::Error { package: of, .. } if of == package));
+        self.overlay.take_if(
+            |overlay| matches!(overlay, Overlay::Error { package: of, .. } if of == package),
+        );
         if package != self.app() {
             if self.top_activity().package == package && *self.machine.front() == Front::Foreign {
                 self.act(&Action::Back);

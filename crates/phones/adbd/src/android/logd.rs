@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use tokio::sync::watch;
-
 use tapswarm_simulator::log::{Buffer, Record};
+use tokio::sync::watch;
 
 const MAX_RECORDS: usize = 4096;
 /// logd cuts longer entries.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use tapswarm_core::{Point, Rect, Size};
-
-use super::Device;
 use tapswarm_simulator::machine::{KEYCODE_BACK, KEYCODE_HOME};
 use tapswarm_simulator::system_screens::{View, cell, window};
+
+use super::Device;
 
 pub(crate) const SYSTEM_UI: &str = "com.android.systemui";
 pub(crate) const PERMISSION_CONTROLLER: &str = "com.google.android.permissioncontroller";

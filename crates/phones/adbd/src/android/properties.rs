@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Device, NOUGAT};
 use tapswarm_simulator::log::FINGERPRINT;
+
+use super::{Device, NOUGAT};
 
 pub(crate) const ABIS: [&str; 3] = ["arm64-v8a", "armeabi-v7a", "armeabi"];
 pub(crate) const DENSITY: i32 = 480;

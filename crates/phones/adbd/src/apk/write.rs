@@ -2,11 +2,11 @@
 
 use std::io::{Cursor, Write};
 
+use tapswarm_simulator::AppModel;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::kind;
-use tapswarm_simulator::AppModel;
 
 pub(crate) const INSTALL_PERMISSION: &str = "android.permission.INTERNET";
 pub(crate) const RUNTIME_PERMISSIONS: [&str; 3] = [

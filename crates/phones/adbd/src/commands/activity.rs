@@ -1,10 +1,11 @@
 //! `am` and `monkey`.
 
+use tapswarm_simulator::system_screens::{LAUNCHER, short_name};
+
 use super::arguments::Words;
 use super::intent::{CLEAR_TASK, Intent, LAUNCHER_CATEGORY};
 use super::reply::{Answer, Reply, done, say, say_lines};
 use crate::android::{Device, Overlay, Start};
-use tapswarm_simulator::system_screens::{LAUNCHER, short_name};
 
 pub(super) fn am(device: &mut Device, mut words: Words<'_>) -> Answer {
     match words.verb {
@@ -48,7 +49,7 @@ fn start(device: &mut Device, mut words: Words<'_>) -> Answer {
     }
     lines.push(format!("Starting: {intent}"));
     if let Some(link) =
-        intent.data.filter(|it| device.has_app() && device.model().links.contains_key(*it))
+        intent.data.filter(|link| device.has_app() && device.model().links.contains_key(*link))
     {
         device.open_link(link);
         return say_lines(lines);

@@ -1,11 +1,12 @@
 //! `uiautomator dump` and `screencap`.
 
+use tapswarm_simulator::log::Buffer;
+
 use super::arguments::{Options, Words};
 use super::reply::{Answer, Reply, done, say, say_lines};
 use crate::Fault;
 use crate::android::{ALREADY_REGISTERED, Device, DumpStyle};
 use crate::shell::Shell;
-use tapswarm_simulator::log::Buffer;
 
 const DEFAULT_DUMP: &str = "/sdcard/window_dump.xml";
 

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use tapswarm_core::Component;
+use tapswarm_simulator::system_screens::{LAUNCHER, LAUNCHER_ACTIVITY, short_name};
 
 use super::arguments::Words;
 use super::reply::Reply;
 use crate::android::Device;
-use tapswarm_simulator::system_screens::{LAUNCHER, LAUNCHER_ACTIVITY, short_name};
 
 pub(super) const MAIN: &str = "android.intent.action.MAIN";
 pub(super) const LAUNCHER_CATEGORY: &str = "android.intent.category.LAUNCHER";

@@ -1,7 +1,8 @@
 //! How logcat prints a record.
 
-use crate::android::NOUGAT;
 use tapswarm_simulator::log::{Buffer, Record, SYSTEM_SERVER_PID};
+
+use crate::android::NOUGAT;
 
 pub(super) const BUFFERS: [(&str, Buffer); 4] = [
     ("main", Buffer::Main),

@@ -4,13 +4,13 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use regex_lite::Regex;
+use tapswarm_simulator::log::{Buffer, Record};
 
 use super::arguments::Options;
 use super::log_format::{BUFFERS, LogFormat};
 use super::reply::{Answer, Reply, done};
 use crate::android::{NOUGAT, Running};
 use crate::shell::Shell;
-use tapswarm_simulator::log::{Buffer, Record};
 
 /// From the least to the most severe. Nothing is logged at the last.
 const PRIORITIES: &str = "VDIWEFS";
@@ -144,7 +144,8 @@ impl<'q> Query<'q> {
         };
         let rule = |text: &'q str| {
             let (tag, priority) = text.split_once(':').unwrap_or((text, "V"));
-            let least = priority.to_uppercase().chars().next().and_then(|it| PRIORITIES.find(it));
+            let least =
+                priority.to_uppercase().chars().next().and_then(|letter| PRIORITIES.find(letter));
             least
                 .map(|least| (tag, least))
                 .ok_or_else(|| refuse(format!("Invalid filter expression '{text}'.")))
@@ -153,7 +154,7 @@ impl<'q> Query<'q> {
             .operands
             .iter()
             .flat_map(|list| list.split([' ', ',']))
-            .filter(|it| !it.is_empty());
+            .filter(|word| !word.is_empty());
         let number = |letter| {
             let parse =
                 |text: &str| text.parse().map_err(|_| refuse(format!("{text} out of range.")));
@@ -175,7 +176,7 @@ impl<'q> Query<'q> {
                 .value('e')
                 .map(Regex::new)
                 .transpose()
-                .map_err(|it| refuse(it.to_string()))?,
+                .map_err(|error| refuse(error.to_string()))?,
             limit: number('m')?,
         })
     }

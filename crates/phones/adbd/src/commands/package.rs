@@ -1,5 +1,7 @@
 //! `pm` and `cmd package`.
 
+use tapswarm_simulator::system_screens::{BROWSER, LAUNCHER, short_name};
+
 use super::arguments::Words;
 use super::install;
 use super::intent::Intent;
@@ -7,7 +9,6 @@ use super::reply::{Answer, Reply, done, say_lines};
 use crate::android::{Device, NOUGAT, PERMISSION_CONTROLLER, SYSTEM_UI};
 use crate::apk::{INSTALL_PERMISSION, RUNTIME_PERMISSIONS};
 use crate::shell::Shell;
-use tapswarm_simulator::system_screens::{BROWSER, LAUNCHER, short_name};
 
 const SYSTEM_PACKAGES: [&str; 6] =
     ["android", LAUNCHER, "com.android.messaging", SYSTEM_UI, PERMISSION_CONTROLLER, BROWSER];

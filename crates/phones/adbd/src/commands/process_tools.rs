@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use regex_lite::Regex;
+use tapswarm_simulator::log::SYSTEM_SERVER_PID;
+use tapswarm_simulator::system_screens::LAUNCHER;
 
 use super::arguments::Options;
 use super::dispatch::answer;
 use super::reply::{Answer, Reply, done, say_lines};
 use crate::android::{Device, SYSTEM_UI};
 use crate::shell::Shell;
-use tapswarm_simulator::log::SYSTEM_SERVER_PID;
-use tapswarm_simulator::system_screens::LAUNCHER;
 
 const SHELL_USER: &str = "shell";
 const TERMINATED: u8 = 143;
@@ -35,7 +35,10 @@ fn table(device: &Device) -> Vec<Entry> {
         (1304, "u0_a96", LAUNCHER),
     ];
     let app = device.app_pid.map(|pid| (pid, "u0_a154", device.app()));
-    let own = device.processes.iter().map(|it| (it.pid, SHELL_USER, it.arguments.join(" ")));
+    let own = device
+        .processes
+        .iter()
+        .map(|process| (process.pid, SHELL_USER, process.arguments.join(" ")));
     (system.into_iter().chain(app))
         .map(|(pid, user, name)| (pid, user, name.to_owned()))
         .chain(own)
@@ -52,10 +55,11 @@ pub(super) fn ps(device: &Device, arguments: &[&str]) -> Answer {
     let heading = "USER            PID   PPID      VSZ    RSS WCHAN            ADDR S NAME";
     if device.api_level() < 26 {
         // toolbox's ps lists everything, and takes what it does not know for a process's name.
-        let listed =
-            entries.iter().filter(|it| arguments.last().is_none_or(|name| *name == it.name()));
+        let listed = entries
+            .iter()
+            .filter(|entry| arguments.last().is_none_or(|name| *name == entry.name()));
         return say_lines(
-            [heading.to_owned()].into_iter().chain(listed.map(|it| row(it, it.name()))),
+            [heading.to_owned()].into_iter().chain(listed.map(|entry| row(entry, entry.name()))),
         );
     }
     let options = Options::parse("ps", "Aefo:w", arguments)?;
@@ -64,8 +68,9 @@ pub(super) fn ps(device: &Device, arguments: &[&str]) -> Answer {
     let columns: Vec<_> =
         options.values('o').flat_map(|list| list.split(',')).map(str::to_uppercase).collect();
     if columns.is_empty() {
-        let rows =
-            listed.map(|it| row(it, if options.has('f') { &it.command_line } else { it.name() }));
+        let rows = listed.map(|entry| {
+            row(entry, if options.has('f') { &entry.command_line } else { entry.name() })
+        });
         return say_lines([heading.to_owned()].into_iter().chain(rows));
     }
     let mut lines = vec![columns.join(" ")];

@@ -1,11 +1,11 @@
 //! Small commands that read and set the state of the system.
 
 use jiff::tz::TimeZone;
+use tapswarm_simulator::log::Buffer;
 
 use super::arguments::{Options, Words};
 use super::reply::{Answer, Reply, done, say_lines};
 use crate::android::{DENSITY, Device, KEYBOARD, Overlay};
-use tapswarm_simulator::log::Buffer;
 
 const MAX_SETTINGS: usize = 1000;
 const MAX_SETTING_BYTES: usize = 32 << 10;

@@ -34,7 +34,8 @@ pub(super) async fn getevent(shell: &Shell, arguments: &[&str]) -> Answer {
 }
 
 pub(super) fn sendevent(device: &mut Device, arguments: &[&str]) -> Answer {
-    let numbers = arguments.strip_prefix(&[NODE]).unwrap_or_default().iter().map(|it| it.parse());
+    let numbers =
+        arguments.strip_prefix(&[NODE]).unwrap_or_default().iter().map(|word| word.parse());
     let Ok(&[kind, code, value]) = numbers.collect::<Result<Vec<i32>, _>>().as_deref() else {
         return Err(Reply::error(1, "usage: sendevent DEVICE TYPE CODE VALUE"));
     };

@@ -4,8 +4,7 @@ use std::io;
 use std::process::Stdio;
 use std::time::Duration;
 
-use tapswarm_core::Cause;
-use tapswarm_core::Serial;
+use tapswarm_core::{Cause, Serial};
 use tapswarm_phone::{Attached, Connection, PhoneError};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -44,7 +43,10 @@ impl Server {
 
     pub async fn connection(&self, serial: &Serial) -> Result<Option<Connection>, PhoneError> {
         let devices = self.devices().await?;
-        Ok(devices.into_iter().find(|device| device.serial == *serial).map(|it| it.connection))
+        Ok(devices
+            .into_iter()
+            .find(|device| device.serial == *serial)
+            .map(|device| device.connection))
     }
 
     /// Has the server dial a `host:port` serial afresh; other serials cannot be dialled.

@@ -108,7 +108,10 @@ fn children(elements: &[Element]) -> impl Iterator<Item = (&Element, &[Element])
 
 impl Element {
     fn value(&self, id: u32) -> Option<&Value> {
-        self.attributes.iter().find(|it| it.resource_id == Some(id)).map(|it| &it.value)
+        self.attributes
+            .iter()
+            .find(|attribute| attribute.resource_id == Some(id))
+            .map(|attribute| &attribute.value)
     }
 
     fn text(&self, id: u32) -> Option<&str> {
@@ -124,7 +127,7 @@ impl Element {
 
     /// An attribute outside the `android:` namespace.
     fn plain(&self, name: &str) -> Option<&str> {
-        as_name(&self.attributes.iter().find(|it| &*it.name == name)?.value)
+        as_name(&self.attributes.iter().find(|attribute| &*attribute.name == name)?.value)
     }
 }
 

@@ -141,8 +141,9 @@ fn read_head(bytes: &[u8]) -> Result<Option<(usize, u64)>, String> {
     if let Some(status) = response.code.filter(|code| *code != 200) {
         return Err(format!("HTTP status {status}"));
     }
-    let header = response.headers.iter().find(|it| it.name.eq_ignore_ascii_case("content-length"));
-    match header.and_then(|it| String::from_utf8_lossy(it.value).trim().parse().ok()) {
+    let header =
+        response.headers.iter().find(|header| header.name.eq_ignore_ascii_case("content-length"));
+    match header.and_then(|header| String::from_utf8_lossy(header.value).trim().parse().ok()) {
         Some(length @ ..=MAX_RESPONSE_BYTES) => Ok(Some((head_bytes, length))),
         Some(_) => Err(format!("its answer is larger than {} MiB", MAX_RESPONSE_BYTES >> 20)),
         None => Err("its answer has no length".to_owned()),

@@ -28,20 +28,12 @@ impl Input<'_> {
     pub const BACK: Self = Self::Key(4);
 }
 
-#[derive(Debug)]
+#[derive(Debug, derive_more::From)]
 pub(super) enum DriverError {
+    #[from]
     Phone(PhoneError),
     /// The phone answers, and the driver must be started again.
-    Dead {
-        reason: String,
-        may_have_landed: bool,
-    },
-}
-
-impl From<PhoneError> for DriverError {
-    fn from(error: PhoneError) -> Self {
-        Self::Phone(error)
-    }
+    Dead { reason: String, may_have_landed: bool },
 }
 
 #[async_trait]
@@ -74,7 +66,8 @@ pub(super) async fn automation_is_held(device: &Device) -> String {
     // Before Android 8, `ps` takes no such options and lists everything anyway.
     let script = ShellCommand::new("ps -A -o PID,ARGS", &[]).then("ps", &[]);
     let processes = device.run("listing processes", &script, QUICK).await;
-    let holder = automation_holder(&processes.as_ref().map(|it| it.text()).unwrap_or_default());
+    let holder =
+        automation_holder(&processes.as_ref().map(|output| output.text()).unwrap_or_default());
     format!(
         "another tool holds the phone's one UiAutomation connection (already registered), \
          probably {holder}; stop it or restart the phone"

@@ -119,8 +119,8 @@ fn document(text: &str) -> Option<&str> {
 
 /// Phones with several displays print a warning before the picture.
 fn picture(bytes: &[u8]) -> Option<&[u8]> {
-    let rest = &bytes[bytes.windows(PNG_START.len()).position(|it| it == PNG_START)?..];
-    Some(&rest[..rest.windows(PNG_END.len()).rposition(|it| it == PNG_END)? + PNG_END.len()])
+    let rest = &bytes[bytes.windows(PNG_START.len()).position(|bytes| bytes == PNG_START)?..];
+    Some(&rest[..rest.windows(PNG_END.len()).rposition(|bytes| bytes == PNG_END)? + PNG_END.len()])
 }
 
 #[async_trait]

@@ -38,7 +38,8 @@ pub(super) fn erasing_keys(last_dump: &str, at: Point) -> Vec<u16> {
         .iter()
         .flat_map(Screen::nodes)
         .rfind(|node| node.flags.contains(Flags::EDITABLE) && node.bounds.contains(at));
-    let content = field.filter(|node| !node.flags.contains(Flags::PASSWORD)).map(|it| it.text());
+    let content =
+        field.filter(|node| !node.flags.contains(Flags::PASSWORD)).map(|node| node.text());
     let count = content.as_ref().map_or(GUESSED_CHARS, |text| text.chars().count());
     let mut keys = vec![KEYCODE_MOVE_END];
     keys.extend([KEYCODE_DEL].repeat(count.min(MAX_ERASED_CHARS)));

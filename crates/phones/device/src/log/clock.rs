@@ -39,7 +39,7 @@ impl Clock {
             return format!("{seconds}.{millis:03}");
         }
         let [month, day, hour, minute, second] =
-            [8, 6, 4, 2, 0].map(|it| seconds / 10_u64.pow(it) % 100);
+            [8, 6, 4, 2, 0].map(|power| seconds / 10_u64.pow(power) % 100);
         format!("{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}.{millis:03}")
     }
 

@@ -123,7 +123,8 @@ impl Follower {
 
     /// Looks once for each stack that is missing, and returns whether any still is.
     async fn search_anr_stacks(&self, is_urgent: bool) -> bool {
-        let is_waiting = || self.journal.borrow().crashes.iter().any(|it| it.anr_pid.is_some());
+        let is_waiting =
+            || self.journal.borrow().crashes.iter().any(|crash| crash.anr_pid.is_some());
         if !is_waiting() {
             return false;
         }

@@ -3,6 +3,7 @@
 use std::io;
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use tapswarm_logcat::MAX_LINE_BYTES;
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 use tokio::sync::watch;
@@ -14,11 +15,12 @@ use crate::adb::Device;
 
 /// The stream itself may stall in the middle of a report, as on poor Wi-Fi.
 const SHORTEST_SILENCE: Duration = Duration::from_secs(3);
-const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+const BACKOFF: ExponentialBuilder =
+    ExponentialBuilder::new().with_min_delay(Duration::from_millis(50));
 
 pub(super) async fn follow(device: Device, clock: Clock, journal: watch::Sender<CrashLog>) {
-    let mut pause = FIRST_PAUSE;
+    let mut pauses = BACKOFF.build();
     loop {
         let mut script = Default::default();
         journal.send_modify(|journal| script = clock.follow_from(journal.cursor.rewind()));
@@ -28,9 +30,10 @@ pub(super) async fn follow(device: Device, clock: Clock, journal: watch::Sender<
             Err(error) => Err(io::Error::other(error)),
         };
         tracing::debug!(serial = %device.serial(), ?ended, "logcat ended");
-        let has_lasted = started.elapsed() > LONGEST_PAUSE;
-        pause = if has_lasted { FIRST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
-        sleep(pause).await;
+        if started.elapsed() > LONGEST_PAUSE {
+            pauses = BACKOFF.build();
+        }
+        sleep(pauses.next().unwrap_or(LONGEST_PAUSE)).await;
     }
 }
 

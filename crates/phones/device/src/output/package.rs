@@ -38,9 +38,14 @@ pub(crate) fn installed(package: &Package, text: &str) -> Installed {
     let version = details.iter().find_map(|line| line.trim().strip_prefix("versionName="));
     Installed {
         version: version.filter(|name| *name != "null").map(str::to_owned),
-        activities: Vec::from_iter(BTreeSet::from_iter(table.iter().filter_map(|it| class(it)))),
+        activities: Vec::from_iter(BTreeSet::from_iter(
+            table.iter().filter_map(|line| class(line)),
+        )),
         launcher: launchers.find_map(|index| class(main[index])),
-        missing_permissions: names.filter(|it| !granted.contains(it)).map(str::to_owned).collect(),
+        missing_permissions: names
+            .filter(|name| !granted.contains(name))
+            .map(str::to_owned)
+            .collect(),
     }
 }
 
@@ -63,7 +68,9 @@ pub(crate) fn apk_paths(text: &str) -> impl Iterator<Item = &str> {
 /// Absent when nothing matches, and when Android would ask the user to choose.
 pub(crate) fn resolved(text: &str) -> Option<Component> {
     let mut single_words = text.lines().map(str::trim).filter(|line| !line.contains(' '));
-    single_words.find_map(Component::parse).filter(|it| !it.class.ends_with("ResolverActivity"))
+    single_words
+        .find_map(Component::parse)
+        .filter(|found| !found.class.ends_with("ResolverActivity"))
 }
 
 /// The id in `Success: created install session [1234]`.

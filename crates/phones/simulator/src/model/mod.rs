@@ -5,6 +5,5 @@ mod error;
 mod file;
 mod link;
 
-pub use app_model::AppModel;
-pub use app_model::{CrashIndex, Edge, Outcome, PlantedCrash, ScreenIndex};
+pub use app_model::{AppModel, CrashIndex, Edge, Outcome, PlantedCrash, ScreenIndex};
 pub use error::ModelError;

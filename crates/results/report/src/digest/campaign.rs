@@ -114,7 +114,8 @@ impl Campaign {
     /// Does nothing unless the results folder keeps one.
     pub fn read_baseline(&mut self, dir: &Path) {
         let file = File::open(dir.join(BASELINE_FILE));
-        let text = file.and_then(|it| io::read_to_string(it.take((MAX_BASELINE_MIB as u64) << 20)));
+        let text =
+            file.and_then(|file| io::read_to_string(file.take((MAX_BASELINE_MIB as u64) << 20)));
         let Ok(text) = text else { return };
         match Baseline::parse(&text) {
             Err(error) => self.warnings.add(BASELINE_FILE, format!("left out: {error}")),
@@ -225,9 +226,9 @@ impl Campaign {
                 replay: distinct.route.as_ref().and_then(Route::summary),
             })
             .collect();
-        let gate = self.comparison.as_ref().filter(|it| it.only_new_fails);
+        let gate = self.comparison.as_ref().filter(|comparison| comparison.only_new_fails);
         let verdict = match self.obstacle() {
-            _ if gate.map_or(crashes.len(), |it| it.new.len()) > 0 => Verdict::Crashes,
+            _ if gate.map_or(crashes.len(), |gate| gate.new.len()) > 0 => Verdict::Crashes,
             Some(reason) => Verdict::CouldNotExplore { reason },
             None if crashes.is_empty() => Verdict::Clean,
             None => Verdict::Crashes,

@@ -22,7 +22,7 @@ impl Comparison {
     pub fn of(campaign: &Campaign, baseline: &Baseline) -> Self {
         let found = Findings {
             activities: campaign.graph.activities.keys().cloned().collect(),
-            crashes: campaign.crashes.ranked().iter().map(|it| it.known()).collect(),
+            crashes: campaign.crashes.ranked().iter().map(|crash| crash.known()).collect(),
         };
         let known = baseline.known();
         let (gained, lost) = (found.beyond(&known), known.beyond(&found));
@@ -48,7 +48,8 @@ impl Comparison {
     }
 
     pub fn summary(&self) -> BaselineSummary {
-        let line = |it: &Unseen| format!("{} ({})", it.crash.title(), it.replay.words());
+        let line =
+            |unseen: &Unseen| format!("{} ({})", unseen.crash.title(), unseen.replay.words());
         let not_seen = self.not_seen.iter().map(line).collect();
         BaselineSummary { new: self.new.clone(), not_seen, only_new_fails: self.only_new_fails }
     }

@@ -97,7 +97,8 @@ impl Crashes {
         for crash in self.0.values_mut() {
             let activities: BTreeSet<_> =
                 crash.states.iter().map(|&state| &graph.states[state].activity).collect();
-            let hottest = hotspots.activities.iter().find(|it| activities.contains(&it.activity));
+            let hottest =
+                hotspots.activities.iter().find(|visited| activities.contains(&visited.activity));
             let is_on_launch =
                 crash.best.steps.last().is_some_and(|last| last.step.action == Action::Launch);
             crash.heat = hottest.cloned();

@@ -91,8 +91,8 @@ impl Crowd {
     pub fn overlap(&self) -> Option<Overlap<'_>> {
         let automated = self.automated.as_ref()?;
         let people = self.activities.keys().map(String::as_str);
-        let (both, people_only) = people.partition(|it| automated.contains(*it));
-        let alone = automated.iter().filter(|it| !self.activities.contains_key(*it));
+        let (both, people_only) = people.partition(|name| automated.contains(*name));
+        let alone = automated.iter().filter(|name| !self.activities.contains_key(*name));
         Some(Overlap { people_only, automated_only: alone.map(String::as_str).collect(), both })
     }
 }

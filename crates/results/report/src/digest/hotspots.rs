@@ -62,7 +62,10 @@ impl Hotspots {
         let all_steps = activities.iter().map(|heat| heat.steps).sum();
         Self {
             visit_rate: ratio(hot().map(|heat| heat.steps).sum(), all_steps).filter(|_| total > 0),
-            unreached: hot().filter(|it| !it.reached).map(|it| it.activity.clone()).collect(),
+            unreached: hot()
+                .filter(|visited| !visited.reached)
+                .map(|visited| visited.activity.clone())
+                .collect(),
             activities,
             unmatched,
         }

@@ -37,7 +37,7 @@ impl Motifs {
     /// Returns the motif's index.
     pub fn add(&mut self, step: &MotifStep) -> Option<usize> {
         let events = words::line(&step.name);
-        let index = self.0.iter().position(|it| it.events == events).unwrap_or(self.0.len());
+        let index = self.0.iter().position(|known| known.events == events).unwrap_or(self.0.len());
         if index == self.0.len() && index < MAX_MOTIFS {
             self.0.push(MotifUse { events, ..MotifUse::default() });
         }
@@ -93,14 +93,14 @@ impl Campaign {
         }
         activities
             .values()
-            .filter_map(|it| it.found_by)
+            .filter_map(|activity| activity.found_by)
             .for_each(|motif| uses[motif].activities += 1);
         self.crashes
             .ranked()
             .iter()
-            .filter_map(|it| it.found_by)
+            .filter_map(|crash| crash.found_by)
             .for_each(|motif| uses[motif].crashes += 1);
-        uses.sort_by_key(|it| std::cmp::Reverse(it.uses));
+        uses.sort_by_key(|motif| std::cmp::Reverse(motif.uses));
         uses
     }
 }

@@ -53,14 +53,14 @@ impl Steering {
     ) {
         let RoutineRecord { name, steps, failure, is_optional: optional, picture } = record;
         if let Some(same) =
-            self.routines.iter_mut().find(|it| it.name == name && it.failure == failure)
+            self.routines.iter_mut().find(|known| known.name == name && known.failure == failure)
         {
             same.phones.insert(phone);
             return;
         }
         let picture = picture
             .filter(|_| picture_path.is_some())
-            .map(|it| format!("{TRACES_FOLDER}/{PICTURES_FOLDER}/{it}"));
+            .map(|file| format!("{TRACES_FOLDER}/{PICTURES_FOLDER}/{file}"));
         self.routines.push(Routine {
             name,
             steps,
@@ -77,27 +77,36 @@ impl Steering {
     }
 
     pub fn never_matched(&self) -> Vec<&str> {
-        self.declared.iter().filter(|it| !self.matched.contains(*it)).map(String::as_str).collect()
+        self.declared
+            .iter()
+            .filter(|rule| !self.matched.contains(*rule))
+            .map(String::as_str)
+            .collect()
     }
 
     /// Of the scripts that must not fail.
     pub fn failures(&self) -> impl Iterator<Item = String> {
-        self.routines.iter().filter(|it| !it.optional).filter_map(|it| {
-            let (why, phones) =
-                (words::line(it.failure.as_ref()?), words::counted(it.phones.len(), "phone"));
-            let see = it
+        self.routines.iter().filter(|routine| !routine.optional).filter_map(|routine| {
+            let (why, phones) = (
+                words::line(routine.failure.as_ref()?),
+                words::counted(routine.phones.len(), "phone"),
+            );
+            let see = routine
                 .picture
                 .as_ref()
                 .map(|picture| format!("; see {}", words::line(picture)))
                 .unwrap_or_default();
-            Some(format!("the script {:?} failed on {phones}: {why}{see}", words::line(&it.name)))
+            Some(format!(
+                "the script {:?} failed on {phones}: {why}{see}",
+                words::line(&routine.name)
+            ))
         })
     }
 
     pub fn warning(&self) -> Option<String> {
         let rules = self.never_matched();
         let mut named: Vec<_> =
-            rules.iter().take(MAX_NAMED_RULES).map(|it| words::line(it)).collect();
+            rules.iter().take(MAX_NAMED_RULES).map(|rule| words::line(rule)).collect();
         named.extend((rules.len() > named.len()).then(|| "and more".to_owned()));
         let count = words::counted(rules.len(), "rule");
         (!rules.is_empty()).then(|| format!("{count} never matched: {}", named.join("; ")))

@@ -117,7 +117,8 @@ impl<'c> TraceDigest<'c> {
             },
             Record::Rules(rules) => self.campaign.steering.add_rules(rules),
             Record::Routine(routine) => {
-                let picture = routine.picture.as_ref().and_then(|it| self.files.picture(it).ok());
+                let picture =
+                    routine.picture.as_ref().and_then(|name| self.files.picture(name).ok());
                 let phone = self.campaign.phones[self.phone].name();
                 self.campaign.steering.add_routine(routine, phone, picture);
             }
@@ -157,7 +158,7 @@ impl<'c> TraceDigest<'c> {
         let Some((at_ms, last_ms)) = self.times else { return };
         let states = || self.reached.iter().map(|&state| &graph.states[state]);
         let activities: BTreeSet<_> =
-            states().map(|it| it.activity.clone()).filter(|it| !it.is_empty()).collect();
+            states().map(|state| state.activity.clone()).filter(|name| !name.is_empty()).collect();
         if self.shard.strategy != StrategyName::People {
             return crowd.add_automated(activities);
         }
@@ -178,7 +179,7 @@ impl<'c> TraceDigest<'c> {
             script: None,
             script_place,
         };
-        crowd.add_session(session, activities, states().map(|it| it.id).collect());
+        crowd.add_session(session, activities, states().map(|state| state.id).collect());
     }
 
     fn add_ready(&mut self, ready: Ready) {
@@ -214,8 +215,8 @@ impl<'c> TraceDigest<'c> {
             self.campaign.model.add_decision(advice);
         }
 
-        self.times = Some((self.times.map_or(step.at_ms, |it| it.0), step.at_ms));
-        self.last_motif = step.motif.as_ref().and_then(|it| self.campaign.motifs.add(it));
+        self.times = Some((self.times.map_or(step.at_ms, |times| times.0), step.at_ms));
+        self.last_motif = step.motif.as_ref().and_then(|taken| self.campaign.motifs.add(taken));
 
         let arrival = match step.outcome {
             Outcome::Screen(screen) => Some(screen),

@@ -20,7 +20,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
         summary.activities_visited,
         summary.activities_total,
     )?;
-    if campaign.phones.iter().any(|it| it.info.simulated_app.is_some()) {
+    if campaign.phones.iter().any(|phone| phone.info.simulated_app.is_some()) {
         writeln!(out, "The phones were simulated.")?;
     }
     if let Some(jvm) = summary.jvm {
@@ -29,7 +29,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
     }
     list(out, "Why", summary.verdict.reason())?;
     let mut crashes = campaign.crashes.ranked();
-    crashes.sort_by_key(|it| summary.novelty(&it.folder()) == Some("known"));
+    crashes.sort_by_key(|crash| summary.novelty(&crash.folder()) == Some("known"));
     if !crashes.is_empty() {
         writeln!(out, "\n| | Crash | Seen | Replay | Evidence |\n|---|---|---|---|---|")?;
     }
@@ -38,15 +38,17 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
             Some("new") => "**new**",
             known => known.unwrap_or(crash.best.crash.kind.into_str()),
         };
-        let replay =
-            crash.route.as_ref().and_then(|it| it.summary()).map_or("not tried".to_owned(), |it| {
+        let replay = crash.route.as_ref().and_then(|route| route.summary()).map_or(
+            "not tried".to_owned(),
+            |replay| {
                 format!(
                     "{}, {} of {}",
-                    words::counted(it.steps, "step"),
-                    it.reproductions,
-                    it.attempts
+                    words::counted(replay.steps, "step"),
+                    replay.reproductions,
+                    replay.attempts
                 )
-            });
+            },
+        );
         let title = code(&crash.known().title()).replace('|', "\\|");
         writeln!(
             out,
@@ -75,7 +77,7 @@ fn list(
     heading: &str,
     items: impl IntoIterator<Item: AsRef<str>>,
 ) -> io::Result<()> {
-    let mut lines: Vec<_> = items.into_iter().map(|it| code(it.as_ref())).collect();
+    let mut lines: Vec<_> = items.into_iter().map(|item| code(item.as_ref())).collect();
     if lines.len() > MAX_ROWS {
         let more = lines.drain(MAX_ROWS..).count();
         lines.push(format!("and {more} more"));

@@ -10,9 +10,12 @@ use crate::digest::{Campaign, TraceFiles};
 
 /// Writes into `staging`, and returns the paths from there.
 pub fn write(campaign: &Campaign, files: &TraceFiles, staging: &Path) -> io::Result<Vec<String>> {
-    let sessions =
-        campaign.crowd.sessions.iter().filter_map(|it| it.script.clone().zip(it.script_place));
-    let suites = campaign.front.suites().into_iter().map(|it| (it.script, it.place));
+    let sessions = campaign
+        .crowd
+        .sessions
+        .iter()
+        .filter_map(|session| session.script.clone().zip(session.script_place));
+    let suites = campaign.front.suites().into_iter().map(|suite| (suite.script, suite.place));
     let mut names = Vec::new();
     for (name, place) in sessions.chain(suites) {
         let Some(Record::Script(record)) = files.record(place) else { continue };

@@ -56,7 +56,8 @@ impl Visits {
         let (above, data) = rows.split_at(columns.first_data);
         for row in data {
             let is_heading = above.last().is_some_and(|heading| heading.cells == row.cells);
-            let is_sum = |cell: &str| SUM_LABELS.iter().any(|it| cell.eq_ignore_ascii_case(it));
+            let is_sum =
+                |cell: &str| SUM_LABELS.iter().any(|label| cell.eq_ignore_ascii_case(label));
             let (name, count) = (row.cell(columns.activity), row.cell(columns.visits));
             // Some tools label the sum in another column, and leave its name empty.
             let is_nameless_sum = name.is_empty() && row.cells.iter().any(|cell| is_sum(cell));
@@ -160,7 +161,7 @@ fn by_content(rows: &[Row]) -> Result<Option<Columns>, VisitsError> {
     };
     let is_heading = !top.cells.iter().any(is_data);
     // An activity that lacks its count must not pass for a title.
-    let is_activity = |row: &Row| row.cells.iter().any(|it| is_data(it) && !it.contains(' '));
+    let is_activity = |row: &Row| row.cells.iter().any(|cell| is_data(cell) && !cell.contains(' '));
     let first_data = if is_heading {
         index + 1
     } else {

@@ -33,7 +33,7 @@ impl Scratch {
 pub(crate) fn sweep(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
-            && entry.file_type().is_ok_and(|it| it.is_dir())
+            && entry.file_type().is_ok_and(|kind| kind.is_dir())
             && let Ok(lock) = File::open(entry.path())
             && lock.try_lock().is_ok()
         {

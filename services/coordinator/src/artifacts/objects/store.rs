@@ -66,18 +66,22 @@ impl ObjectArtifacts {
                 let retry = object_store::RetryConfig { retry_timeout, ..Default::default() };
                 let builder =
                     object_store::aws::AmazonS3Builder::from_env().with_bucket_name(bucket);
-                (Arc::new(builder.with_retry(retry).build().map_err(|it| unusable(&it))?), prefix)
+                (
+                    Arc::new(builder.with_retry(retry).build().map_err(|error| unusable(&error))?),
+                    prefix,
+                )
             }
             Some(("file", _)) | None => {
                 let folder = location.trim_start_matches("file://");
-                std::fs::create_dir_all(folder).map_err(|it| unusable(&it))?;
+                std::fs::create_dir_all(folder).map_err(|error| unusable(&error))?;
                 on_disk = Some(Path::new(folder).join(LAYOUT));
-                let files = LocalFileSystem::new_with_prefix(folder).map_err(|it| unusable(&it))?;
+                let files =
+                    LocalFileSystem::new_with_prefix(folder).map_err(|error| unusable(&error))?;
                 (Arc::new(files.with_fsync(true).with_automatic_cleanup(true)), "")
             }
             Some(_) => return Err(unusable(&"give a folder, or s3://BUCKET/PREFIX")),
         };
-        let root = Key::parse(prefix).map_err(|it| unusable(&it))?.join(LAYOUT);
+        let root = Key::parse(prefix).map_err(|error| unusable(&error))?.join(LAYOUT);
         let store = Arc::new(PrefixStore::new(store, root));
         Ok(Self { store, folder: on_disk, report_threads: ReportThreads::new()? })
     }
@@ -254,7 +258,7 @@ fn remove_unfinished_writes(folder: &Path, expired: CampaignId) {
     let _ = std::fs::remove_dir_all(folder.join(campaign_key(expired, "").as_ref()));
     for entry in std::fs::read_dir(folder.join("apks")).into_iter().flatten().flatten() {
         let written = entry.metadata().and_then(|facts| facts.modified());
-        let is_old = written.is_ok_and(|it| it.elapsed().is_ok_and(|age| age > APK_GRACE));
+        let is_old = written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > APK_GRACE));
         if is_old && entry.file_name().as_encoded_bytes().contains(&b'#') {
             let _ = std::fs::remove_file(entry.path());
         }

@@ -56,7 +56,8 @@ pub(super) fn download(store: Arc<dyn ObjectStore>, key: Key, path: String, size
 
 /// The keys under `prefix`, sorted.
 pub(super) async fn keys(store: &dyn ObjectStore, prefix: &Key) -> Result<Vec<Key>, ArtifactError> {
-    let mut keys: Vec<_> = store.list(Some(prefix)).map_ok(|it| it.location).try_collect().await?;
+    let mut keys: Vec<_> =
+        store.list(Some(prefix)).map_ok(|object| object.location).try_collect().await?;
     keys.sort();
     Ok(keys)
 }

@@ -53,14 +53,15 @@ pub(super) struct Drain {
 pub(super) async fn fleet(State(api): State<Api>, Extension(caller): Extension<Caller>) -> Answer {
     let view = api.view(&caller).await?;
     let campaigns = view.statuses();
-    let those =
-        |is_wanted: fn(Phase) -> bool| campaigns.iter().filter(move |it| is_wanted(it.phase));
-    let mut queue: Vec<_> = those(|it| it == Phase::Queued).rev().collect();
-    queue.sort_by_cached_key(|it| {
-        std::cmp::Reverse(urgency(it.spec.priority, age(it.submitted_unix_ms)))
+    let those = |is_wanted: fn(Phase) -> bool| {
+        campaigns.iter().filter(move |campaign| is_wanted(campaign.phase))
+    };
+    let mut queue: Vec<_> = those(|phase| phase == Phase::Queued).rev().collect();
+    queue.sort_by_cached_key(|campaign| {
+        std::cmp::Reverse(urgency(campaign.spec.priority, age(campaign.submitted_unix_ms)))
     });
-    let running = those(|it| it != Phase::Queued && it != Phase::Finished);
-    let finished = those(|it| it == Phase::Finished).take(FINISHED_SHOWN);
+    let running = those(|phase| phase != Phase::Queued && phase != Phase::Finished);
+    let finished = those(|phase| phase == Phase::Finished).take(FINISHED_SHOWN);
     Ok(Json(json!({
         "caller": caller_json(&caller),
         "queue": queue.into_iter().map(brief).collect::<Value>(),
@@ -78,7 +79,7 @@ pub(super) async fn campaign(
     let (id, view) = (parse(&id)?, api.view(&caller).await?);
     let (campaign, mut racks) = (view.campaign(id)?, BTreeMap::<_, usize>::new());
     let status = view.status(campaign);
-    for device in view.devices(None).into_iter().filter(|it| it.campaign == Some(id)) {
+    for device in view.devices(None).into_iter().filter(|device| device.campaign == Some(id)) {
         *racks.entry(device.host).or_default() += 1;
     }
     Ok(Json(json!({
@@ -114,20 +115,21 @@ pub(super) async fn rack(
 ) -> Answer {
     let host: Name = parse(&host)?;
     let view = api.view(&caller).await?;
-    let rack = view.racks().into_iter().find(|it| it.host == host);
+    let rack = view.racks().into_iter().find(|rack| rack.host == host);
     let rack = rack.ok_or_else(|| CoordinatorError::UnknownHost(host.clone()))?;
     let devices = view.devices(Some(&host));
     let shown = devices.chunks(PHONES_PER_PAGE).nth(page).unwrap_or_default();
-    let serials: Vec<_> = shown.iter().map(|it| &it.phone.serial).collect();
+    let serials: Vec<_> = shown.iter().map(|device| &device.phone.serial).collect();
     let screens = api.screens.watch(&host, &serials).await?;
     let phone = |(device, screen): (&DeviceStatus, Option<PhoneScreen>)| {
-        let screen = screen.filter(|it| it.campaign.parse().is_ok_and(|id| view.may_know(id)));
+        let screen =
+            screen.filter(|screen| screen.campaign.parse().is_ok_and(|id| view.may_know(id)));
         let mut phone = device_json(device);
         phone["is_drained"] = rack.drained_phones.contains(&device.phone.serial).into();
-        phone["screen"] = screen.map_or(Value::Null, |it| {
+        phone["screen"] = screen.map_or(Value::Null, |screen| {
             json!({
-                "url": tapswarm_core::data_url("jpg", &it.jpeg),
-                "age_ms": age(it.taken_unix_ms).as_millis() as u64,
+                "url": tapswarm_core::data_url("jpg", &screen.jpeg),
+                "age_ms": age(screen.taken_unix_ms).as_millis() as u64,
             })
         });
         phone

@@ -82,7 +82,7 @@ async fn admit(
         let why = "without tokens, open the dashboard at localhost or its IP address";
         return Err(Status::permission_denied(why).into());
     }
-    let token = request.headers().get(header::AUTHORIZATION).and_then(|it| it.to_str().ok());
+    let token = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
     let caller = gate.admit(token)?;
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
@@ -90,8 +90,9 @@ async fn admit(
 
 fn names_this_machine(request: &Request) -> bool {
     let header = || Authority::try_from(request.headers().get(header::HOST)?.as_bytes()).ok();
-    request.uri().authority().cloned().or_else(header).is_some_and(|it| {
-        it.host() == "localhost" || it.host().trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+    request.uri().authority().cloned().or_else(header).is_some_and(|named| {
+        named.host() == "localhost"
+            || named.host().trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
     })
 }
 

@@ -5,7 +5,8 @@ use std::time::Duration;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use sha2::{Digest as _, Sha256};
-use tapswarm_api::v1::{self, campaign_service_server::CampaignService};
+use tapswarm_api::v1::campaign_service_server::CampaignService;
+use tapswarm_api::v1::{self};
 use tapswarm_protocol::{CampaignId, CampaignSpec, CampaignStatus, Digest, MAX_APKS, Name, Phase};
 use tokio::io::AsyncWriteExt;
 use tokio::time::{sleep, timeout};
@@ -62,7 +63,7 @@ impl CampaignService for Api {
         request: Request<v1::FindMissingApksRequest>,
     ) -> Answer<v1::FindMissingApksResponse> {
         let digests: Result<Vec<_>, _> =
-            request.get_ref().digests.iter().map(|it| parse(it)).collect();
+            request.get_ref().digests.iter().map(|digest| parse(digest)).collect();
         Ok(Response::new(v1::FindMissingApksResponse { digests: self.missing(&digests?).await? }))
     }
 
@@ -141,11 +142,11 @@ impl CampaignService for Api {
             MAX_PAGE.min(request.page_size as usize)
         };
         let after: Option<CampaignId> = Some(&request.page_token)
-            .filter(|it| !it.is_empty())
-            .map(|it| parse(it))
+            .filter(|token| !token.is_empty())
+            .map(|token| parse(token))
             .transpose()?;
         let mut page = self.view(&caller).await?.statuses();
-        page.retain(|it| after.is_none_or(|after| it.id < after));
+        page.retain(|campaign| after.is_none_or(|after| campaign.id < after));
         let next = page.get(size - 1).filter(|_| page.len() > size).map(|last| last.id.to_string());
         let brief = |mut status: CampaignStatus| {
             if let Some(summary) = &mut status.summary {

@@ -1,6 +1,7 @@
 //! `DeviceService`.
 
-use tapswarm_api::v1::{self, device_service_server::DeviceService};
+use tapswarm_api::v1::device_service_server::DeviceService;
+use tapswarm_api::v1::{self};
 use tonic::{Request, Response, Status};
 
 use crate::server::access::{Caller, Role};

@@ -2,7 +2,8 @@
 
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
-use tapswarm_api::v1::{self, host_service_server::HostService};
+use tapswarm_api::v1::host_service_server::HostService;
+use tapswarm_api::v1::{self};
 use tapswarm_api::{MAX_SCREEN_BYTES, MAX_SCREENS, is_trace_path};
 use tapswarm_core::Serial;
 use tapswarm_protocol::{CampaignId, Fence, MAX_PHONES};
@@ -69,7 +70,8 @@ impl HostService for Api {
         request: Request<v1::ShareScreensRequest>,
     ) -> Result<Response<v1::ShareScreensResponse>, Status> {
         let v1::ShareScreensRequest { host, screens } = request.into_inner();
-        if screens.len() > MAX_SCREENS || screens.iter().any(|it| it.jpeg.len() > MAX_SCREEN_BYTES)
+        if screens.len() > MAX_SCREENS
+            || screens.iter().any(|screen| screen.jpeg.len() > MAX_SCREEN_BYTES)
         {
             return Err(Status::invalid_argument(format!(
                 "a call takes up to {MAX_SCREENS} pictures of {MAX_SCREEN_BYTES} bytes"

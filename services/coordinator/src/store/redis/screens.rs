@@ -49,7 +49,8 @@ impl Screens {
         phones: &[&Serial],
     ) -> Result<Vec<Option<PhoneScreen>>, StoreError> {
         let mut call = WATCH.key(&keys(host));
-        call.arg(WATCHED_FOR_MS).arg(phones.iter().map(|it| it.as_str()).collect::<Vec<_>>());
+        call.arg(WATCHED_FOR_MS)
+            .arg(phones.iter().map(|serial| serial.as_str()).collect::<Vec<_>>());
         let found: Vec<Option<Vec<u8>>> = self.0.run(&call).await?;
         Ok(found.into_iter().map(|bytes| PhoneScreen::decode(bytes?.as_slice()).ok()).collect())
     }

@@ -71,7 +71,7 @@ impl AppMap {
         for ActionSpec { action, kind, prior, kin } in specs {
             if self.place(index).position_of(action).is_none() {
                 let (kin, effects) =
-                    (std::array::from_fn(|it| self.odds.number(kin[it], it)), Vec::new());
+                    (std::array::from_fn(|group| self.odds.number(kin[group], group)), Vec::new());
                 let mapped =
                     MappedAction { action, kind, tries: 0, prior, kin, effects, is_in_feed: false };
                 self.place_mut(index).actions.push(mapped);
@@ -97,7 +97,7 @@ impl AppMap {
         let Some(mapped) = place.position_of(slot.action).map(|at| &mut place.actions[at]) else {
             return;
         };
-        let is_news = mapped.effects.iter().all(|it| it.0 != effect);
+        let is_news = mapped.effects.iter().all(|seen| seen.0 != effect);
         self.first_backs.1 += u32::from(mapped.kind == ActionKind::Back && mapped.tries == 0);
         let worth = if mapped.tries > 0 { found.max(SURPRISE) } else { found };
         self.odds.learn(mapped, effect, if is_news { worth } else { 0.0 });
@@ -183,14 +183,18 @@ impl AppMap {
             *churners += 1;
         }
         let states: Vec<_> =
-            looks.details.iter().map(|&it| looks.state(parent, scope, it)).collect();
+            looks.details.iter().map(|&detail| looks.state(parent, scope, detail)).collect();
         *looks = ScreenVariants { details: Vec::new(), churns: true };
         let index = self.index(parent);
         let place = self.place_mut(index);
         place.is_feed |= scope == TextScope::Content;
         place.revise();
         for state in states.into_iter().filter(|&state| state != parent) {
-            if self.looks.get(&(state, TextScope::Content)).is_some_and(|it| it.details.len() > 1) {
+            if self
+                .looks
+                .get(&(state, TextScope::Content))
+                .is_some_and(|variants| variants.details.len() > 1)
+            {
                 self.churned(state, TextScope::Content);
             }
             let (index, into) = (self.index(state), self.index(parent));

@@ -153,7 +153,7 @@ impl Odds {
 
     pub(super) fn merge(&mut self, gone: PlaceIndex, into: PlaceIndex) {
         for GroupRecord { effects, .. } in &mut self.groups {
-            if let Some(at) = effects.iter().position(|&it| it == Effect::To(gone)) {
+            if let Some(at) = effects.iter().position(|&effect| effect == Effect::To(gone)) {
                 effects.swap_remove(at);
                 effects.extend((!effects.contains(&Effect::To(into))).then_some(Effect::To(into)));
             }

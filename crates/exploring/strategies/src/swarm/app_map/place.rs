@@ -106,9 +106,11 @@ impl Place {
             return;
         }
         for MappedAction { effects, .. } in &mut self.actions {
-            let Some(at) = effects.iter().position(|it| it.0 == Effect::To(gone)) else { continue };
+            let Some(at) = effects.iter().position(|seen| seen.0 == Effect::To(gone)) else {
+                continue;
+            };
             let (_, count) = effects.remove(at);
-            match effects.iter_mut().find(|it| it.0 == effect) {
+            match effects.iter_mut().find(|seen| seen.0 == effect) {
                 Some(known) => known.1 += count,
                 None => effects.push((effect, count)),
             }
@@ -120,10 +122,11 @@ impl Place {
         self.revision += 1;
         self.actions.iter_mut().for_each(|mapped| mapped.is_in_feed = self.is_feed);
         self.hops.clear();
-        let is_field = |it: &&MappedAction| it.kind == ActionKind::Text;
+        let is_field = |mapped: &&MappedAction| mapped.kind == ActionKind::Text;
         let typing = self.actions.iter().filter(is_field).count() as f32;
         for MappedAction { action, kind, tries, effects, .. } in &self.actions {
-            let idle = effects.iter().find(|it| it.0 == Effect::Nothing).map_or(0, |it| it.1);
+            let idle =
+                effects.iter().find(|seen| seen.0 == Effect::Nothing).map_or(0, |seen| seen.1);
             for &(effect, count) in effects {
                 let Effect::To(to) = effect else { continue };
                 let astray = tries.saturating_sub(count + idle) as f32;

@@ -75,7 +75,8 @@ impl AppMap {
 
     /// Whether `state` is `ancestor`, or differs from it only by its texts.
     pub fn descends(&self, state: StateId, ancestor: StateId) -> bool {
-        let mut line = std::iter::successors(self.find(state), |&it| self.place(it).variant_of);
+        let mut line =
+            std::iter::successors(self.find(state), |&place| self.place(place).variant_of);
         line.any(|index| self.place(index).state == ancestor)
     }
 
@@ -99,7 +100,7 @@ impl AppMap {
         let place = self.place(index);
         let back = place.actions.iter().find(|mapped| mapped.kind == ActionKind::Back);
         let usual = (self.first_backs.0 as f32 + 2.0) / (self.first_backs.1 as f32 + 2.0);
-        (place.returns as f32 + 0.2 * usual) / (back.map_or(0, |it| it.tries) as f32 + 0.2)
+        (place.returns as f32 + 0.2 * usual) / (back.map_or(0, |back| back.tries) as f32 + 0.2)
     }
 
     pub fn is_claimed_by_another(&self, index: PlaceIndex, phone: u64) -> bool {

@@ -1,10 +1,10 @@
 //! `dumpsys activity`.
 
 use tapswarm_core::Hasher;
+use tapswarm_simulator::system_screens::{LAUNCHER, short_name};
 
 use super::window::focus;
 use crate::android::Device;
-use tapswarm_simulator::system_screens::{LAUNCHER, short_name};
 
 /// The identity that Java prints for an object.
 pub(super) fn identity(kind: &str, name: &str) -> String {

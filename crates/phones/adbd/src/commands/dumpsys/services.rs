@@ -2,6 +2,8 @@
 
 use serde_json::json;
 use tapswarm_core::{Component, Size};
+use tapswarm_simulator::log::APP_UID;
+use tapswarm_simulator::system_screens::short_name;
 
 use super::{activity, window};
 use crate::Fault;
@@ -10,8 +12,6 @@ use crate::apk::{INSTALL_PERMISSION, RUNTIME_PERMISSIONS};
 use crate::commands::intent::{LAUNCHER_CATEGORY, MAIN};
 use crate::commands::package::paths;
 use crate::commands::reply::{Answer, Reply, done, say, say_lines};
-use tapswarm_simulator::log::APP_UID;
-use tapswarm_simulator::system_screens::short_name;
 
 const SERVICES: &str =
     "activity battery display dropbox input_method package power tapswarm window";
@@ -86,7 +86,7 @@ fn power(device: &Device) -> String {
 
 fn dropbox(device: &Device, arguments: &[&str]) -> String {
     let (options, terms): (Vec<&str>, Vec<&str>) =
-        arguments.iter().partition(|it| it.starts_with('-'));
+        arguments.iter().partition(|argument| argument.starts_with('-'));
     let mut text =
         format!("Drop box contents: {} entries\nMax entries: 1000\n", device.dropbox.len());
     if !terms.is_empty() {
@@ -114,7 +114,7 @@ fn package(device: &Device, name: &str) -> String {
     let split =
         |path: &String| Some(path.rsplit_once("/split_")?.1.strip_suffix(".apk")?.to_owned());
     let splits: String =
-        paths(device, name).iter().filter_map(split).map(|it| format!(", {it}")).collect();
+        paths(device, name).iter().filter_map(split).map(|part| format!(", {part}")).collect();
     let description = format!(
         "Packages:\n  Package [{name}] ({}):\n    userId={APP_UID}\n    codePath={}\n    \
          versionCode=1 minSdk=21 targetSdk=33\n    versionName=1.0\n    splits=[base{splits}]\n    \

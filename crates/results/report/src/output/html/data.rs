@@ -85,8 +85,10 @@ impl PageData {
             let replay = crash.route.as_ref().filter(|route| route.is_listed()).map(|route| {
                 let display = campaign.phones[route.phone].info.display;
                 let frames = route.steps.iter().zip(&route.scenes).map(|(step, scene)| {
-                    let layout =
-                        scene.screen.and_then(|place| files.screen(place)).map(|it| it.layout);
+                    let layout = scene
+                        .screen
+                        .and_then(|place| files.screen(place))
+                        .map(|record| record.layout);
                     Frame {
                         action: replay::place(step, layout.as_ref(), display),
                         wireframe: scene

@@ -48,7 +48,7 @@ impl<'c> Pictures<'c> {
 
         let mut pictures = Self::default();
         pictures.of_routines =
-            routines.iter().map(|it| pictures.url(it.picture_path.as_ref()?)).collect();
+            routines.iter().map(|routine| pictures.url(routine.picture_path.as_ref()?)).collect();
         for (_, path) in wanted {
             if !pictures.indexes.contains_key(path) {
                 let url = pictures.url(path);

@@ -61,7 +61,10 @@ fn commands(step: &ReplayStep, layout: Option<&Layout>, display: Size) -> Option
         ActionKind::Key => format!("- pressKey: {}", key_name(step.key?)?),
         ActionKind::Launch => "- launchApp".to_owned(),
         ActionKind::Open => {
-            format!("- openLink: {}", quoted(step.text.as_ref().filter(|it| !it.contains("${"))?))
+            format!(
+                "- openLink: {}",
+                quoted(step.text.as_ref().filter(|link| !link.contains("${"))?)
+            )
         }
         ActionKind::Background => "- pressKey: Home\n- launchApp:\n    stopApp: false".to_owned(),
         ActionKind::ProcessDeath => {
@@ -82,7 +85,10 @@ fn selector_keys(selector: &WidgetLocator, layout: Option<&Layout>) -> Option<Ve
         return Some(Vec::from_iter(id));
     }
     let label = if selector.text.is_empty() { &selector.description } else { &selector.text };
-    let twins = widgets.iter().filter(|it| it.text == *label || it.description == *label).count();
+    let twins = widgets
+        .iter()
+        .filter(|widget| widget.text == *label || widget.description == *label)
+        .count();
     let by_index = id.clone().map(|id| vec![id, format!("index: {}", selector.index)]);
     if label.is_empty() {
         return by_index;
