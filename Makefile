@@ -1,5 +1,6 @@
 # `make help` lists the targets.
 TAPSWARM := target/release/tapswarm
+DEMO := target/demo/tapswarm
 TOOLS := .tools/bin
 TRAINING_PYTHON := .tools/training/bin/python
 # The JDK that scripts/tools.sh found, and a runtime for JVM phones inside the checkout.
@@ -11,13 +12,17 @@ override TAPSWARM_CORPUS := $(abspath $(TAPSWARM_CORPUS))
 export TAPSWARM_CORPUS
 endif
 
-.PHONY: help build package jdk jvm samples demo demo-model fleet tools test lint format fuzz bench soak
+.PHONY: help build demo-build package jdk jvm samples demo demo-model fleet tools test lint format fuzz bench soak
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
 
 build: ## the binary, as target/release/tapswarm
 	cargo build --release --locked --package tapswarm
+
+# Quick to build, and without the parts that only a fleet needs.
+demo-build:
+	cargo build --profile demo --locked --package tapswarm --no-default-features
 
 package: build ## an archive of the binary and all that goes with it, in dist/
 	scripts/package.sh $(TAPSWARM) dist
@@ -32,14 +37,15 @@ samples: jdk ## the sample apps, as .tools/samples/NAME.apk; APPS=views picks so
 	python3 -m scripts.samples $(APPS)
 
 # The demos' apps have planted crashes, so status 1 is the right one.
-demo: jvm ## a campaign on a real APK with no phone, with its report in results/demo
+demo: demo-build jdk ## a campaign on a real APK with no phone, with its report in results/demo
+	$(WITH_JVM) $(DEMO) jvm fetch
 	python3 -m scripts.samples views
 	rm -rf results/demo
-	$(WITH_JVM) $(TAPSWARM) run samples/views/campaign.toml --out results/demo; test $$? -eq 1
+	$(WITH_JVM) $(DEMO) run samples/views/campaign.toml --out results/demo; test $$? -eq 1
 
-demo-model: build ## a campaign on an app model, which needs no Java, with its report in results/demo-model
+demo-model: demo-build ## a campaign on an app model, which needs no Java, with its report in results/demo-model
 	rm -rf results/demo-model
-	$(TAPSWARM) run config/demo.toml --out results/demo-model; test $$? -eq 1
+	$(DEMO) run config/demo.toml --out results/demo-model; test $$? -eq 1
 
 fleet: build ## a local fleet of simulated phones to submit to
 	scripts/tools.sh redis
@@ -58,6 +64,8 @@ test: tools ## every test
 lint: tools tests/fuzz/Cargo.lock ## rustfmt, clippy, cargo-deny, ruff, mypy, google-java-format, javac and ktlint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo clippy --package tapswarm --locked --no-default-features -- -D warnings
+	cargo clippy --package tapswarm --locked --no-default-features --features fleet -- -D warnings
 	cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
 	cargo clippy --manifest-path tests/fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
 	.tools/deny/bin/cargo-deny --locked check licenses bans sources

@@ -7,6 +7,7 @@ mod hotspots;
 mod inference;
 mod inspect;
 mod jvm;
+mod layers;
 mod model;
 mod models;
 mod motifs;
