@@ -40,7 +40,7 @@ enum Command {
     Init(setup::InitArgs),
     /// Check a campaign file, and try its rules on a UI dump
     Check(Box<setup::CheckArgs>),
-    /// Try each phone and and say how to mend what fails
+    /// Try each phone and service, and say how to mend what fails
     Doctor(Box<doctor::Args>),
     /// Run a campaign on this machine's phones, on JVM phones, or on simulated ones
     Run(Box<run::Args>),

@@ -66,6 +66,8 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         }
         let models = Models::load(&args.bundle, RtenRuntime::start);
         let services = [finding("model", models, "it loads", "give a bundle that training wrote")];
+        #[cfg(not(feature = "fleet"))]
+        terminal::tell("note: this build lacks the Cargo feature `fleet`, so it tries no server");
         #[cfg(feature = "fleet")]
         let services = [&services[..], &args.services.examine().await?].concat();
         subjects.push(("services".to_owned(), Vec::from_iter(services)));

@@ -103,11 +103,7 @@ fn read_activities(path: Option<&Path>) -> Result<Vec<ActivityName>, ConfigError
     let Some(path) = path else { return Ok(Vec::new()) };
     let text = text_file::read_rules(path)?;
     let name = |(number, line): (usize, &str)| {
-        line.parse().map_err(|flaw| ConfigError::AtLine {
-            path: path.into(),
-            line: number,
-            flaw: format!("{flaw}"),
-        })
+        line.parse().map_err(|flaw| ConfigError::AtLine { path: path.into(), line: number, flaw })
     };
     tapswarm_fastbot::list_entries(&text).map(name).collect()
 }

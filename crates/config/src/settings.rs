@@ -46,13 +46,17 @@ pub fn apply(mut cli: Command) -> Result<Command, ConfigError> {
             let known = TABLES.map(|(name, _)| name).join(", ");
             return Err(refuse(&table, format!("unknown table `{table}`; expected {known}")));
         };
-        if cli.find_subcommand(commands[0]).is_none() {
-            // This build lacks the command.
-            continue;
-        }
+        // A build without a feature lacks its commands and flags, and may share the file all the same.
+        let lacks = |command| cli.find_subcommand(command).is_none();
+        let (lacks_commands, lacks_kafka) = (lacks(commands[0]), lacks("inference"));
+        let commands = if lacks_commands { &[command][..] } else { commands };
         for (key, value) in settings {
-            let flag =
-                shared_flag(&cli, commands, key.get_ref()).map_err(|why| refuse(&key, why))?;
+            let flag = match shared_flag(&cli, commands, key.get_ref()) {
+                Ok(flag) => flag,
+                Err(_) if lacks_commands => continue,
+                Err(_) if lacks_kafka && key.get_ref().starts_with("kafka_") => continue,
+                Err(why) => return Err(refuse(&key, why)),
+            };
             let values = values(&flag, value, &path).map_err(|why| refuse(&key, why))?;
             let applies = match own_table {
                 Some(own_table) => own_table == table.get_ref(),

@@ -10,7 +10,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use adb::{Device, QUICK, Script, Server, ServerAddress};
+use adb::{Device, QUICK, Server, ServerAddress, ShellCommand};
 use tokio::io::AsyncWriteExt;
 use tokio::net::UnixListener;
 use tokio::runtime::{Builder, Runtime};
@@ -60,7 +60,7 @@ async fn ask(server: Arc<Server>, request: u8, answer: &[u8], file: &Path) {
         }
         b'c' => assert!(phone.redial().await.is_err() || answer.starts_with(b"OKAY")),
         b'x' => {
-            let script = Script::new("id", &[]);
+            let script = ShellCommand::new("id", &[]);
             let Ok(output) = phone.run("running", &script, QUICK).await else { return };
             let mark = reply.unwrap().strip_prefix(&output.0[..]).unwrap();
             assert_eq!(mark.trim_ascii_end(), b":tapswarm-end");

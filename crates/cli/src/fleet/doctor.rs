@@ -15,7 +15,6 @@ pub struct Services {
     artifacts: Option<String>,
     #[command(flatten)]
     redis: RedisArgs,
-    #[cfg(feature = "kafka")]
     #[command(flatten)]
     kafka: super::kafka::KafkaArgs,
 }
@@ -38,6 +37,8 @@ impl Services {
             }
             findings.push(found);
         }
+        #[cfg(not(feature = "kafka"))]
+        self.kafka.refuse_if_given()?;
         #[cfg(feature = "kafka")]
         if let Some(settings) = self.kafka.settings()? {
             let cluster = tokio::task::spawn_blocking(|| {

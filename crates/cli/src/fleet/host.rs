@@ -97,7 +97,6 @@ pub struct Args {
     coordinator: CoordinatorArgs,
     #[command(flatten)]
     redis: RedisArgs,
-    #[cfg(feature = "kafka")]
     #[command(flatten)]
     kafka: super::kafka::KafkaArgs,
     #[command(flatten)]
@@ -119,7 +118,7 @@ async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
         return Ok(());
     };
     #[cfg(not(feature = "kafka"))]
-    let kafka = None;
+    let kafka = args.kafka.refuse_if_given().map(|()| None)?;
     let advisor: Arc<dyn Advisor> = match kafka.clone() {
         Some(kafka) => kafka,
         None => Arc::new(LocalAdvisor::new(

@@ -7,7 +7,7 @@ pub mod doctor;
 mod host;
 #[cfg(feature = "kafka")]
 mod inference;
-#[cfg(feature = "kafka")]
+#[cfg_attr(not(feature = "kafka"), path = "no_kafka.rs")]
 mod kafka;
 pub mod portal;
 mod telemetry;

@@ -89,7 +89,8 @@ impl Shard {
             Err(halt) => return halt.into_parts().1,
         };
         let Err(halt) = self.drive(phone, services, &mut trace).await;
-        let (reason, end) = halt.into_parts();
+        // Steps that never reached the disk must not count as taken.
+        let (reason, end) = trace.flush().await.map_or_else(Halt::from, |()| halt).into_parts();
         let at_ms = self.campaign.elapsed_ms();
         let written = trace.write(Record::End(End { at_ms, reason, detail: end.detail.clone() }));
         let written = written.and(trace.flush().await);

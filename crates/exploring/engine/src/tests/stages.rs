@@ -54,3 +54,15 @@ async fn a_trace_that_cannot_be_written_fails_its_shard() {
     assert!(end.detail.starts_with("cannot write the trace"), "{}", end.detail);
     assert!(bench.shard.campaign.discoveries.lock().crashes.is_empty());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_write_that_fails_at_the_very_end_fails_its_shard_too() {
+    let script = json!({"name": "fails", "optional": true, "steps": [{"tap": {"id": "absent"}}]});
+    let steering = serde_json::from_value(json!({"script": [script]})).unwrap();
+    let file = tapswarm_steering::SteeringFile { steering, ..Default::default() };
+    let mut bench = Bench::new(5, []);
+    let rules = CampaignRules::new("a.b".parse().unwrap(), THROTTLE, file, None);
+    assert!(bench.shard.campaign.rules.set(rules).is_ok());
+    fs::write(bench.link.0.path().join("pictures"), "in the way of the script's picture").unwrap();
+    assert_eq!(bench.run().await.end.outcome, ShardOutcome::Failed);
+}

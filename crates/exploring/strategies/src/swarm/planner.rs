@@ -51,7 +51,7 @@ struct SearchNode {
     finds: [f32; BEST_FEW],
 }
 
-/// Keeps its nodes between searches, so that a search allocates nothing and appraises little.
+/// Keeps its notes between searches, so that a search allocates nothing and appraises little.
 #[derive(Default)]
 pub(super) struct Planner {
     nodes: Vec<SearchNode>,

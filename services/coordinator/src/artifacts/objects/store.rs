@@ -54,8 +54,9 @@ impl ObjectArtifacts {
         let unusable = |why: &dyn std::fmt::Display| {
             ArtifactError::Unusable(format!("cannot keep artifacts in {location}: {why}").into())
         };
-        let mut on_disk = None;
-        let (store, prefix): (Arc<dyn ObjectStore>, _) = match location.split_once("://") {
+        let (store, prefix, on_disk): (Arc<dyn ObjectStore>, _, _) = match location
+            .split_once("://")
+        {
             #[cfg(not(feature = "s3"))]
             Some(("s3", _)) => return Err(unusable(&"this build lacks the Cargo feature `s3`")),
             #[cfg(feature = "s3")]
@@ -69,15 +70,16 @@ impl ObjectArtifacts {
                 (
                     Arc::new(builder.with_retry(retry).build().map_err(|error| unusable(&error))?),
                     prefix,
+                    None,
                 )
             }
             Some(("file", _)) | None => {
                 let folder = location.trim_start_matches("file://");
                 std::fs::create_dir_all(folder).map_err(|error| unusable(&error))?;
-                on_disk = Some(Path::new(folder).join(LAYOUT));
+                let on_disk = Some(Path::new(folder).join(LAYOUT));
                 let files =
                     LocalFileSystem::new_with_prefix(folder).map_err(|error| unusable(&error))?;
-                (Arc::new(files.with_fsync(true).with_automatic_cleanup(true)), "")
+                (Arc::new(files.with_fsync(true).with_automatic_cleanup(true)), "", on_disk)
             }
             Some(_) => return Err(unusable(&"give a folder, or s3://BUCKET/PREFIX")),
         };

@@ -82,7 +82,7 @@ impl AppMap {
 
     fn moved(&mut self, slot: Slot, destination: Destination) {
         self.clock += 1;
-        // Other strategies' phones do not pay for an map that nobody charts.
+        // Other strategies' phones do not pay for a map that nobody charts.
         let Some(from) = self.find(slot.state) else { return };
         let (effect, found) = match destination {
             Destination::Outside => (Effect::LeftApp, 0.0),

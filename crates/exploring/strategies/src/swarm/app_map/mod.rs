@@ -1,4 +1,4 @@
-//! The graph as `swarm` plans on it: numbered places, what each specs, and what trying has taught.
+//! The graph as `swarm` plans on it: numbered places, what each offers, and what trying has taught.
 
 mod changes;
 mod odds;

@@ -33,7 +33,7 @@ pub(super) enum Effect {
     To(PlaceIndex),
 }
 
-/// An spec, and what came of taking it.
+/// An action of a place, and what came of taking it.
 #[derive(Clone, Debug)]
 pub struct MappedAction {
     pub action: ActionId,
