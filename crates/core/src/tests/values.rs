@@ -39,7 +39,7 @@ fn a_component_needs_both_parts_and_prints_in_full() {
 fn an_unknown_choice_lists_the_known_ones() {
     assert_eq!("independent".parse(), Ok(Mode::Independent));
     let error = "solo".parse::<Mode>().unwrap_err().to_string();
-    assert_eq!(error, "unknown mode \"solo\"; choose one of: collaborative, independent");
+    assert_eq!(error, "\"solo\" is unknown; choose one of: collaborative, independent");
 }
 
 #[test]
