@@ -13,6 +13,7 @@ from bench import (
     scale,
     speed,
     steering,
+    toolkits,
     triage,
 )
 
@@ -20,6 +21,7 @@ PARTS = {
     "speed": speed.run,
     "exploring": exploring.run,
     "parts": exploring.ablate,
+    "toolkits": toolkits.run,
     "triage": triage.run,
     "fleet": fleet.run,
     "scale": scale.run,

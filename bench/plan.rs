@@ -9,7 +9,7 @@ use tapswarm_core::{Action, DriverChoice, Exploration, Screen, StrategyName, Swa
 use tapswarm_graph::{Change, Destination, Graph, Slot};
 use tapswarm_phone::{App, Phone, Preparation, Rack};
 use tapswarm_simulator::{AppModel, SimulatedRack};
-use tapswarm_strategies::{Choice, Setup, Strategy, View, new_graph, registration};
+use tapswarm_strategies::{Choice, Perception, Setup, Strategy, View, new_graph, registration};
 
 const PHONES: usize = 50;
 const STEPS: u64 = 900;
@@ -78,7 +78,8 @@ impl Player {
     }
 
     fn decide(&mut self, screen: &Screen<'_>, activity: &str, graph: &mut Graph) -> Action {
-        let (abstraction, lessons) = self.strategy.perceive(screen, activity, graph);
+        let Perception { abstraction, changes: lessons, .. } =
+            self.strategy.perceive(screen, activity, graph);
         lessons.into_iter().for_each(|lesson| graph.apply(lesson));
         let (abstraction, state) = (&abstraction, abstraction.state);
         graph.apply(Change::Visited(state, abstraction.activity));

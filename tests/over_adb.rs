@@ -27,8 +27,11 @@ impl Lab {
 
     pub fn run(&self, desk: &Desk, arguments: &str) -> Finished {
         let usual = "run --strategy fastbot --throttle 0s --out out";
-        let mut command = desk.command(&format!("{usual} {arguments}"));
-        Finished::of(Process::spawn(self.adb.configure(&mut command)))
+        self.command(desk, &format!("{usual} {arguments}"))
+    }
+
+    pub fn command(&self, desk: &Desk, arguments: &str) -> Finished {
+        Finished::of(Process::spawn(self.adb.configure(&mut desk.command(arguments))))
     }
 
     fn serial_flags(&self) -> String {
@@ -122,6 +125,11 @@ fn install_and_explore_through_every_passing_fault(driver: &str) {
         "permission-dialog",
         "other-crash",
         "app-death",
+        "save-password",
+        "credential-sheet",
+        "full-screen-notice",
+        "photo-picker",
+        "file-picker",
     ];
     let flags: String = faults.iter().map(|fault| format!("--fault {fault}=0.05 ")).collect();
     let lab =

@@ -91,7 +91,7 @@ fn a_tester_crashes_an_app_behind_adb_and_cannot_leave_it() {
     browser.read("This link is not valid");
 
     start(&mut browser, &links[0]);
-    browser.read("Door");
+    browser.read("Continue");
     let height = browser
         .evaluate("216 * document.images[0].height / document.images[0].width")
         .as_f64()
@@ -107,7 +107,7 @@ fn a_tester_crashes_an_app_behind_adb_and_cannot_leave_it() {
 
     await_triage(&desk, "out");
     start(&mut browser, &links[1]);
-    browser.read("Door");
+    browser.read("Continue");
     browser.click("#finish");
     browser.read("not done enough");
     wait_until("both sessions have ended", || {
@@ -148,14 +148,14 @@ fn on_a_fleet_a_second_tester_queues_and_no_server_keeps_the_password() {
     let mut portal = fleet.desk.spawn(&format!("portal open {flags}"));
     let (links, mut browser) = (links(&mut portal), Browser::start());
     start(&mut browser, &links[0]);
-    browser.read("Door");
+    browser.read("Continue");
     start(&mut browser, &links[1]);
     browser.read("number 1 in the queue");
     browser.open(&links[0]);
-    browser.read("Door");
+    browser.read("Continue");
     crash_the_app(&mut browser, 384.0);
     browser.open(&links[1]);
-    browser.read("Door");
+    browser.read("Continue");
     portal.signal("INT");
     Finished::of(portal).expect(1, &["replays in 3 steps"]);
     assert_eq!(fleet.desk.report("out")["crowd"]["sessions"][0]["accepted"], true);

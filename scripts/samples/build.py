@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from scripts.samples import apk, compilers, dex, libraries, resources
+from scripts.samples import apk, bundle, compilers, dex, libraries, resources
 from scripts.samples.libraries import Libraries
 from scripts.samples.steps import ROOT, TOOLS, files_under, step
 from scripts.samples.toolchain import BUILD, PINS
@@ -21,6 +21,8 @@ class Sample:
     # The name of a list in scripts/pins/.
     libraries: str | None = None
     shrunk: bool = False
+    # Whether it comes as NAME.aab, and not as an APK.
+    bundled: bool = False
     placeholder_libraries: tuple[str, ...] = ()
 
     @property
@@ -32,6 +34,7 @@ SAMPLES = {
     "probe": Sample("probe", placeholder_libraries=("map",)),
     "native-start": Sample("native-start", placeholder_libraries=("engine",)),
     "views": Sample("views"),
+    "views-bundle": Sample("views", bundled=True),
     "compose": Sample("compose", libraries="compose"),
     "compose-release": Sample("compose", libraries="compose", shrunk=True),
 }
@@ -94,4 +97,11 @@ def build(name: str) -> None:
         apk.pack(linked / "resources.apk", entries, folder / "app.apk")
 
     inputs = [linked / "resources.apk", *code, Path(__file__), apk.SIGNER, *recipe(apk.__file__)]
-    publish(step(work / f"{name}-apk", inputs, pack) / "app.apk", f"{name}.apk")
+    packed = step(work / f"{name}-apk", inputs, pack) / "app.apk"
+    if not sample.bundled:
+        publish(packed, f"{name}.apk")
+        return
+    inputs = [packed, *recipe(bundle.__file__, "bundletool")]
+    bundled = step(work / f"{name}-aab", inputs, partial(bundle.convert, packed))
+    publish(bundled / "app.aab", f"{name}.aab")
+    bundle.write_launcher()

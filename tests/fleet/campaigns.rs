@@ -214,7 +214,7 @@ fn tables_and_json_are_as_documented() {
     for campaign in [running, cancelled, watched, fleet.desk.json(&format!("fetch {id} --json"))] {
         assert_eq!(
             keys(&campaign),
-            "activities code crashes elapsed_ms ending id jvm note package phase phones priority \
+            "activities code crashes elapsed_ms ending id jvm note package phase phones priority screens \
              seed states steps submitted team verdict"
         );
     }

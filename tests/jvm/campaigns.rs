@@ -4,6 +4,8 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
+use tapswarm_core::Widget;
+use tapswarm_core::trace::Record;
 use tapswarm_testkit::{Process, jacoco, project_root, sample, tool};
 
 use super::machine::desk_with;
@@ -40,6 +42,13 @@ fn explore(desk: &Desk, sample: &str, flags: &str, planted: &[&str]) -> Value {
     for crash in crashes {
         let location = crash["location"].as_str().unwrap_or_default();
         assert!(planted.iter().any(|file| location.contains(&format!("({file}:"))), "{crash}");
+    }
+    for record in desk.traces("out").into_iter().flat_map(|trace| trace.records) {
+        let Record::Screen(screen) = record else { continue };
+        let is_spinner = |widget: &Widget| {
+            widget.class.ends_with("ProgressBar") && widget.bounds.width() == widget.bounds.height()
+        };
+        assert!(!screen.layout.widgets.iter().any(is_spinner), "{:?} is loading", screen.title);
     }
     assert!(files(&desk.path("tmp")).is_empty());
     let replays = |crash: &&Value| crash["reproduced"] == true;
@@ -139,4 +148,30 @@ fn an_app_that_needs_native_code_to_start_exits_3_and_says_why() {
     let desk = desk_with("native-start.apk");
     desk.run("run --apk app.apk --jvm --steps 50 --out out").expect(3, &["native library"]);
     assert_eq!(desk.report("out")["crashes"], json!([]));
+}
+
+#[test]
+fn a_bundle_runs_on_a_jvm_phone_and_installs_over_adb() {
+    let mut desk = desk_with("views-bundle.aab");
+    fs::rename(desk.path("app.apk"), desk.path("app.aab")).expect("the folder is writable");
+    let flags = "--apk app.aab --steps 8 --screenshots 0 --triage 0 --out out";
+    desk.export("XDG_CACHE_HOME", desk.path("cache").display());
+    desk.run(&format!("run --jvm {flags}")).expect(2, &["bundletool", "TAPSWARM_BUNDLETOOL"]);
+    desk.export("TAPSWARM_BUNDLETOOL", tool("bundletool").display());
+    desk.run("init --apk app.aab").expect(0, &[]);
+    desk.run(&format!("run --jvm {flags}")).expect_explored();
+    assert_eq!(
+        desk.report("out")["activities"]["visited_names"][0],
+        "org.example.ledger.LoginActivity"
+    );
+
+    let model = shop("Home")
+        .to_string()
+        .replace("org.example.shop.Home", "org.example.ledger.LoginActivity");
+    desk.write("ledger.json", model.replace("org.example.shop", "org.example.ledger"));
+    let lab = Lab::new(&desk, 1, "ledger.json --not-installed");
+    lab.run(&desk, &flags.replace("--out out", "")).expect(0, &[]);
+    let paths = lab.adb.command().args(["shell", "pm path org.example.ledger"]).output();
+    let paths = String::from_utf8(paths.expect("adb runs").stdout).expect("text");
+    assert!(paths.contains("base.apk"), "{paths}");
 }

@@ -29,15 +29,23 @@ pub fn execute(args: &Args) -> Result<Exit, Failure> {
     }
     let (earlier, later) = (before.seen(), after.seen());
     let (gained, lost) = (later.beyond(&earlier), earlier.beyond(&later));
+    let (screens_gained, screens_lost) =
+        (later.screens_beyond(&earlier), earlier.screens_beyond(&later));
     if args.json {
         terminal::print_json(&json!({
             "states": {"before": before.states, "after": after.states},
+            "screens": {"gained": screens_gained, "lost": screens_lost},
             "activities": {"gained": gained.activities, "lost": lost.activities},
             "crashes": {"new": gained.crashes, "not_seen": lost.crashes},
         }))?;
         return Ok(Exit::Clean);
     }
     let mut lines = vec![format!("states: {} → {}", before.states, after.states)];
+    if let Some((earlier, later)) = earlier.screens.as_ref().zip(later.screens.as_ref()) {
+        lines.push(format!("screens: {} → {}", earlier.len(), later.len()));
+        lines.extend(screens_gained.iter().map(|name| format!("  + {name}")));
+        lines.extend(screens_lost.iter().map(|name| format!("  - {name}")));
+    }
     lines.push(format!("activities: {} → {}", earlier.activities.len(), later.activities.len()));
     lines.extend(gained.activities.iter().map(|name| format!("  + {name}")));
     lines.extend(lost.activities.iter().map(|name| format!("  - {name}")));

@@ -79,8 +79,8 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         for (check, result) in findings {
             let (grade, detail) = match result {
                 Ok(detail) => ("ok", detail),
-                // Shell commands stand in for it.
-                Err(fix) if *check == "agent" => ("warning", fix),
+                // Shell commands stand in for the agent, and a SIM keeps nothing from working.
+                Err(fix) if ["agent", "sim"].contains(check) => ("warning", fix),
                 Err(fix) => ("FAILED", fix),
             };
             is_well &= grade != "FAILED";

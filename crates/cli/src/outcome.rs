@@ -39,9 +39,10 @@ pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
         terminal::tell(format_args!("warning: {warning}"));
     }
     let mut lines = vec![format!(
-        "{}, {}, {} of {}",
+        "{}, {}, {}, {} of {}",
         counted(summary.steps, "step", "steps"),
         counted(summary.states as u64, "state", "states"),
+        counted(summary.screens, "screen", "screens"),
         summary.activities_visited,
         counted(summary.activities_total as u64, "activity", "activities"),
     )];

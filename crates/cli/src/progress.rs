@@ -61,11 +61,12 @@ fn describe(status: &CampaignStatus) -> String {
         Phase::Queued | Phase::Running if !status.note.is_empty() => status.note.clone(),
         Phase::Queued => "queued".to_owned(),
         Phase::Running => format!(
-            "{}, {}, {}, {}, {}/{} activities, {}",
+            "{}, {}, {}, {}, {}, {}/{} activities, {}",
             clock(status.elapsed),
             counted(status.phones as u64, "phone", "phones"),
             counted(status.steps, "step", "steps"),
             counted(status.states, "state", "states"),
+            counted(status.screens, "screen", "screens"),
             status.activities_visited,
             status.activities_total,
             counted(status.crashes, "crash", "crashes"),

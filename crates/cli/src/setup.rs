@@ -24,7 +24,7 @@ const TEMPLATE: &str = include_str!("../../../config/starter.toml");
 pub struct InitArgs {
     #[arg(default_value = DEFAULT_FILE)]
     file: PathBuf,
-    /// The APK to test
+    /// The APK to test, or an .aab, .apks or .xapk
     #[arg(long, value_name = "FILE", conflicts_with_all = ["package", "sim"])]
     apk: Option<PathBuf>,
     /// An app that is already on the phones
@@ -77,6 +77,8 @@ pub fn create(path: &Path, text: &str) -> Result<(), Failure> {
 }
 
 pub fn init(args: InitArgs) -> Result<Exit, Failure> {
+    let (apk, sim) = (Vec::from_iter(args.apk.clone()), args.sim.clone());
+    CampaignOptions { apk, sim, ..CampaignOptions::default() }.read_app()?;
     // A campaign file's paths start at its own folder.
     let is_here = args.file.parent().is_none_or(|folder| folder.as_os_str().is_empty());
     let path = |path: PathBuf| {
@@ -110,7 +112,7 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
     if let Some(path) = &args.screen {
         let activity = args.activity.map(|class| Component { package: package.to_string(), class });
         lines.extend(text_file::with_screen(path, |screen| {
-            let scene = RuleScreen::new(screen, activity.as_ref());
+            let scene = RuleScreen::new(screen, activity.as_ref(), &steering);
             let found = try_on(&steering, &scene, &package);
             if scene.is_too_costly() {
                 Err(Failure::bad_input(RuleScreen::TOO_COSTLY))

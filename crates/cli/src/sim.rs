@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use tapswarm_adbd::{Fault, FaultRate, RackError, RackOptions, TcpRack, apk_of};
@@ -12,6 +13,7 @@ use crate::exit::{Exit, Failure, OrFailure};
 use crate::runtime::{Clock, Signals};
 use crate::terminal;
 
+const MAX_DELAY: Duration = Duration::from_secs(3600);
 const EXAMPLES: &str = "\
 Example:
   tapswarm sim app.json.xz --phones 2 --port 6555 --fault drop=0.01
@@ -34,6 +36,19 @@ pub struct Args {
     /// The Android release to behave like
     #[arg(long, value_name = "N", default_value_t = RackOptions::default().api_level)]
     api_level: u32,
+    /// Bring up a soft keyboard over the lower part of the screen when a field is tapped
+    #[arg(long)]
+    keyboard: bool,
+    /// How long a screen takes to answer an action and come to rest
+    #[arg(long, value_name = "D", default_value = "0s", value_parser = delay)]
+    settle_time: Duration,
+    /// How long a slow screen shows its spinner; see the fault slow-screen
+    #[arg(long, value_name = "D", default_value = "2s", value_parser = delay)]
+    loading_time: Duration,
+    /// Let a planted ANR freeze the app this long. As on a real phone, it is reported only if an
+    /// input then waits for 5 s
+    #[arg(long, value_name = "D", value_parser = delay)]
+    freeze_time: Option<Duration>,
     /// Seeds the app's and the faults' draws
     #[arg(long, value_name = "K", default_value_t = 0)]
     seed: u64,
@@ -43,6 +58,11 @@ pub struct Args {
     /// Also write an APK of the app, which these phones can install
     #[arg(long, value_name = "FILE")]
     write_apk: Option<PathBuf>,
+}
+
+fn delay(text: &str) -> Result<Duration, String> {
+    let delay = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    if delay > MAX_DELAY { Err("the limit is one hour".to_owned()) } else { Ok(delay) }
 }
 
 fn faults_help() -> String {
@@ -63,6 +83,10 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         faults: args.faults,
         api_level: args.api_level,
         installed: !args.not_installed,
+        keyboard: args.keyboard,
+        settle_time: args.settle_time,
+        loading_time: args.loading_time,
+        freeze_time: args.freeze_time,
         ..RackOptions::default()
     };
     Clock::Real.block_on(async {

@@ -48,8 +48,11 @@ impl CampaignOptions {
     /// With the activity lists in it.
     pub fn read_steering(&self, app: &Package, keyring: &Keyring) -> Result<Steering, ConfigError> {
         let mut steering = self.steering.clone();
-        steering.allowed_activities.extend(read_activities(self.act_whitelist_file.as_deref())?);
-        let avoided = read_activities(self.act_blacklist_file.as_deref())?.into_iter();
+        steering
+            .allowed_activities
+            .extend(read_activities(self.act_whitelist_file.as_deref(), &self.steering)?);
+        let avoided =
+            read_activities(self.act_blacklist_file.as_deref(), &self.steering)?.into_iter();
         steering
             .avoid
             .extend(avoided.map(|name| Avoid { activity: Some(name), ..Avoid::default() }));
@@ -99,11 +102,15 @@ fn parse_mapping(path: &Path, bytes: &[u8]) -> Result<Mapping, ConfigError> {
     Mapping::parse(bytes).map_err(|error| ConfigError::in_file(path, error))
 }
 
-fn read_activities(path: Option<&Path>) -> Result<Vec<ActivityName>, ConfigError> {
+fn read_activities(
+    path: Option<&Path>,
+    steering: &Steering,
+) -> Result<Vec<ActivityName>, ConfigError> {
     let Some(path) = path else { return Ok(Vec::new()) };
     let text = text_file::read_rules(path)?;
     let name = |(number, line): (usize, &str)| {
-        line.parse().map_err(|flaw| ConfigError::AtLine { path: path.into(), line: number, flaw })
+        let name = line.parse().and_then(|name| steering.check_name(&name).map(|()| name));
+        name.map_err(|flaw| ConfigError::AtLine { path: path.into(), line: number, flaw })
     };
     tapswarm_fastbot::list_entries(&text).map(name).collect()
 }

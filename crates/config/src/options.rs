@@ -29,7 +29,7 @@ pub struct CampaignArgs {
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CampaignOptions {
-    /// The APK to install; repeat it for split APKs
+    /// The APK to install, or an .aab, .apks or .xapk; repeat it for split APKs
     #[arg(long, value_name = "FILE", help_heading = "App")]
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany")]
@@ -97,7 +97,7 @@ pub struct CampaignOptions {
     /// Stop each phone after this many steps; a launch counts as five
     #[arg(long, value_name = "N", help_heading = "Exploring")]
     pub steps: Option<u64>,
-    /// The pause after each action [default: 800ms]
+    /// A fixed pause after each action [default: until the screen is still]
     #[arg(long, value_name = "D", help_heading = "Exploring", value_parser = pause)]
     #[serde(with = "humantime_serde")]
     #[schemars(with = "String")]

@@ -28,7 +28,9 @@ impl CampaignOptions {
         let model = self.sim.as_deref().map(AppModel::load).transpose().map_err(ConfigError::of)?;
         let found = match (&model, self.apk.is_empty()) {
             (Some(model), _) => Some(("app model", model.package().clone())),
-            (None, false) => Some(("APK", Apk::read(&self.apk).map_err(ConfigError::of)?.package)),
+            (None, false) => {
+                Some(("APK", Apk::of_files(&self.apk).map_err(ConfigError::of)?.package))
+            }
             (None, true) => None,
         };
         match (&self.package, found) {
@@ -64,6 +66,7 @@ impl CampaignOptions {
             mode: self.mode.unwrap_or_default(),
             budget: Budget { duration, steps: self.steps },
             throttle: self.throttle.unwrap_or(usual.throttle),
+            waits_for_stillness: self.throttle.is_none(),
             seed: self.seed.unwrap_or_else(new_seed),
             driver: self.driver.unwrap_or_default(),
             clear_data: self.clear_data.unwrap_or(usual.clear_data),

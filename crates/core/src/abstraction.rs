@@ -23,6 +23,9 @@ const INHERITED: Flags = Flags::CLICKABLE.union(Flags::LONG_CLICKABLE);
 /// A swipe runs between these fractions of its widget, clear of the system's edge gestures.
 const SWIPE_NEAR: f64 = 0.25;
 const SWIPE_FAR: f64 = 0.75;
+/// A pager turns at any speed once it is dragged 60% of its width.
+const PAGE_NEAR: f64 = 0.16;
+const PAGE_FAR: f64 = 0.84;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Abstraction {
@@ -129,8 +132,8 @@ impl Target {
             ActionKind::Text => Action::Text { at, text: String::new() },
             ActionKind::SwipeUp => swipe((0.5, SWIPE_FAR), (0.5, SWIPE_NEAR)),
             ActionKind::SwipeDown => swipe((0.5, SWIPE_NEAR), (0.5, SWIPE_FAR)),
-            ActionKind::SwipeLeft => swipe((SWIPE_FAR, 0.5), (SWIPE_NEAR, 0.5)),
-            ActionKind::SwipeRight => swipe((SWIPE_NEAR, 0.5), (SWIPE_FAR, 0.5)),
+            ActionKind::SwipeLeft => swipe((PAGE_FAR, 0.5), (PAGE_NEAR, 0.5)),
+            ActionKind::SwipeRight => swipe((PAGE_NEAR, 0.5), (PAGE_FAR, 0.5)),
             ActionKind::Pinch => Action::Pinch { at, spreads: false },
             ActionKind::Spread => Action::Pinch { at, spreads: true },
             // These have no target.

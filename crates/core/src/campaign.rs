@@ -98,6 +98,9 @@ pub struct Exploration {
     /// The pause after each action, in which the app settles.
     #[serde(with = "humantime_serde")]
     pub throttle: Duration,
+    /// Nobody gave a throttle, so a phone that can tell goes on as soon as its screen is still.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub waits_for_stillness: bool,
     pub seed: u64,
     pub driver: DriverChoice,
     /// Whether the app's data is cleared before exploring starts.
@@ -159,6 +162,7 @@ impl Default for Exploration {
             budget: Budget::default(),
             // MUBot's pace, at the slow end of what Fastbot's handbook advises.
             throttle: Duration::from_millis(800),
+            waits_for_stillness: false,
             seed: 0,
             driver: DriverChoice::default(),
             clear_data: false,

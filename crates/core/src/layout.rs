@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Flags, Hasher, Node, Rect, Screen, ScreenId, Size};
+use crate::screen::{Heading, title_among};
+use crate::{Flags, Hasher, Label, Node, Rect, Screen, ScreenId, Size};
 
 /// Longer texts are cut: articles would swell traces, and nobody finds a widget by them.
 const MAX_TEXT_CHARS: usize = 200;
@@ -34,6 +35,26 @@ pub struct Widget {
 impl Layout {
     pub fn of(screen: &Screen<'_>) -> Self {
         Self { size: screen.size(), widgets: kept_nodes(screen).map(Widget::of).collect() }
+    }
+
+    /// As [`Screen::title`] gives it, for the traces of release 0.1, which name no screens.
+    pub fn title(&self) -> Option<String> {
+        let mut around: Vec<&Widget> = Vec::new();
+        let headings = self.widgets.iter().filter_map(|widget| {
+            let Widget { class, text, description, bounds, .. } = widget;
+            around.retain(|outer| {
+                outer.depth < widget.depth && outer.bounds.contains(bounds.center())
+            });
+            let is_in_list = around.iter().any(|outer| outer.is_list());
+            let small =
+                around.iter().filter(|outer| 3 * outer.bounds.area() < self.size.rect().area());
+            let flags = small.fold(widget.flags, |flags, outer| flags | outer.flags);
+            around.push(widget);
+            let text = if widget.flags.contains(Flags::EDITABLE) { "" } else { text };
+            let label = Label::first_of(text.into(), "".into(), description.into())?;
+            Some(Heading { label, class, bounds: *bounds, is_in_list, flags })
+        });
+        title_among(headings, self.size.rect())
     }
 }
 

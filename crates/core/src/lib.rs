@@ -12,6 +12,7 @@ mod fitness;
 mod geometry;
 mod hash;
 mod layout;
+mod locator;
 mod model_name;
 mod motif;
 mod names;
@@ -20,6 +21,7 @@ mod random;
 mod replay;
 mod restrictions;
 mod screen;
+mod screen_tally;
 mod script;
 mod text;
 pub mod trace;
@@ -40,17 +42,19 @@ pub use fitness::{Fitness, ParetoFront};
 pub use geometry::{Point, Rect, Size};
 pub use hash::{ActionId, ActivityId, HASH_VERSION, Hasher, ScreenId, Signature, StateId};
 pub use layout::{Layout, Widget};
+pub use locator::WidgetLocator;
 pub use model_name::ModelName;
 pub use motif::{Event, MAX_MOTIF_EVENTS, MAX_MOTIFS, Motif, MotifError, REGIONS, Role};
 pub use names::{Component, NameError, Package, Serial};
 pub use phone_info::{PhoneInfo, SimulatorScore, SimulatorTotals};
 pub use random::{Random, derive_seed, seeded};
-pub use replay::{REPLAY_FORMAT, RelativePoint, Replay, ReplayStep, WidgetLocator};
+pub use replay::{REPLAY_FORMAT, RelativePoint, Replay, ReplayStep};
 pub use restrictions::Restrictions;
 pub use screen::{
-    DumpError, Flags, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES, MAX_DUMP_WINDOWS, Node,
-    PARSES, Screen, Window, WindowKind,
+    Display, DumpError, Flags, Label, Loading, MAX_DUMP_BYTES, MAX_DUMP_DEPTH, MAX_DUMP_NODES,
+    MAX_DUMP_WINDOWS, Node, PARSES, Screen, Window, WindowKind,
 };
+pub use screen_tally::{ScreenTally, Sighting, VisitedScreen, untitled_name};
 pub use script::{
     Author, MAX_SCRIPT_STEPS, RecordedScript, SCRIPT_FORMAT, ScriptBuilder, TimedStep,
 };

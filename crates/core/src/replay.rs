@@ -4,10 +4,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, ActionKind, CrashKind, Flags, Node, Package, Point, Rect, Screen, Signature};
+use crate::locator::reachable;
+use crate::{
+    Action, ActionKind, CrashKind, Flags, Package, Point, Rect, Screen, Signature, WidgetLocator,
+};
 
 pub const REPLAY_FORMAT: u32 = 1;
-const MAX_LABEL_CHARS: usize = 200;
+const KEYCODE_BACK: u16 = 4;
 
 /// The way to one crash. Launching the app comes first, and is not among the steps.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,19 +42,6 @@ pub struct ReplayStep {
     pub words: String,
 }
 
-/// Finds a widget among those of its class and id: by its labels, or else by its position.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default)]
-pub struct WidgetLocator {
-    pub class: String,
-    pub id: String,
-    /// The widget's text, or the first inside it. Empty for fields and lists, whose text changes.
-    pub text: String,
-    pub description: String,
-    /// Counts the visible widgets of this class and id, from 0.
-    pub index: u32,
-}
-
 /// Across and down a rectangle, in parts of [`RelativePoint::WHOLE`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RelativePoint(pub i32, pub i32);
@@ -76,7 +66,13 @@ impl RelativePoint {
 
 impl ReplayStep {
     pub fn back() -> Self {
-        Self::bare(&Action::Back)
+        Self { key: Some(KEYCODE_BACK), ..Self::bare(&Action::Back) }
+    }
+
+    /// Whether this Back may have been meant for the soft keyboard. Release 0.1 left that open,
+    /// and gave Back no key code.
+    pub fn may_close_keyboard(&self) -> bool {
+        self.kind == ActionKind::Back && self.key.is_none()
     }
 
     pub fn launch() -> Self {
@@ -90,12 +86,9 @@ impl ReplayStep {
 
     /// At least the bytes that it takes in the shared graph.
     pub fn size(&self) -> usize {
-        let selector = self
-            .selector
-            .iter()
-            .flat_map(|locator| [&locator.class, &locator.id, &locator.text, &locator.description]);
-        let texts = selector.chain(&self.text).chain([&self.activity, &self.words]);
-        64 + texts.map(String::len).sum::<usize>()
+        let texts = self.text.iter().chain([&self.activity, &self.words]);
+        64 + self.selector.as_ref().map_or(0, WidgetLocator::size)
+            + texts.map(String::len).sum::<usize>()
     }
 
     /// `node` is the widget aimed at. Without one, it is the smallest that can take the touch.
@@ -124,7 +117,8 @@ impl ReplayStep {
             }
             Action::Key { code } => key = Some(*code),
             Action::Rotate { turns } => key = Some((*turns).into()),
-            Action::Tap { .. } | Action::LongTap { .. } | Action::Back | Action::Launch => {}
+            Action::Tap { .. } | Action::LongTap { .. } | Action::Launch => {}
+            Action::Back => key = (!screen.shows_keyboard()).then_some(KEYCODE_BACK),
             Action::Pinch { .. } | Action::Background { .. } | Action::Network { .. } => {}
         }
         let words = action.words(&target);
@@ -161,52 +155,4 @@ impl ReplayStep {
             ActionKind::NetworkOn => Action::Network { is_on: true },
         })
     }
-}
-
-impl WidgetLocator {
-    fn of(screen: &Screen<'_>, index: usize) -> Self {
-        let node = &screen.nodes()[index];
-        let (text, description) = labels(screen, index);
-        let (class, id) = (node.class.to_owned(), node.id().into_owned());
-        let selector = Self { class, id, text, description, index: 0 };
-        let position = selector.kin(screen).position(|(other, _)| other == index);
-        Self { index: position.unwrap_or(0) as u32, ..selector }
-    }
-
-    fn kin(&self, screen: &Screen<'_>) -> impl Iterator<Item = (usize, Rect)> {
-        reachable(screen, |node| node.class == self.class && node.id() == self.id)
-    }
-
-    fn find(&self, screen: &Screen<'_>) -> Option<Rect> {
-        let rank = |&(position, (index, _)): &(usize, (usize, Rect))| {
-            let (text, description) = labels(screen, index);
-            let distance = position.abs_diff(self.index as usize);
-            (text != self.text, description != self.description, distance)
-        };
-        self.kin(screen).enumerate().min_by_key(rank).map(|(_, (_, frame))| frame)
-    }
-}
-
-/// The wanted widgets that a finger can reach, with the part that it can reach.
-fn reachable(
-    screen: &Screen<'_>,
-    is_wanted: impl Fn(&Node<'_>) -> bool,
-) -> impl Iterator<Item = (usize, Rect)> {
-    screen
-        .front_nodes()
-        .filter(move |(_, node)| node.is_visible() && is_wanted(node))
-        .map(|(index, node)| (index, screen.reachable(node.bounds)))
-        .filter(|(_, frame)| !frame.is_empty())
-}
-
-/// A widget's text and description.
-fn labels(screen: &Screen<'_>, index: usize) -> (String, String) {
-    let node = &screen.nodes()[index];
-    let cut = |label: &str| label.chars().take(MAX_LABEL_CHARS).collect::<String>();
-    let text = screen.nodes()[index..=index + node.descendants]
-        .iter()
-        .take_while(|inner| !inner.flags.intersects(Flags::SCROLLABLE | Flags::EDITABLE))
-        .map(Node::public_text)
-        .find(|text| !text.trim().is_empty());
-    (cut(&text.unwrap_or_default()), cut(&node.description()))
 }

@@ -13,6 +13,8 @@ pub struct Restrictions {
     /// It is another app's, and is explored all the same.
     pub is_guest: bool,
     pub is_focus: bool,
+    /// What the campaign calls this screen.
+    pub name: Option<String>,
     /// What to type, and where. The first that fits counts.
     pub texts: Vec<(Rect, Arc<[String]>)>,
 }

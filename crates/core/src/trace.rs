@@ -39,7 +39,7 @@ pub enum Record {
     Header(Header),
     /// Follows the header, once the app is ready on the phone. Absent if that failed.
     Ready(Ready),
-    /// Written once, before the first step that names the screen.
+    /// Written before the first step that names the screen, and again if its state changes.
     Screen(ScreenRecord),
     /// Written at the model's first answer, and when another bundle starts to answer.
     Model(ModelRecord),
@@ -104,6 +104,15 @@ pub struct ScreenRecord {
     pub state: StateId,
     /// The full class name; empty where the phone did not say.
     pub activity: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// What the campaign calls it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// Not empty where the title has proved to be content, as on a product's page. These states,
+    /// its own first, are then one screen.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub same_screen: Vec<StateId>,
     pub layout: Layout,
 }
 
@@ -325,6 +334,9 @@ pub enum IncidentKind {
     /// The model stopped answering, and the phone went on without it.
     #[strum(to_string = "model unreachable")]
     ModelUnreachable,
+    /// Its process ended in the foreground, and the log told of no crash.
+    #[strum(to_string = "app died without a crash")]
+    AppDied,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 // One campaign: live figures while it runs, and its report's afterwards.
 
-import { bar, cancel, counted, coverage, duration, empty, facts, h, number, outcome, rackLink, section, table, tile } from "./parts.js";
+import { bar, cancel, counted, coverage, duration, empty, facts, h, number, outcome, rackLink, screens, section, table, tile } from "./parts.js";
 
 const PLOT = { width: 560, height: 170, left: 44, top: 10, bottom: 148 };
 
@@ -54,7 +54,8 @@ export function campaignView({ caller, campaign: it, growth, crash_titles, racks
       "dl.tiles",
       tile("Time", duration(it.elapsed_ms), !isOver && bar(it.progress)),
       tile("Steps", number(it.steps), !isOver && h("small", `on ${it.phones.leased} of ${counted(it.phones.max, "phone")}`)),
-      tile("Activities", coverage(it.activities), h("small", counted(it.states, "state"))),
+      tile("Screens", screens(it), h("small", counted(it.states, "state"))),
+      tile("Activities", coverage(it.activities)),
       tile("Crashes", h(it.crashes ? "span.bad" : "span", number(it.crashes)), h("small", "distinct")),
     ),
     summary?.jvm && h("p.note", jvmResults(summary.jvm)),

@@ -1,6 +1,6 @@
 // The whole fleet: its queue, campaigns and racks.
 
-import { PHONE_STATES, bar, campaignLink, cancel, counted, coverage, drain, duration, empty, h, number, outcome, rackLink, rackState, section, table, tile } from "./parts.js";
+import { PHONE_STATES, bar, campaignLink, cancel, counted, coverage, drain, duration, empty, h, number, outcome, rackLink, rackState, screens, section, table, tile } from "./parts.js";
 
 const app = (it) => [campaignLink(it.id, it.package), h("small", `${it.team}${it.jvm ? " · JVM phones" : ""} · …${it.id.slice(-8)}`)];
 const crashes = (it) => h(it.crashes ? "strong.bad" : "span", number(it.crashes));
@@ -19,9 +19,9 @@ export function fleetView({ caller, queue, running, finished, racks }) {
       tile("Queued", number(queue.length), h("small", queue.length ? `longest wait ${duration(longest)}` : "nobody waits")),
       tile("Phones in trouble", h(unwell ? "span.bad" : "span", number(unwell)), h("small", `${number(phones("quarantined"))} quarantined, ${number(phones("offline"))} offline`)),
     ),
-    section("Running", running.length, list(running, "No campaign is running.", ["App", "State", "Progress", "Phones#", "Steps#", "States#", "Activities#", "Crashes#", "#"], (it) => [
+    section("Running", running.length, list(running, "No campaign is running.", ["App", "State", "Progress", "Phones#", "Steps#", "States#", "Screens#", "Activities#", "Crashes#", "#"], (it) => [
       app(it), outcome(it), [bar(it.progress), h("small.detail", it.note || duration(it.elapsed_ms))], `${it.phones.leased} of ${it.phones.max}`,
-      number(it.steps), number(it.states), coverage(it.activities), crashes(it), cancel(caller, it),
+      number(it.steps), number(it.states), screens(it), coverage(it.activities), crashes(it), cancel(caller, it),
     ])),
     section("Queue", queue.length, list(queue, "No campaign is waiting.", ["App", "Priority#", "Needs#", "Waited#", "Why", "#"], (it) => [
       app(it), it.priority, counted(it.phones.min, "phone"), duration(it.age_ms), h("span.detail", it.note), cancel(caller, it),
@@ -30,8 +30,8 @@ export function fleetView({ caller, queue, running, finished, racks }) {
       [rackLink(it.host), h("small", it.labels.join(", "))], rackState(it),
       ...PHONE_STATES.map((state) => h(it.phones[state] ? "span" : "span.none", number(it.phones[state]))), drain(caller, it.host, undefined, it.is_drained),
     ])),
-    section("Latest finished", 0, list(finished, "No campaign has finished.", ["App", "Result", "Submitted#", "Took#", "Steps#", "Activities#", "Crashes#", "#"], (it) => [
-      app(it), outcome(it), `${duration(it.age_ms)} ago`, duration(it.elapsed_ms), number(it.steps), coverage(it.activities), crashes(it),
+    section("Latest finished", 0, list(finished, "No campaign has finished.", ["App", "Result", "Submitted#", "Took#", "Steps#", "Screens#", "Activities#", "Crashes#", "#"], (it) => [
+      app(it), outcome(it), `${duration(it.age_ms)} ago`, duration(it.elapsed_ms), number(it.steps), screens(it), coverage(it.activities), crashes(it),
       it.verdict && h("a", { href: `report#${it.id}` }, "Report"),
     ])),
   ];

@@ -77,4 +77,6 @@ export function outcome({ phase, ending, verdict }) {
 }
 
 export const rackState = (rack) => badge(!rack.is_online ? "offline" : rack.is_drained ? "drained" : "online");
+// Release 0.1 counted states, and no screens.
+export const screens = (campaign) => (campaign.states && !campaign.screens ? "–" : number(campaign.screens));
 export const coverage = ({ visited, total }) => (total ? `${number(visited)} of ${number(total)}` : number(visited));

@@ -238,7 +238,7 @@ impl Host {
             discoveries: self
                 .campaigns
                 .iter()
-                .map(|(&id, campaign)| (id, campaign.discoveries.lock().clone()))
+                .map(|(&id, campaign)| (id, campaign.found_so_far()))
                 .collect(),
         }
     }

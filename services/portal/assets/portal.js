@@ -25,7 +25,7 @@ function tell(text) {
   byId("notice").textContent = text;
 }
 
-function showProgress({ done, needed, activities, activities_total: total, crashes }) {
+function showProgress({ done, needed, screens, crashes }) {
   const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   for (const bar of document.querySelectorAll("progress")) {
     const check = bar.dataset.check;
@@ -38,10 +38,10 @@ function showProgress({ done, needed, activities, activities_total: total, crash
   byId("finish").textContent = passes ? "Finish and get my code" : "Stop without a code";
   byId("finish").classList.toggle("main", passes);
   const found = crashes ? `, ${crashes} ${crashes === 1 ? "crash" : "crashes"}` : "";
-  byId("tally").textContent = `${activities.length}${total ? ` of ${total}` : ""}${found}`;
-  if (byId("activities").childElementCount !== activities.length) {
-    const item = (name) => Object.assign(document.createElement("li"), { textContent: name.split(".").pop() });
-    byId("activities").replaceChildren(...activities.map(item));
+  byId("tally").textContent = `${screens.length}${found}`;
+  if (byId("screens").childElementCount !== screens.length) {
+    const item = (name) => Object.assign(document.createElement("li"), { textContent: name });
+    byId("screens").replaceChildren(...screens.map(item));
   }
 }
 

@@ -51,6 +51,7 @@ pub(crate) struct View {
     pub(crate) picture: Option<String>,
     pub(crate) field: Option<Field>,
     pub(crate) notice: String,
+    pub(crate) screens: BTreeSet<String>,
     pub(crate) activities: BTreeSet<String>,
     pub(crate) activities_total: u64,
     pub(crate) crashes: u64,
@@ -138,7 +139,12 @@ impl Lobby {
         };
         session.last_status = now;
         let shown = |view: &tapswarm_relay::SessionView| {
-            (view.field, view.notice.clone(), view.progress.activities.len())
+            (
+                view.field,
+                view.notice.clone(),
+                view.progress.activities.len(),
+                view.progress.screens.len(),
+            )
         };
         *revision += u64::from(session.view.as_ref().map(shown) != Some(shown(&view)));
         session.view = Some(view);
@@ -211,6 +217,7 @@ impl Lobby {
             picture: picture.filter(|picture| picture.0 > after).map(|picture| picture.1.clone()),
             field: live.and_then(|live| live.field),
             notice: notice.to_owned(),
+            screens: progress.screens,
             activities: progress.activities,
             activities_total: live.map_or(0, |live| live.activities_total),
             crashes: progress.crashes,

@@ -19,6 +19,7 @@ pub struct Rules {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Checks {
     pub seconds: u64,
+    pub screens: u64,
     pub activities: u64,
     pub log_lines: u64,
 }
@@ -85,6 +86,10 @@ impl Tester {
         let (mut progress, mut time) = self.earlier.clone();
         if let Some(Session { view: Some(view), live_since, .. }) = self.session() {
             progress.activities.extend(view.progress.activities.iter().cloned());
+            // A host of release 0.1 names no screens.
+            let Progress { screens, activities, .. } = &view.progress;
+            let names = if screens.is_empty() { activities } else { screens };
+            names.iter().for_each(|name| progress.add_screen(name.clone()));
             progress.log_lines += view.progress.log_lines;
             progress.crashes += view.progress.crashes;
             time += now.saturating_sub(live_since.unwrap_or(now));
@@ -93,13 +98,15 @@ impl Tester {
     }
 
     pub(crate) fn done(&self, now: Duration) -> Checks {
-        let (Progress { activities, log_lines, .. }, time) = self.progress(now);
-        Checks { seconds: time.as_secs(), activities: activities.len() as u64, log_lines }
+        let (Progress { screens, activities, log_lines, .. }, time) = self.progress(now);
+        let (screens, activities) = (screens.len() as u64, activities.len() as u64);
+        Checks { seconds: time.as_secs(), screens, activities, log_lines }
     }
 
     pub(crate) fn passes(&self, needed: Checks, now: Duration) -> bool {
         let done = self.done(now);
         done.seconds >= needed.seconds
+            && done.screens >= needed.screens
             && done.activities >= needed.activities
             && done.log_lines >= needed.log_lines
     }

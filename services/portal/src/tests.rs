@@ -19,7 +19,7 @@ fn at(seconds: u64) -> Duration {
 
 /// One free phone, and two testers who have asked for it.
 fn lobby() -> (Lobby, [TesterId; 2]) {
-    let checks = Checks { seconds: 180, activities: 2, log_lines: 300 };
+    let checks = Checks { screens: 2, seconds: 180, activities: 2, log_lines: 300 };
     let rules =
         Rules { idle_limit: at(120), session_limit: at(600), reset_every: at(1800), checks };
     let (mut lobby, testers) = (Lobby::new(rules, 0), [(); 2].map(|()| key().invite(0).unwrap().0));
@@ -36,7 +36,12 @@ fn offer(lobby: &mut Lobby, seconds: u64) {
 }
 
 fn report(lobby: &mut Lobby, session: u64, activity: &str, log_lines: u64, seconds: u64) {
-    let progress = Progress { activities: [activity.to_owned()].into(), log_lines, crashes: 0 };
+    let progress = Progress {
+        screens: Default::default(),
+        activities: [activity.to_owned()].into(),
+        log_lines,
+        crashes: 0,
+    };
     let (id, notice) = (SessionId(session), String::new());
     let session = Some(SessionView { id, progress, activities_total: 9, field: None, notice });
     lobby.hear(

@@ -37,7 +37,7 @@ fn check_output(text: &str) {
         assert!(text.contains(&format!("{}/", component.package)) && !component.class.is_empty());
     }
     assert!(activities::home_process(text).is_none_or(|name| !name.contains([':', '/', '\n'])));
-    let installed = package::installed(&"a.b".parse().unwrap(), text);
+    let installed = package::installed(&"a.b".parse().unwrap(), 0, text);
     assert!(installed.launcher.is_none_or(|it| installed.activities.contains(&it)));
     assert!(package::apk_paths(text).all(|path| !path.contains('\n')));
     assert!(package::session_id(text).is_none_or(|id| text.contains(&id.to_string())));

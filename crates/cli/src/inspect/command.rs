@@ -111,6 +111,7 @@ fn explain(
         let mut all = json!({
             "state": state,
             "package": screen.front_package(),
+            "title": screen.title(),
             "nodes": screen.nodes().len(),
             "actions": rows.map(action).collect::<Vec<_>>(),
         });
@@ -126,6 +127,9 @@ fn explain(
         actions.len(),
         candidates.len()
     ))?;
+    if let Some(title) = screen.title() {
+        terminal::print(format_args!("title: {title}"))?;
+    }
     if let Some(forecast) = &forecast {
         terminal::print(format_args!("chances of a touch, by {}", forecast.title()))?;
     }

@@ -20,6 +20,7 @@ use crate::runtime::{Clock, socket_address};
 use crate::terminal;
 
 pub const USUAL_ADDRESS: &str = "127.0.0.1:7430";
+const USUAL_SCREENS: u64 = 2;
 const USUAL_DURATION: Duration = Duration::from_secs(8 * 3600);
 
 #[derive(clap::Args)]
@@ -47,9 +48,13 @@ struct SessionArgs {
     /// A completion code needs this long on a phone
     #[arg(long, value_name = "D", default_value = "3m", value_parser = parse_duration)]
     min_time: Duration,
-    /// A code needs this many activities
-    #[arg(long, value_name = "N", default_value_t = 2)]
-    min_activities: u64,
+    /// A code needs this many screens, told apart by their titles [default: 2, unless
+    /// --min-activities is given]
+    #[arg(long, value_name = "N")]
+    min_screens: Option<u64>,
+    /// A code needs this many activities. Many apps have only one
+    #[arg(long, value_name = "N")]
+    min_activities: Option<u64>,
     /// A code needs this many lines in the phone's log
     #[arg(long, value_name = "N", default_value_t = 300)]
     min_log_lines: u64,
@@ -68,7 +73,8 @@ impl SessionArgs {
     fn rules(&self) -> Rules {
         let checks = Checks {
             seconds: self.min_time.as_secs(),
-            activities: self.min_activities,
+            screens: self.min_screens.or(self.min_activities.map(|_| 0)).unwrap_or(USUAL_SCREENS),
+            activities: self.min_activities.unwrap_or(0),
             log_lines: self.min_log_lines,
         };
         let [idle_limit, session_limit] =

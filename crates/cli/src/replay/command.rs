@@ -54,7 +54,7 @@ pub struct Args {
     /// Give up after this many runs without the crash [default: by how flaky it was]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     attempts: Option<u32>,
-    /// The pause after each action [default: 800ms]
+    /// A fixed pause after each action [default: until the screen is still]
     #[arg(long, value_name = "D", value_parser = pause)]
     throttle: Option<Duration>,
     /// Clear the app's data before each run
@@ -90,9 +90,14 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         steering: campaign.read_steering(package, &keyring)?,
         ..SteeringFile::default()
     };
-    let throttle = args.throttle.or(campaign.throttle).unwrap_or(Exploration::default().throttle);
+    let (throttle, usual) = (args.throttle.or(campaign.throttle), Exploration::default());
+    let pace = Exploration {
+        throttle: throttle.unwrap_or(usual.throttle),
+        waits_for_stillness: throttle.is_none(),
+        ..usual
+    };
     let clear_data = args.clear_data || campaign.clear_data == Some(true);
-    let rules = CampaignRules::new(package.clone(), throttle, file, campaign.read_mapping()?);
+    let rules = CampaignRules::new(package.clone(), &pace, file, campaign.read_mapping()?);
     let options = CampaignOptions {
         package: Some(package.clone()),
         apk: args.apk.clone(),
@@ -118,8 +123,8 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         let app = App { package: package.clone(), apks: options.apk };
         let Args { driver, seed, .. } = args;
         let preparation = Preparation { driver, clear_data, grant_permissions: true, seed };
-        let home = phone.prepare(&app, &preparation).await.or_trouble()?.home_package;
-        let app = &mut AppUnderTest::new(phone.as_mut(), &rules, &keyring.for_seat(0), home);
+        let prepared = phone.prepare(&app, &preparation).await.or_trouble()?;
+        let app = &mut AppUnderTest::new(phone.as_mut(), &prepared, &rules, &keyring.for_seat(0));
         let outcome = match &steps {
             Steps::Crash(steps, attempts) => replay(app, steps, clear_data, *attempts)
                 .await

@@ -30,6 +30,7 @@ bitflags::bitflags! {
 }
 
 impl Flags {
+    pub const TAPPABLE: Self = Self::CLICKABLE.union(Self::CHECKABLE).union(Self::EDITABLE);
     pub const INTERACTIVE: Self = Self::CLICKABLE
         .union(Self::LONG_CLICKABLE)
         .union(Self::CHECKABLE)
@@ -56,6 +57,9 @@ pub struct Node<'x> {
     pub parent: Option<usize>,
     /// How many of the nodes that follow this one lie inside it.
     pub descendants: usize,
+    /// A list is somewhere around it.
+    pub is_in_list: bool,
+    pub(super) is_on_another_display: bool,
     pub(super) id: &'x str,
     pub(super) text: &'x str,
     pub(super) description: &'x str,
@@ -92,6 +96,10 @@ impl<'x> Node<'x> {
     /// The class without its package.
     pub fn short_class(&self) -> &'x str {
         self.class.rsplit('.').next().unwrap_or(self.class)
+    }
+
+    pub fn takes_taps(&self) -> bool {
+        self.flags.intersects(Flags::TAPPABLE)
     }
 
     pub fn is_leaf(&self) -> bool {

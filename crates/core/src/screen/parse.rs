@@ -44,6 +44,9 @@ pub(super) fn parse(xml: &str) -> Result<Vec<Node<'_>>, DumpError> {
                 let mut node = Node {
                     depth: open.len() as u16,
                     parent: open.last().copied(),
+                    is_in_list: open
+                        .last()
+                        .is_some_and(|&outer| nodes[outer].is_in_list || nodes[outer].is_list()),
                     ..Node::default()
                 };
                 cursor
@@ -136,6 +139,7 @@ impl<'x> Cursor<'x> {
                 "resource-id" => node.id = value,
                 "text" => node.text = value,
                 "content-desc" => node.description = value,
+                "display-id" => node.is_on_another_display = value != "0",
                 "hint" => node.hint = value,
                 "bounds" => {
                     node.bounds = bounds(value)

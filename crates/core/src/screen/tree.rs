@@ -6,11 +6,18 @@ use std::cmp::Reverse;
 use super::{DumpError, MAX_DUMP_WINDOWS, Node, Window, WindowKind, parse};
 use crate::{Rect, Restrictions, Size};
 
-const MAX_LABEL_CHARS: usize = 60;
-
 thread_local! {
     /// How many dumps this thread has parsed, so that tests can hold the engine to one a look.
     pub static PARSES: Cell<u64> = const { Cell::new(0) };
+}
+
+/// What a phone knows of its display, which a dump does not tell.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Display {
+    /// In the natural orientation.
+    pub size: Size,
+    /// The package of the soft keyboard that is in use.
+    pub keyboard: Option<String>,
 }
 
 /// What a phone showed at one instant.
@@ -25,17 +32,35 @@ pub struct Screen<'x> {
 }
 
 impl<'x> Screen<'x> {
+    /// For a dump whose phone is unknown.
     pub fn parse(xml: &'x str) -> Result<Self, DumpError> {
+        Self::parse_on(xml, &Display::default())
+    }
+
+    pub fn parse_on(xml: &'x str, display: &Display) -> Result<Self, DumpError> {
         PARSES.set(PARSES.get() + 1);
         let nodes = parse::parse(xml)?;
-        let roots = || (0..nodes.len()).filter(|&index| nodes[index].parent.is_none());
+        let roots = || {
+            (0..nodes.len()).filter(|&index| {
+                nodes[index].parent.is_none() && !nodes[index].is_on_another_display
+            })
+        };
         if roots().count() > MAX_DUMP_WINDOWS {
             return Err(DumpError::TooManyWindows);
         }
+        let root = xml.split("<node").next().unwrap_or_default();
+        let digit = root.split_once("rotation=\"").and_then(|(_, rest)| rest.bytes().next());
+        let rotation = digit.filter(u8::is_ascii_digit).map_or(0, |digit| (digit - b'0') % 4);
+        let Size { width, height } = display.size;
+        let turned =
+            if rotation % 2 == 1 { Rect::new(0, 0, height, width) } else { display.size.rect() };
         let extent = roots().fold(Rect::default(), |extent, root| extent.union(nodes[root].bounds));
-        let size = Size { width: extent.right, height: extent.bottom };
-        let mut windows: Vec<_> =
-            roots().map(|root| Window::new(&nodes, root, size.rect())).collect();
+        // A phone that has been unfolded is larger than it said.
+        let whole = if turned.union(extent) == turned { turned } else { extent };
+        let size = Size { width: whole.right, height: whole.bottom };
+        let mut windows: Vec<_> = roots()
+            .map(|root| Window::new(&nodes, root, size.rect(), display.keyboard.as_deref()))
+            .collect();
         // The agent lists windows in hash-set order. Largest first is the likeliest drawing order.
         windows.sort_by_key(|window| {
             (Reverse(window.bounds.area()), window.bounds, window.package, window.nodes.len())
@@ -43,9 +68,6 @@ impl<'x> Screen<'x> {
         let contents = || windows.iter().filter(|window| window.kind == WindowKind::Content);
         let front = contents().find(|window| !window.is_system_ui()).or_else(|| contents().next());
         let front_package = front.map(|window| window.package);
-        let root = xml.split("<node").next().unwrap_or_default();
-        let digit = root.split_once("rotation=\"").and_then(|(_, rest)| rest.bytes().next());
-        let rotation = digit.filter(u8::is_ascii_digit).map_or(0, |digit| (digit - b'0') % 4);
         Ok(Self {
             nodes,
             windows,
@@ -87,7 +109,11 @@ impl<'x> Screen<'x> {
         self.windows.iter().filter(|window| window.kind != WindowKind::Content)
     }
 
-    /// The extent of all windows: the display's size, unless only a dialog was dumped.
+    pub fn shows_keyboard(&self) -> bool {
+        self.covers().any(|cover| cover.kind == WindowKind::Keyboard)
+    }
+
+    /// The display's, as it is turned now. If the phone is unknown, it is the extent of all windows.
     pub fn size(&self) -> Size {
         self.size
     }
@@ -117,30 +143,5 @@ impl<'x> Screen<'x> {
     pub fn reachable(&self, bounds: Rect) -> Rect {
         self.covers()
             .fold(bounds.intersect(self.size.rect()), |free, cover| free.without(cover.bounds))
-    }
-
-    /// A node in words, such as `Button "Save"` or `ImageView #avatar`.
-    pub fn describe(&self, index: usize) -> String {
-        let node = &self.nodes[index];
-        // A row is known by the text inside it; a list is not.
-        let reach =
-            if node.flags.contains(super::Flags::SCROLLABLE) { 0 } else { node.descendants };
-        let label = self.nodes[index..=index + reach]
-            .iter()
-            .flat_map(|inner| [inner.public_text(), inner.description(), inner.hint()])
-            .find(|label| !label.trim().is_empty());
-        let id = node.id();
-        match (label, id.rsplit('/').next().filter(|name| !name.is_empty())) {
-            (Some(label), _) => {
-                let words = label.split_whitespace().collect::<Vec<_>>().join(" ");
-                format!(
-                    "{} \"{}\"",
-                    node.short_class(),
-                    words.chars().take(MAX_LABEL_CHARS).collect::<String>()
-                )
-            }
-            (None, Some(name)) => format!("{} #{name}", node.short_class()),
-            (None, None) => node.short_class().to_owned(),
-        }
     }
 }

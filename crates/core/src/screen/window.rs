@@ -8,9 +8,7 @@ use crate::Rect;
 const SYSTEM_UI: &str = "com.android.systemui";
 /// A bar or an edge handle is at most this fraction of the display across its short side.
 const BAR_SHARE: i32 = 5;
-/// Keyboards whose package says what they are. Others are told by the framework's own view ids.
-const KEYBOARD_PACKAGE_WORDS: [&str; 5] =
-    ["inputmethod", "keyboard", "honeyboard", "swiftkey", ".input_"];
+/// The framework's own views in every keyboard's window.
 const KEYBOARD_IDS: [&str; 2] = ["android:id/inputArea", "android:id/input_method_nav_back"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +30,12 @@ pub struct Window<'x> {
 }
 
 impl<'x> Window<'x> {
-    pub(super) fn new(all_nodes: &[Node<'x>], root: usize, display: Rect) -> Self {
+    pub(super) fn new(
+        all_nodes: &[Node<'x>],
+        root: usize,
+        display: Rect,
+        keyboard: Option<&str>,
+    ) -> Self {
         let nodes = root..root + all_nodes[root].descendants + 1;
         let Node { package, bounds, .. } = all_nodes[root];
         let is_strip = bounds.height() <= display.height() / BAR_SHARE
@@ -44,8 +47,8 @@ impl<'x> Window<'x> {
         {
             WindowKind::SystemBar
         } else if has_id(|id| KEYBOARD_IDS.contains(&id))
-            || (bounds.top > display.top
-                && KEYBOARD_PACKAGE_WORDS.iter().any(|word| package.contains(word)))
+            // A keyboard's own settings fill the display, and its dialogs float.
+|| (Some(package) == keyboard && bounds.top > display.top && bounds.width() >= display.width() / 10 * 9)
         {
             WindowKind::Keyboard
         } else {

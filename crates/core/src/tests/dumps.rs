@@ -49,7 +49,8 @@ pub fn status_bar() -> String {
 
 pub fn keyboard() -> String {
     let key = view("Key", [0, 1300, 90, 1400], CLICKABLE);
-    window("com.vendor.inputmethod.latin", [0, 1200, 1000, 2000], &[key])
+    let area = view("View", [0, 1200, 1000, 2000], "resource-id='android:id/inputArea'");
+    window("com.vendor.typing", [0, 1200, 1000, 2000], &[area, key])
 }
 
 pub fn abstraction(xml: &str) -> Abstraction {

@@ -3,6 +3,7 @@ mod code;
 mod dumps;
 mod fitness;
 mod identifiers;
+mod labels;
 mod layout;
 mod oracle;
 mod parse;

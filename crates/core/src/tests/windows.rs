@@ -1,7 +1,7 @@
 //! Which window is in front, what covers it, and how its widgets are named.
 
 use super::dumps::*;
-use crate::{Rect, Screen, Size, WindowKind};
+use crate::{Display, Rect, Screen, Size, WindowKind};
 
 fn front(windows: &[String]) -> Option<String> {
     Screen::parse(&dump(windows)).unwrap().front_package().map(str::to_owned)
@@ -9,10 +9,10 @@ fn front(windows: &[String]) -> Option<String> {
 
 #[test]
 fn bars_and_keyboards_cover_the_app() {
-    let unnamed = view("View", DISPLAY, "resource-id='android:id/inputArea'");
-    for keyboard in [keyboard(), window("com.vendor.typing", [0, 1200, 1000, 2000], &[unnamed])] {
+    let display = Display { keyboard: Some("com.vendor.typing".to_owned()), ..Display::default() };
+    for keyboard in [keyboard(), window("com.vendor.typing", [0, 1200, 1000, 2000], &[])] {
         let xml = dump(&[status_bar(), keyboard, window(APP, DISPLAY, &[])]);
-        let screen = Screen::parse(&xml).unwrap();
+        let screen = Screen::parse_on(&xml, &display).unwrap();
         let covers: Vec<_> = screen.covers().map(|cover| cover.kind).collect();
         assert_eq!(covers, [WindowKind::Keyboard, WindowKind::SystemBar]);
         assert_eq!(screen.size(), Size { width: 1000, height: 2000 });
@@ -26,7 +26,7 @@ fn the_front_package_is_the_largest_window_that_is_not_the_systems() {
     let dialog = window(APP, [100, 800, 900, 1200], &[]);
     assert_eq!(front(&[shade.clone(), dialog]).unwrap(), APP);
     assert_eq!(front(&[shade, status_bar()]).unwrap(), "com.android.systemui");
-    assert_eq!(front(&[window("a.keyboard", DISPLAY, &[])]).unwrap(), "a.keyboard");
+    assert_eq!(front(&[window("a.keyboard", [0, 1200, 1000, 2000], &[])]).unwrap(), "a.keyboard");
     assert_eq!(front(&[status_bar(), keyboard()]), None);
     assert_eq!(front(&[]), None);
 }

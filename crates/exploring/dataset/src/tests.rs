@@ -15,7 +15,7 @@ const DUMP: &str = r#"<hierarchy>
   <node text="Jam" bounds="[0,700][1000,900]"/></node>
 <node package="com.android.systemui" clickable="true" bounds="[0,0][1000,80]"/>
 <node package="com.android.systemui" clickable="true" bounds="[0,0][1000,1900]"/>
-<node package="com.android.inputmethod.latin" clickable="true" bounds="[0,1400][1000,2000]"/>
+<node package="com.android.inputmethod.latin" resource-id="android:id/inputArea" clickable="true" bounds="[0,1400][1000,2000]"/>
 </hierarchy>"#;
 const CAMPAIGN: &str = include_str!("../../../core/src/tests/format-1.jsonl");
 

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tapswarm_core::ScreenTally;
 use tapswarm_protocol::{Assignment, CampaignId, CampaignSpec, Discoveries};
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
@@ -18,7 +19,8 @@ pub struct Campaign {
     /// How late that news came, as far as later answers have shown.
     delay_ms: AtomicU64,
     pub(crate) started_unix_ms: Option<u64>,
-    pub discoveries: Mutex<Discoveries>,
+    pub(crate) discoveries: Mutex<Discoveries>,
+    pub(crate) screens: Mutex<ScreenTally>,
     pub(crate) rules: OnceCell<CampaignRules>,
 }
 
@@ -31,6 +33,7 @@ impl Campaign {
             delay_ms: AtomicU64::new(0),
             started_unix_ms: assignment.started_unix_ms,
             discoveries: Mutex::default(),
+            screens: Mutex::default(),
             rules: OnceCell::new(),
         }
     }
@@ -40,6 +43,10 @@ impl Campaign {
     pub fn set_clock(&self, assignment: &Assignment) {
         let told = assignment.elapsed.as_millis() as u64;
         self.delay_ms.fetch_max(told.saturating_sub(self.counted_ms()), Ordering::Relaxed);
+    }
+
+    pub fn found_so_far(&self) -> Discoveries {
+        Discoveries { screens: self.screens.lock().count(), ..self.discoveries.lock().clone() }
     }
 
     pub(crate) fn elapsed_ms(&self) -> u64 {

@@ -2,7 +2,9 @@
 
 use tapswarm_core::trace::{Advice, IncidentKind};
 use tapswarm_core::{Abstraction, Action, Screen, seeded};
-use tapswarm_strategies::{Choice, Proposal, SteeringOverrides, Strategy, View, permits};
+use tapswarm_strategies::{
+    Choice, Perception, Proposal, SteeringOverrides, Strategy, View, permits,
+};
 
 use crate::app::Snapshot;
 use crate::halt::{Halt, unless_fenced};
@@ -48,12 +50,9 @@ impl Decider {
         recorder: &mut StepRecorder<'_>,
         snapshot: &Snapshot,
         screen: &Screen<'_>,
-    ) -> Abstraction {
+    ) -> Perception {
         recorder.follow_activity(snapshot);
-        let (abstraction, changes) =
-            self.strategy.perceive(screen, &recorder.activity, &recorder.graph.replica().read());
-        recorder.share(changes);
-        abstraction
+        self.strategy.perceive(screen, &recorder.activity, &recorder.graph.replica().read())
     }
 
     pub(crate) async fn decide(

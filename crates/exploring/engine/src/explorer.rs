@@ -15,7 +15,7 @@ use crate::decider::Decider;
 use crate::halt::Halt;
 use crate::phone_run::PhoneRun;
 use crate::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
-use crate::step::{Arrival, Decision, PlannedStep, guard};
+use crate::step::{Arrival, Decision, PlannedStep, aim, guard};
 use crate::step_timer::{Phase, StepTimer};
 
 pub(crate) struct Explorer<'r, 'a> {
@@ -59,10 +59,11 @@ impl<'r, 'a> Explorer<'r, 'a> {
 
     async fn step(&mut self) -> Result<(), Detour> {
         self.timer.start(self.run, Phase::Observe);
-        let app = &mut self.run.app;
-        let observation = app.observe().await?;
+        let (app, with_picture) = (&mut self.run.app, self.run.shard.settings().screenshots > 0);
+        let observation = app.observe(with_picture).await?;
         let dump = app.redact(observation);
         let snapshot = Snapshot::parse(dump);
+        let snapshot = app.await_readiness(snapshot, false).await?;
         let snapshot = app.run_scripts(snapshot).await?;
         let snapshot = app.apply_rules(snapshot).await?;
 
@@ -71,7 +72,7 @@ impl<'r, 'a> Explorer<'r, 'a> {
             self.run.usable_screen(&snapshot, may_look_again).await?.ok_or(Detour::LookAgain)?;
         let position = self.record(&snapshot, screen).await?;
         let decision = self.decide(screen, &position).await?;
-        let decision = guard(screen, decision);
+        let decision = guard(screen, aim(screen, decision));
         let planned = self.commit(screen, &position, decision);
         self.check_up().await?;
         let action = self.act(planned, Some(&snapshot)).await?;
@@ -123,9 +124,9 @@ impl<'r, 'a> Explorer<'r, 'a> {
             });
         }
         self.timer.enter(Phase::Abstract);
-        let abstraction = self.decider.perceive(&mut self.run.recorder, snapshot, screen);
+        let perception = self.decider.perceive(&mut self.run.recorder, snapshot, screen);
         self.timer.enter(Phase::Record);
-        let (arrival, result) = self.run.record_arrival(screen, abstraction).await?;
+        let (arrival, result) = self.run.record_arrival(screen, perception).await?;
         self.decider.notice_crashes(&result);
         Ok(Position::InApp(arrival))
     }

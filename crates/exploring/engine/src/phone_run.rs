@@ -4,10 +4,10 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tapswarm_core::trace::{IncidentKind, Outcome, Record};
-use tapswarm_core::{Abstraction, Action, Author, Screen, TimedStep};
+use tapswarm_core::{Action, Author, Screen, TimedStep};
 use tapswarm_graph::{Change, GraphError};
 use tapswarm_phone::PhoneError;
-use tapswarm_strategies::Choice;
+use tapswarm_strategies::{Choice, Perception};
 use tokio::time::Instant;
 
 use crate::app::{AppUnderTest, Situation, Snapshot};
@@ -85,9 +85,10 @@ impl<'a> PhoneRun<'a> {
     pub(crate) async fn record_arrival(
         &mut self,
         screen: &Screen<'_>,
-        abstraction: Abstraction,
+        Perception { abstraction, changes, same_screen }: Perception,
     ) -> Result<(Arrival, StepResult), Halt> {
-        let place = self.recorder.screen(screen, &abstraction)?;
+        self.recorder.share(changes);
+        let place = self.recorder.screen(screen, &abstraction, same_screen)?;
         let result = self.end_step(Outcome::Screen(place.screen), Some(place)).await?;
         self.recorder.arrived(place.state);
         self.check_budget(1)?;

@@ -51,6 +51,11 @@ impl Recovery {
                 self.dialogs += 1;
                 Ok(Choice { node: Some(button), ..Choice::blind(Action::Tap { at }, purpose) })
             }
+            // Back has come to a page that loads the one just left, and so goes on past it.
+            Situation::Loading { spinner, at, came_by_back: false } if !has_crashed => {
+                let tap = Choice::blind(Action::Tap { at }, "the screen keeps loading");
+                Ok(Choice { node: Some(spinner), ..tap })
+            }
             _ if has_crashed => {
                 self.launch("the app crashed", || "the app crashes whenever it starts".to_owned())
             }

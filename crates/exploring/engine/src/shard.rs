@@ -159,7 +159,7 @@ impl Shard {
         let rules = self.while_permitted(self.campaign.rules.get_or_try_init(load)).await?;
         let (prepared, graph) = self.while_permitted(self.set_up(phone, services)).await?;
         self.get_ready(&prepared, services, trace).await?;
-        let app = AppUnderTest::new(phone, rules, &self.lease.secrets, prepared.home_package);
+        let app = AppUnderTest::new(phone, &prepared, rules, &self.lease.secrets);
         let mut run =
             PhoneRun::new(services, app, StepRecorder::new(self, trace, graph, prepared.code));
         let mut testers = Testers::default();

@@ -52,6 +52,19 @@ impl From<Choice> for Decision {
     }
 }
 
+/// Moves a touch off whatever lies over the widget that it is meant for.
+pub(crate) fn aim(screen: &Screen<'_>, mut decision: Decision) -> Decision {
+    let Choice { action, node, .. } = &mut decision.choice;
+    if let (Action::Tap { at } | Action::LongTap { at } | Action::Text { at, .. }, Some(node)) =
+        (action, *node)
+        && screen.nodes()[node].takes_taps()
+        && !screen.nodes()[node].is_list()
+    {
+        *at = screen.uncovered(node, *at).unwrap_or(*at);
+    }
+    decision
+}
+
 /// Has the last word on every action, whoever chose it.
 pub(crate) fn guard(screen: &Screen<'_>, decision: Decision) -> Decision {
     if permits(screen, &decision.choice.action) {

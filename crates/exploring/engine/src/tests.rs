@@ -45,6 +45,24 @@ const HOME: Scene = Scene::Window("launcher", "");
 const BROWSER: Scene = Scene::Window("browser", "");
 const LOCKED: Scene = Scene::Window("com.android.systemui", "");
 
+fn throttled() -> Exploration {
+    Exploration { throttle: THROTTLE, ..Exploration::default() }
+}
+
+fn prepared() -> Prepared {
+    let home_package = Some("launcher".to_owned());
+    Prepared {
+        keyboard_package: None,
+        driver: "script",
+        version: None,
+        activities: Vec::new(),
+        strings: Vec::new(),
+        home_package,
+        simulator: None,
+        code: None,
+    }
+}
+
 struct ScriptedPhone {
     info: PhoneInfo,
     script: VecDeque<Scene>,
@@ -71,16 +89,7 @@ impl Phone for ScriptedPhone {
     }
 
     async fn prepare(&mut self, _: &App, _: &Preparation) -> Result<Prepared, PhoneError> {
-        let home_package = Some("launcher".to_owned());
-        Ok(Prepared {
-            driver: "script",
-            version: None,
-            activities: Vec::new(),
-            strings: Vec::new(),
-            home_package,
-            simulator: None,
-            code: self.info.is_jvm.then(jvm::code_map),
-        })
+        Ok(Prepared { code: self.info.is_jvm.then(jvm::code_map), ..prepared() })
     }
 
     async fn reset(&mut self) -> Result<(), PhoneError> {

@@ -6,7 +6,8 @@ use derive_more::Display;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// `com.app.ui.Cart`, `com.app/.ui.Cart`, `.ui.Cart` or `Cart`. A last `*` stands for any ending.
+/// `com.app.ui.Cart`, `com.app/.ui.Cart`, `.ui.Cart` or `Cart`. A last `*` stands for any ending. It can
+/// also be the name that the campaign gives a screen.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(try_from = "String")]
 pub struct ActivityName(String);
@@ -29,7 +30,7 @@ impl FromStr for ActivityName {
             !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_$".contains(c))
         };
         let stem = name.strip_suffix(".*").or(name.strip_suffix('*')).unwrap_or(name);
-        if stem.strip_prefix('.').unwrap_or(stem).split('.').all(is_word) {
+        if stem.strip_prefix('.').unwrap_or(stem).split('.').all(is_word) || is_screen_name(stem) {
             Ok(Self(name.to_owned()))
         } else {
             Err(format!("{written:?} is not an activity's name, such as com.app.Cart or .Cart"))
@@ -37,7 +38,24 @@ impl FromStr for ActivityName {
     }
 }
 
+/// Such as `Order history`.
+pub(crate) fn is_screen_name(name: &str) -> bool {
+    let is_barred = |c: char| c.is_control() || "./*".contains(c);
+    !name.is_empty() && name.trim() == name && !name.contains(is_barred)
+}
+
 impl ActivityName {
+    /// In any case.
+    pub(crate) fn is(&self, screen_name: &str) -> bool {
+        let (own, other) = (self.0.to_lowercase(), screen_name.to_lowercase());
+        own.strip_suffix('*').map_or(own == other, |start| other.starts_with(start))
+    }
+
+    /// No class can have such a name.
+    pub(crate) fn needs_a_screen(&self) -> bool {
+        self.0.contains(|c: char| !c.is_alphanumeric() && !"_$.*".contains(c))
+    }
+
     pub fn matches(&self, class: &str) -> bool {
         let name = self.0.trim_start_matches('.');
         let mut endings = class.match_indices('.').map(|(dot, _)| &class[dot + 1..]).chain([class]);

@@ -17,7 +17,7 @@ mod xpath;
 pub use activity::ActivityName;
 pub use file::{Regression, SteeringFile, SteeringFileError};
 pub use matching::{Exclusion, RuleMatches, Violation};
-pub use rules::{Avoid, Disturbance, Input, Invariant, Region, Rule, Steering};
+pub use rules::{Avoid, Disturbance, Input, Invariant, NamedScreen, Region, Rule, Steering};
 pub use screen::RuleScreen;
 pub use script::{Direction, Key, Script, Step, StepAction, check_link};
 pub use selector::Selector;

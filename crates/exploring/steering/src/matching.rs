@@ -48,18 +48,19 @@ impl Steering {
         let (mut found, screen) = (RuleMatches::default(), scene.screen);
         let is_front = |package: &Package| screen.front_package() == Some(package.as_str());
         let is_known = is_front(app) && !scene.activity.is_empty();
+        found.note(Rule::Screen, &self.screen, |named| scene.names.contains(&&*named.name));
+        found.restrictions.name = scene.names.first().map(|&name| name.to_owned());
         found.restrictions.is_guest =
             found.note(Rule::AllowedPackage, &self.allowed_packages, is_front);
         found.restrictions.is_focus =
-            found.note(Rule::Focus, &self.focus, |name| name.matches(scene.activity));
-        let is_allowed = found.note(Rule::AllowedActivity, &self.allowed_activities, |name| {
-            name.matches(scene.activity)
-        });
+            found.note(Rule::Focus, &self.focus, |name| scene.is_in(name));
+        let is_allowed =
+            found.note(Rule::AllowedActivity, &self.allowed_activities, |name| scene.is_in(name));
         if is_known && !is_allowed && !self.allowed_activities.is_empty() {
             found.exclusion = Some(Exclusion::NotAllowed);
         }
         for (at, Avoid { widget, region, activity, package }) in self.avoid.iter().enumerate() {
-            let is_here = activity.as_ref().is_none_or(|name| name.matches(scene.activity));
+            let is_here = activity.as_ref().is_none_or(|name| scene.is_in(name));
             let widgets = widget.as_ref().filter(|_| is_here).map(|selector| selector.find(scene));
             if !is_here
                 || widgets.as_ref().is_some_and(Vec::is_empty)
@@ -99,11 +100,9 @@ impl Steering {
         inputs.sort_by_key(|(_, input)| input.into.is_none());
         for (at, input) in inputs {
             let fields: Vec<_> = match &input.into {
-                Some(into) => into
-                    .find(scene)
-                    .into_iter()
-                    .map(|node| scene.screen.nodes()[node].bounds)
-                    .collect(),
+                Some(into) => {
+                    into.find(scene).into_iter().map(|node| scene.field_around(node)).collect()
+                }
                 None => vec![scene.screen.size().rect()],
             };
             found.matched.extend(fields.first().map(|_| Rule::Input(at)));

@@ -37,6 +37,17 @@ pub struct Steering {
     pub input: Vec<Input>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub invariant: Vec<Invariant>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub screen: Vec<NamedScreen>,
+}
+
+/// Gives a screen a name, which reports show, and which stands wherever an activity can.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NamedScreen {
+    pub name: String,
+    /// The screens on which this shows have the name.
+    pub when: Selector,
 }
 
 /// Widgets or a region that nothing may touch, or an activity or a package to stay out of.
@@ -98,6 +109,7 @@ pub enum Rule {
     AllowedPackage(usize),
     Focus(usize),
     Link(usize),
+    Screen(usize),
 }
 
 impl Region {
@@ -139,6 +151,7 @@ impl Steering {
             (Rule::AllowedPackage, self.allowed_packages.len()),
             (Rule::Focus, self.focus.len()),
             (Rule::Link, self.links.len()),
+            (Rule::Screen, self.screen.len()),
         ];
         lists.into_iter().flat_map(|(rule, count)| (0..count).map(rule))
     }
@@ -174,6 +187,7 @@ impl Steering {
             }
             Rule::AllowedPackage(at) => format!("allowed package {}", self.allowed_packages[at]),
             Rule::Focus(at) => format!("focus {}", self.focus[at]),
+            Rule::Screen(at) => format!("screen {:?}", self.screen[at].name),
             Rule::Link(at) => format!("link {}", self.links[at]),
         }
     }

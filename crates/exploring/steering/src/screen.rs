@@ -4,12 +4,16 @@ use std::cell::Cell;
 
 use tapswarm_core::{Component, Flags, Hasher, Point, Rect, Screen};
 
+use crate::{ActivityName, Steering};
+
 /// Nodes that XPaths may visit or test on one screen. Only predicates that nest `//` come near it.
 const FUEL: usize = 20_000_000;
 
 pub struct RuleScreen<'s> {
     pub screen: &'s Screen<'s>,
     pub(crate) activity: &'s str,
+    /// What the campaign calls this screen. The first is the one that is shown.
+    pub(crate) names: Vec<&'s str>,
     fuel: Cell<usize>,
 }
 
@@ -17,15 +21,23 @@ impl<'s> RuleScreen<'s> {
     pub const TOO_COSTLY: &'static str =
         "an XPath takes too long on this screen; use fewer `//` inside its brackets";
 
-    pub fn new(screen: &'s Screen<'s>, resumed: Option<&'s Component>) -> Self {
-        Self {
-            screen,
-            activity: resumed.map_or("", |selector| &selector.class),
-            fuel: Cell::new(FUEL),
-        }
+    pub fn new(
+        screen: &'s Screen<'s>,
+        resumed: Option<&'s Component>,
+        steering: &'s Steering,
+    ) -> Self {
+        let activity = resumed.map_or("", |component| &component.class);
+        let mut own = Self { screen, activity, names: Vec::new(), fuel: Cell::new(FUEL) };
+        let named = steering.screen.iter().filter(|named| named.when.holds(&own));
+        own.names = named.map(|named| named.name.as_str()).collect();
+        own
     }
 
-    /// An XPath was cut short, so what rules have said of this scene cannot be trusted.
+    pub(crate) fn is_in(&self, name: &ActivityName) -> bool {
+        name.matches(self.activity) || self.names.iter().any(|own| name.is(own))
+    }
+
+    /// An XPath was cut short, so what rules have said of this screen cannot be trusted.
     pub fn is_too_costly(&self) -> bool {
         self.fuel.get() == 0
     }
@@ -43,6 +55,13 @@ impl<'s> RuleScreen<'s> {
             .take_while(|&at| 2 * nodes[at].bounds.area() <= display.area())
             .find(|&at| nodes[at].flags.intersects(takes_taps) || is_row(at));
         nodes[owner.unwrap_or(index)].bounds.union(nodes[index].bounds)
+    }
+
+    /// Compose draws a field's label inside the field, and often at its edge.
+    pub(crate) fn field_around(&self, index: usize) -> Rect {
+        let nodes = self.screen.nodes();
+        let mut around = std::iter::successors(Some(index), |&at| nodes[at].parent);
+        nodes[around.find(|&at| nodes[at].flags.contains(Flags::EDITABLE)).unwrap_or(index)].bounds
     }
 
     /// The widgets that take touches, each with a key that finds it again on a later visit.

@@ -119,6 +119,16 @@ impl Step {
         verbs.into_iter().flatten().collect()
     }
 
+    pub(crate) fn selectors(&self) -> impl Iterator<Item = &Selector> {
+        [&self.wait_for, &self.assert, &self.assert_not].into_iter().flatten().chain(self.widget())
+    }
+
+    /// Whether the step is about something in a window of this package.
+    pub fn names_widget_of(&self, package: &str, scene: &RuleScreen<'_>) -> bool {
+        let mut nodes = self.selectors().flat_map(|selector| selector.find(scene));
+        nodes.any(|node| scene.screen.nodes()[node].package == package)
+    }
+
     fn widget(&self) -> Option<&Selector> {
         [&self.tap, &self.long_tap, &self.into, &self.on].into_iter().find_map(Option::as_ref)
     }
@@ -142,7 +152,7 @@ impl Step {
         [&self.wait_for, &self.assert, &self.assert_not]
             .into_iter()
             .flatten()
-            .try_for_each(|node| node.check(false))?;
+            .try_for_each(|selector| selector.check(false))?;
         self.text.iter().try_for_each(|text| check_secrets(text, is_secret))?;
         self.open.iter().try_for_each(|link| check_link(link, is_secret))
     }
@@ -154,23 +164,23 @@ impl Step {
 
     pub fn action(&self, scene: &RuleScreen<'_>) -> StepAction {
         let screen = scene.screen;
+        let reachable = |node: usize| {
+            Some((Some(node), screen.reachable(screen.nodes()[node].bounds)))
+                .filter(|(_, area)| !area.is_empty())
+        };
         let area = match self.widget() {
-            Some(selector) => {
-                let areas = selector
-                    .find(scene)
-                    .into_iter()
-                    .map(|selector| screen.reachable(screen.nodes()[selector].bounds));
-                areas.into_iter().find(|area| !area.is_empty())
-            }
-            None => Some(screen.reachable(screen.size().rect())),
+            Some(selector) => selector.find(scene).into_iter().find_map(reachable),
+            None => Some((None, screen.reachable(screen.size().rect()))),
         };
         let is_met = [&self.wait_for, &self.assert]
             .into_iter()
             .flatten()
             .all(|selector| selector.holds(scene))
-            && self.assert_not.as_ref().is_none_or(|window| !window.holds(scene));
-        let Some(bounds) = area.filter(|_| is_met) else { return StepAction::Unmet };
-        let at = bounds.center();
+            && self.assert_not.as_ref().is_none_or(|selector| !selector.holds(scene));
+        let Some((node, bounds)) = area.filter(|_| is_met) else { return StepAction::Unmet };
+        let at = node
+            .and_then(|node| screen.uncovered(node, bounds.center()))
+            .unwrap_or(bounds.center());
         let swipe = |way| {
             let kind = match way {
                 Direction::Up => ActionKind::SwipeUp,

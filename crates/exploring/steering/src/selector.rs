@@ -14,7 +14,7 @@ use crate::{ActivityName, RuleScreen, XPath};
 pub struct Selector {
     /// The resource id, with or without its `package:id/`.
     pub id: Option<String>,
-    /// The whole text or hint, in any case.
+    /// The whole text or hint, or a line of the description, in any case.
     pub text: Option<String>,
     /// A part of the text or the description, in any case.
     pub text_contains: Option<String>,
@@ -26,7 +26,7 @@ pub struct Selector {
     pub xpath: Option<XPath>,
     /// Takes one of the widgets that fit, counting from 0.
     pub index: Option<usize>,
-    /// Only in this activity.
+    /// Only in this activity, or on the screen that the campaign calls so.
     pub activity: Option<ActivityName>,
 }
 
@@ -58,14 +58,14 @@ impl Selector {
     }
 
     pub(crate) fn is_in_scope(&self, scene: &RuleScreen<'_>) -> bool {
-        self.activity.as_ref().is_none_or(|name| name.matches(scene.activity))
+        self.activity.as_ref().is_none_or(|name| scene.is_in(name))
     }
 
     pub fn holds(&self, scene: &RuleScreen<'_>) -> bool {
         if self.names_widget() { !self.find(scene).is_empty() } else { self.is_in_scope(scene) }
     }
 
-    /// The visible nodes that fit, in document order.
+    /// The visible nodes that fit, in document order but for those that only a description names.
     pub fn find(&self, scene: &RuleScreen<'_>) -> Vec<usize> {
         if !self.names_widget() || !self.is_in_scope(scene) {
             return Vec::new();
@@ -77,9 +77,21 @@ impl Selector {
         };
         let fits = self.test();
         found.retain(|&index| {
-            let is_content = scene.screen.content_windows().any(|name| name.nodes.contains(&index));
+            let is_content =
+                scene.screen.content_windows().any(|window| window.nodes.contains(&index));
             is_content && nodes[index].is_visible() && fits(&nodes[index])
         });
+        let is_described = |index: usize| {
+            self.text.is_some() && nodes[index].text().is_empty() && nodes[index].hint().is_empty()
+        };
+        // A button whose description repeats the text inside it is one widget, and not two.
+        let repeats = |index: usize| {
+            let mut inside = nodes[index + 1..=index + nodes[index].descendants].iter();
+            is_described(index) && inside.any(&fits)
+        };
+        found.retain(|&index| !repeats(index));
+        // What has the text itself comes before what is only described so.
+        found.sort_by_key(|&index| is_described(index));
         match self.index {
             Some(index) => found.get(index).copied().into_iter().collect(),
             None => found,
@@ -88,7 +100,7 @@ impl Selector {
 
     /// Folds the wanted texts once, for all the nodes that it is put to.
     fn test(&self) -> impl Fn(&Node<'_>) -> bool {
-        let [id, class] = [&self.id, &self.class].map(|text| text.as_deref().map(str::trim));
+        let [id, class] = [&self.id, &self.class].map(|name| name.as_deref().map(str::trim));
         let [text, part, description] = [&self.text, &self.text_contains, &self.description]
             .map(|wanted| wanted.as_deref().map(folded));
         let is = |label: &str, wanted: &str| !label.is_empty() && folded(label) == wanted;
@@ -96,9 +108,15 @@ impl Selector {
         move |node| {
             id.is_none_or(|id| node.id() == id || node.id().rsplit('/').next() == Some(id))
                 && class.is_none_or(|class| node.class == class || node.short_class() == class)
-                && text
-                    .as_ref()
-                    .is_none_or(|wanted| is(&node.text(), wanted) || is(&node.hint(), wanted))
+                && text.as_ref().is_none_or(|wanted| {
+                    is(&node.text(), wanted)
+                        || is(&node.hint(), wanted)
+                        || node
+                            .description()
+                            .lines()
+                            .chain([&*node.description()])
+                            .any(|line| is(line, wanted))
+                })
                 && part.as_ref().is_none_or(|wanted| {
                     has(&node.text(), wanted) || has(&node.description(), wanted)
                 })

@@ -11,7 +11,7 @@ const DUMP: &str = r#"<hierarchy><node class="a.Frame" package="a.b" bounds="[0,
 
 fn in_scene<T>(look: impl FnOnce(&RuleScreen<'_>) -> T) -> T {
     let (screen, activity) = (Screen::parse(DUMP).unwrap(), Component::parse("a.b/.ui.Cart"));
-    look(&RuleScreen::new(&screen, activity.as_ref()))
+    look(&RuleScreen::new(&screen, activity.as_ref(), &UNSTEERED))
 }
 
 fn judge(rules: &str) -> RuleMatches {
@@ -62,7 +62,8 @@ fn tests_count_towards_the_cost_of_an_xpath() {
     let dump = format!("<hierarchy><node>{}</node></hierarchy>", "<node/>".repeat(300));
     let screen = Screen::parse(&dump).unwrap();
     let is_too_costly = |tests: usize| {
-        let (scene, tests) = (RuleScreen::new(&screen, None), vec!["0"; tests].join(" or "));
+        let (scene, tests) =
+            (RuleScreen::new(&screen, None, &UNSTEERED), vec!["0"; tests].join(" or "));
         format!("//*[../*[{tests}]]").parse::<XPath>().unwrap().select(&scene);
         scene.is_too_costly()
     };
@@ -83,7 +84,7 @@ fn an_activity_matches_however_it_is_written() {
     ];
     assert_eq!(same.map(matches), [true; 7]);
     assert_eq!(["art", "a.b.ui", "c.ui.Cart", "a.b.u.*"].map(matches), [false; 4]);
-    assert!(["", "com.xxx.", "a b", "*"].iter().all(|it| it.parse::<ActivityName>().is_err()));
+    assert!(["", "com.xxx.", "a.b c", "*"].iter().all(|it| it.parse::<ActivityName>().is_err()));
 }
 
 #[test]
@@ -160,8 +161,13 @@ fn an_avoided_label_bars_its_whole_row_in_a_list_too_short_to_scroll() {
     for list in ["a.ListView", "a.GridView", "a.RecyclerView"] {
         let dump = DUMP.replace("a.Frame", list).replacen(r#"clickable="true""#, "", 1);
         let screen = Screen::parse(&dump).unwrap();
-        let found =
-            steering.judge(&RuleScreen::new(&screen, None), &"a.b".parse().unwrap(), &[].into());
+        let found = steering.judge(
+            &RuleScreen::new(&screen, None, &UNSTEERED),
+            &"a.b".parse().unwrap(),
+            &[].into(),
+        );
         assert!(found.restrictions.bars(Point::new(90, 90)), "{list}");
     }
 }
+
+static UNSTEERED: std::sync::LazyLock<Steering> = std::sync::LazyLock::new(Steering::default);

@@ -2,7 +2,11 @@
 
 use tapswarm_core::Package;
 
-use crate::{Avoid, Invariant, Region, Rule, Script, Selector, Steering, check_link};
+use crate::activity::is_screen_name;
+use crate::{
+    ActivityName, Avoid, Invariant, NamedScreen, Region, Rule, Script, Selector, Steering, Step,
+    check_link,
+};
 
 const MAX_RULES: usize = 10_000;
 
@@ -23,10 +27,49 @@ impl Steering {
         if self.disturbance_rate > Some(50) {
             return Err(SteeringError("disturbance_rate is a percentage, up to 50".to_owned()));
         }
+        self.activity_names().try_for_each(|name| self.check_name(name)).map_err(SteeringError)?;
         self.rules().try_for_each(|rule| {
             let flaw = |flaw| SteeringError(format!("{}: {flaw}", self.describe(rule)));
             self.check(rule, app, is_secret).map_err(flaw)
         })
+    }
+
+    pub fn check_name(&self, name: &ActivityName) -> Result<(), String> {
+        if !name.needs_a_screen() || self.is_screen(name) {
+            return Ok(());
+        }
+        Err(format!(
+            "\"{name}\" is not an activity's name, such as com.app.Cart or .Cart, and no [[steering.screen]] has it"
+        ))
+    }
+
+    pub fn allows_by_screen(&self) -> bool {
+        self.allowed_activities.iter().any(|name| self.is_screen(name))
+    }
+
+    fn is_screen(&self, name: &ActivityName) -> bool {
+        self.screen.iter().any(|named| name.is(&named.name))
+    }
+
+    fn activity_names(&self) -> impl Iterator<Item = &ActivityName> {
+        let of_scripts = self.script.iter().flat_map(|script| {
+            script.when.iter().chain(script.steps.iter().flat_map(Step::selectors))
+        });
+        let of_invariants =
+            self.invariant.iter().flat_map(|rule| [&rule.on, &rule.never, &rule.always]).flatten();
+        let of_avoided = self.avoid.iter().filter_map(|avoid| avoid.widget.as_ref());
+        let of_inputs = self.input.iter().filter_map(|input| input.into.as_ref());
+        let selectors = of_scripts
+            .chain(of_invariants)
+            .chain(of_avoided)
+            .chain(of_inputs)
+            .chain(self.screen.iter().map(|named| &named.when));
+        let avoided = self.avoid.iter().filter_map(|avoid| avoid.activity.as_ref());
+        selectors
+            .filter_map(|selector| selector.activity.as_ref())
+            .chain(avoided)
+            .chain(&self.focus)
+            .chain(&self.allowed_activities)
     }
 
     fn check(
@@ -36,8 +79,8 @@ impl Steering {
         is_secret: &dyn Fn(&str) -> bool,
     ) -> Result<(), String> {
         let require = |holds: bool, flaw: &str| if holds { Ok(()) } else { Err(flaw.to_owned()) };
-        let selector = |it: &Option<Selector>, needs_widget| {
-            it.iter().try_for_each(|selector| selector.check(needs_widget))
+        let selector = |given: &Option<Selector>, needs_widget| {
+            given.iter().try_for_each(|selector| selector.check(needs_widget))
         };
         match rule {
             Rule::Script(at) => {
@@ -78,6 +121,19 @@ impl Steering {
                 )?;
                 require(never.is_some() != always.is_some(), "give either `never` or `always`")?;
                 [on, never, always].into_iter().try_for_each(|given| selector(given, false))
+            }
+            Rule::Screen(at) => {
+                let NamedScreen { name, when } = &self.screen[at];
+                require(is_screen_name(name), "a name cannot be empty, or hold . / or *")?;
+                let builds_on_name = when
+                    .activity
+                    .as_ref()
+                    .is_some_and(|activity| !activity.is(name) && self.is_screen(activity));
+                require(
+                    !builds_on_name,
+                    "its `activity` must be an activity, and not another screen",
+                )?;
+                when.check(false)
             }
             Rule::Link(at) => check_link(&self.links[at], is_secret),
             Rule::AllowedActivity(_) | Rule::AllowedPackage(_) | Rule::Focus(_) => Ok(()),

@@ -1,10 +1,10 @@
-//! Text that a field is likely to accept, going by its id, its hint and the label before it.
+//! Text that a field is likely to accept, going by its id, its label and the words before it.
 
 use tapswarm_core::{Flags, Screen, spaced_lowercase};
 
 /// The first entry with a word that the field mentions. Addresses and numbers are reserved ones
 /// that reach nobody.
-const FITTING: [(&[&str], &str); 13] = [
+const FITTING: [(&[&str], &str); 15] = [
     (&["pin", "otp", "code", "captcha", "验证码"], "123456"),
     (&["password", "passwd", "pwd", "pass", "密码"], PASSWORD),
     (&["email", "mail", "邮箱"], "tester@example.com"),
@@ -15,6 +15,8 @@ const FITTING: [(&[&str], &str); 13] = [
     (&["card", "pan"], "4111111111111111"),
     (&["amount", "price", "number", "count", "quantity", "qty", "age", "金额", "数量"], "20"),
     (&["user", "username", "login", "account", "账号", "用户名"], "tester"),
+    (&["city", "town", "城市"], "Springfield"),
+    (&["country", "国家"], "United States"),
     (&["name", "姓名"], "Test User"),
     (&["address", "street", "地址"], "1 Example Street"),
     (&["search", "query", "find", "搜索"], "a"),
@@ -26,11 +28,16 @@ pub(crate) fn fitting_text(screen: &Screen<'_>, field: usize) -> &'static str {
     let node = &screen.nodes()[field];
     let id = node.id();
     let name = id.rsplit('/').next().unwrap_or_default();
-    let own = format!("{name} {} {} {}", node.hint(), node.description(), node.public_text());
+    let words = screen.label(field).map(|label| label.words).unwrap_or_default();
+    let own = format!("{name} {words} {} {}", node.description(), node.public_text());
     let is_password = node.flags.contains(Flags::PASSWORD);
-    let label = screen.nodes()[..field].iter().rev().take(2).find(|node| node.has_label());
-    let by_label =
-        || fit(&label.filter(|node| !node.flags.contains(Flags::EDITABLE))?.public_text());
+    // The words before it may be inside the field before it, and so be that one's label.
+    let in_field = |at: usize| {
+        std::iter::successors(Some(at), |&at| screen.nodes()[at].parent)
+            .any(|at| screen.nodes()[at].flags.contains(Flags::EDITABLE))
+    };
+    let before = (0..field).rev().take(2).find(|&at| screen.nodes()[at].has_label());
+    let by_label = || fit(&screen.nodes()[before.filter(|&at| !in_field(at))?].own_label()?.words);
     fit(&own).or(is_password.then_some(PASSWORD)).or_else(by_label).unwrap_or(ANYTHING)
 }
 

@@ -21,5 +21,5 @@ mod touchables;
 pub use guard::permits;
 pub use overrides::SteeringOverrides;
 pub use registry::{Registration, new_graph, registration};
-pub use strategy::{Choice, Proposal, Setup, Strategy, View};
+pub use strategy::{Choice, Perception, Proposal, Setup, Strategy, View};
 pub use touchables::scored_targets;

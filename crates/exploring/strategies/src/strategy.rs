@@ -3,7 +3,7 @@
 use tapswarm_core::trace::MotifStep;
 use tapswarm_core::{
     Abstraction, Action, ActionId, Author, Candidate, Exploration, Random, ReplayStep, Screen,
-    Signature, TimedStep, seeded,
+    Signature, StateId, TimedStep, seeded,
 };
 use tapswarm_graph::{Change, Graph, Slot};
 use tapswarm_mubot::{Prediction, Request};
@@ -57,16 +57,25 @@ impl From<Choice> for Proposal {
     }
 }
 
+/// Which state a screen is.
+pub struct Perception {
+    pub abstraction: Abstraction,
+    /// What the graph should learn from the screen's looks.
+    pub changes: Vec<Change>,
+    /// Where its title has proved to be content, the states that are this one screen.
+    pub same_screen: Vec<StateId>,
+}
+
+impl From<Abstraction> for Perception {
+    fn from(abstraction: Abstraction) -> Self {
+        Self { abstraction, changes: Vec::new(), same_screen: Vec::new() }
+    }
+}
+
 /// On each screen of the app, its methods are called in the order in which they stand.
 pub trait Strategy: Send {
-    /// Tells which state the screen is, and what the graph should learn from its looks.
-    fn perceive(
-        &mut self,
-        screen: &Screen<'_>,
-        activity: &str,
-        _graph: &Graph,
-    ) -> (Abstraction, Vec<Change>) {
-        (Abstraction::of(screen, activity), Vec::new())
+    fn perceive(&mut self, screen: &Screen<'_>, activity: &str, _graph: &Graph) -> Perception {
+        Abstraction::of(screen, activity).into()
     }
 
     /// What to ask the model before [`Self::propose`], which gets the answer if one comes in time.

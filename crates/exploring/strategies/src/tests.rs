@@ -31,7 +31,7 @@ fn value_set_by(change: Change, fixture: &Fixture) -> Option<(Slot, f32)> {
 /// Two buttons, under a status bar and above a keyboard.
 const SCREEN: &str = r#"<hierarchy>
   <node package="com.android.systemui" bounds="[0,0][1000,80]"/>
-  <node package="com.example.inputmethod" bounds="[0,1400][1000,2000]"/>
+  <node package="com.example.inputmethod" resource-id="android:id/inputArea" bounds="[0,1400][1000,2000]"/>
   <node package="a.b" bounds="[0,0][1000,2000]">
     <node class="Button" resource-id="save" clickable="true" bounds="[0,100][500,200]"/>
     <node class="Button" resource-id="help" clickable="true" bounds="[500,100][1000,200]"/>

@@ -23,6 +23,7 @@ pub fn campaign_json(status: &CampaignStatus) -> Value {
         "phones": {"leased": status.phones, "min": spec.min_phones, "max": spec.max_phones},
         "steps": status.steps,
         "states": status.states,
+        "screens": status.screens,
         "activities": {"visited": status.activities_visited, "total": status.activities_total},
         "crashes": status.crashes,
         "code": summary.as_ref().and_then(|summary| summary.jvm?.code),

@@ -26,3 +26,7 @@ pub use token::{Token, WeakTokenError};
 
 /// The size of the pieces that files are streamed in.
 pub const PART_BYTES: usize = 1 << 20;
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}

@@ -48,6 +48,7 @@ pub struct CampaignStatus {
     /// The budget of all phones that have joined.
     pub steps_planned: Option<u64>,
     pub states: u64,
+    pub screens: u64,
     pub activities_visited: u64,
     pub activities_total: u64,
     pub crashes: u64,

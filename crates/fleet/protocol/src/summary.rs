@@ -10,6 +10,9 @@ pub struct Summary {
     /// Over all phones; a launch counts as five.
     pub steps: u64,
     pub states: usize,
+    /// Release 0.1 did not count them.
+    #[serde(default, skip_serializing_if = "crate::is_zero")]
+    pub screens: u64,
     pub activities_visited: usize,
     pub activities_total: usize,
     /// Most frequent first.

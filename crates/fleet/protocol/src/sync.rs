@@ -82,6 +82,9 @@ pub enum ShardOutcome {
 pub struct Discoveries {
     /// In the largest graph: independent phones have one each.
     pub states: u64,
+    /// On the host that has seen the most.
+    #[serde(default, skip_serializing_if = "crate::is_zero")]
+    pub screens: u64,
     pub activities: BTreeSet<ActivityId>,
     pub activities_total: u64,
     pub crashes: BTreeSet<Signature>,
@@ -107,6 +110,7 @@ impl Discoveries {
 
     pub fn absorb(&mut self, other: &Self) {
         self.states = self.states.max(other.states);
+        self.screens = self.screens.max(other.screens);
         self.activities.extend(&other.activities);
         self.activities_total = self.activities_total.max(other.activities_total);
         self.crashes.extend(&other.crashes);

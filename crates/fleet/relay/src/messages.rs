@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use tapswarm_core::{Action, RelativePoint};
 use tapswarm_protocol::Fence;
 
+/// A phone sends their names several times a second.
+const MAX_SCREENS: usize = 500;
+
 /// One tester's stay on one phone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SessionId(pub u64);
@@ -74,8 +77,19 @@ pub struct SessionView {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
     pub activities: BTreeSet<String>,
+    /// Their names.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub screens: BTreeSet<String>,
     pub log_lines: u64,
     pub crashes: u64,
+}
+
+impl Progress {
+    pub fn add_screen(&mut self, name: String) {
+        if self.screens.len() < MAX_SCREENS {
+            self.screens.insert(name);
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

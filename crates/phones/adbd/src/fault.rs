@@ -45,6 +45,7 @@ faults! {
     ReorderedDump, "reordered-dump", Request, "the agent's dump lists its windows in a new order";
     NullScreenshot, "null-screenshot", Request, "a screenshot comes back null or empty";
     CrashDialog, "crash-dialog", Request, "a crash or an ANR of the app leaves its dialog up";
+    SlowScreen, "slow-screen", Request, "a screen shows only a spinner for --loading-time";
     AgentDeath, "agent-death", Event, "the agent is killed";
     AgentDisconnect, "agent-disconnect", Event, "the agent answers `UiAutomation not connected` until it is restarted";
     Drop, "drop", Event, "the phone is unplugged, and comes back after some seconds";
@@ -54,9 +55,21 @@ faults! {
     PermissionDialog, "permission-dialog", Event, "the app asks for a runtime permission";
     OtherCrash, "other-crash", Event, "another app crashes, and its dialog comes up";
     AppDeath, "app-death", Event, "the system kills the app without a crash";
+    SavePassword, "save-password", Event, "autofill asks whether to save a password";
+    CredentialSheet, "credential-sheet", Event, "Credential Manager offers a saved sign-in";
+    FullScreenNotice, "full-screen-notice", Event, "Android explains how to leave full screen";
+    PhotoPicker, "photo-picker", Event, "the app opens the photo picker";
+    FilePicker, "file-picker", Event, "the app opens the file picker";
     NoAgent, "no-agent", Condition, "the agent cannot start";
     Unauthorized, "unauthorized", Condition, "the phone does not trust this computer's adb key";
     NoInjection, "no-injection", Condition, "the vendor forbids injected input";
+    SlowFocus, "slow-focus", Condition, "a tapped field gets the focus 300 ms later";
+    BrokenPaste, "broken-paste", Condition, "the agent cannot clear or paste, as on API 36.1";
+    StiffPager, "stiff-pager", Condition, "a sideways swipe must be quick or long, as on a pager";
+    GestureNavigation, "gesture-navigation", Condition, "dumps lack the navigation bar";
+    SecondDisplay, "second-display", Condition, "the agent's dump has a window of another display";
+    SecondUser, "second-user", Condition, "user 10 is in front, and `pm` acts for user 0 unless told";
+    SimCard, "sim-card", Condition, "a SIM card is in";
     LowBattery, "low-battery", Condition, "the battery is at 4%";
     Hot, "hot", Condition, "the battery is at 52 °C";
 }

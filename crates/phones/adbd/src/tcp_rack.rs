@@ -34,6 +34,14 @@ pub struct RackOptions {
     pub outage: Duration,
     /// How long [`Fault::Hang`] lasts.
     pub hang: Duration,
+    /// Whether a tap on a field brings up the soft keyboard.
+    pub keyboard: bool,
+    /// From an action until the screen that it opens is still.
+    pub settle_time: Duration,
+    /// How long [`Fault::SlowScreen`] lasts.
+    pub loading_time: Duration,
+    /// How long a planted ANR freezes the app. Without it, the ANR is reported at once.
+    pub freeze_time: Option<Duration>,
 }
 
 impl Default for RackOptions {
@@ -47,6 +55,10 @@ impl Default for RackOptions {
             installed: true,
             outage: Duration::from_secs(3),
             hang: Duration::from_secs(30),
+            keyboard: false,
+            settle_time: Duration::ZERO,
+            loading_time: Duration::from_secs(2),
+            freeze_time: None,
         }
     }
 }

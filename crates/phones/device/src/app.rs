@@ -1,16 +1,17 @@
 //! The app under test on one phone: what it declares, and starting and stopping it.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use tapswarm_core::{Cause, Component, Package, PhoneInfo};
 use tapswarm_phone::{App, PhoneError};
 
-use crate::Apk;
 use crate::adb::{Device, Output, QUICK, ShellCommand};
 use crate::install::install;
 use crate::output::package::{self, Installed};
+use crate::{Apk, PhoneSpec, system, unpack};
 
 /// `am start -W` returns once the first frame is drawn.
 const LAUNCH_DEADLINE: Duration = Duration::from_secs(30);
@@ -35,6 +36,8 @@ const RESOLVE: &str = "cmd package resolve-activity --brief -a android.intent.ac
 pub(crate) struct InstalledApp {
     device: Device,
     package: Package,
+    /// The one in front.
+    user: u32,
     launcher: String,
     aliases: BTreeMap<String, String>,
     pub version: Option<String>,
@@ -46,26 +49,29 @@ pub(crate) struct InstalledApp {
 impl InstalledApp {
     /// Installs the app's APKs, if it has any, and learns what it declares.
     pub async fn set_up(device: &Device, phone: &PhoneInfo, app: &App) -> Result<Self, PhoneError> {
-        let package = &app.package;
+        let (package, user) = (&app.package, system::current_user(device).await?);
         let apk = if app.apks.is_empty() {
             read_from_phone(device, package).await?
         } else {
-            let apk = read_apk(app.apks.clone()).await?;
+            let density = system::density(device).await?;
+            let spec = PhoneSpec { api_level: phone.api_level, abis: phone.abis.clone(), density };
+            let (apk, paths) = read_apk(app.apks.clone(), spec).await?;
             if apk.package != *package {
                 let found = apk.package;
                 return Err(PhoneError::refused(format!(
                     "the APK holds {found}, not {package}; give the APK of the app to be tested"
                 )));
             }
-            install(device, phone, &apk, &app.apks).await?;
+            install(device, phone, &apk, &paths).await?;
             Some(apk)
         };
-        let listed = describe(device, package).await?;
+        let listed = describe(device, package, user).await?;
         let declared = apk.as_ref().and_then(|apk| apk.launcher.clone());
         let launcher = resolve_launcher(device, package).await?.or(declared).or(listed.launcher);
         let mut installed = Self {
             device: device.clone(),
             package: package.clone(),
+            user,
             launcher: launcher.ok_or_else(|| {
                 PhoneError::refused(format!(
                     "{package} has no launcher activity; give an app that has an icon to start it"
@@ -182,8 +188,20 @@ impl InstalledApp {
         self.manage("uninstalling the app", "pm uninstall").await
     }
 
+    /// By number, since `--user current` does nothing before Android 11.
+    fn for_user(
+        &self,
+        script: ShellCommand,
+        command: &'static str,
+        words: &[&(dyn Display + Sync)],
+    ) -> ShellCommand {
+        let named: &[&(dyn Display + Sync)] = &[&"--user", &self.user];
+        let is_named = self.user != 0 && command != "pm uninstall";
+        script.then(command, &[if is_named { named } else { &[] }, words].concat())
+    }
+
     async fn manage(&self, what: &str, command: &'static str) -> Result<(), PhoneError> {
-        let script = ShellCommand::new(command, &[&self.package]);
+        let script = self.for_user(ShellCommand::default(), command, &[&self.package]);
         let output = self.device.run(what, &script, PACKAGE_DEADLINE).await?;
         let failure = format!("{what} failed: {}", output.excerpt());
         match output.text() {
@@ -201,10 +219,10 @@ impl InstalledApp {
         if api_level < FIRST_API_WITH_RUNTIME_PERMISSIONS {
             return Ok(true);
         }
-        let missing = describe(&self.device, &self.package).await?.missing_permissions;
+        let missing = describe(&self.device, &self.package, self.user).await?.missing_permissions;
         for batch in missing.chunks(GRANTS_PER_SCRIPT) {
             let grant = |script: ShellCommand, name: &String| {
-                script.then("pm grant", &[&self.package, name])
+                self.for_user(script, "pm grant", &[&self.package, name])
             };
             let script = batch.iter().fold(ShellCommand::default(), grant);
             let output = self.device.run("granting permissions", &script, PACKAGE_DEADLINE).await?;
@@ -216,8 +234,13 @@ impl InstalledApp {
     }
 }
 
-async fn read_apk(paths: Vec<PathBuf>) -> Result<Apk, PhoneError> {
-    match tokio::task::spawn_blocking(move || Apk::read(&paths)).await {
+/// Also returns the APKs that fit the phone.
+async fn read_apk(
+    files: Vec<PathBuf>,
+    phone: PhoneSpec,
+) -> Result<(Apk, Vec<PathBuf>), PhoneError> {
+    let read = move || unpack(&files, &phone).and_then(|paths| Ok((Apk::read(&paths)?, paths)));
+    match tokio::task::spawn_blocking(read).await {
         Ok(read) => read.map_err(|error| PhoneError::Refused(Cause::of(error))),
         Err(error) => {
             Err(PhoneError::failed(Cause::new(format!("reading the APK failed: {error}"), error)))
@@ -256,10 +279,10 @@ async fn read_from_phone(device: &Device, package: &Package) -> Result<Option<Ap
             allowance -= device.pull(remote, &local, allowance).await?;
             copies.push(local);
         }
-        read_apk(copies).await
+        read_apk(copies, PhoneSpec::default()).await
     };
     match read.await {
-        Ok(apk) => Ok(Some(apk)),
+        Ok((apk, _)) => Ok(Some(apk)),
         Err(gone @ PhoneError::Gone(_)) => Err(gone),
         Err(error) => {
             tracing::debug!(serial = %device.serial(), %error, "taking activities from dumpsys");
@@ -268,10 +291,14 @@ async fn read_from_phone(device: &Device, package: &Package) -> Result<Option<Ap
     }
 }
 
-async fn describe(device: &Device, package: &Package) -> Result<Installed, PhoneError> {
+async fn describe(device: &Device, package: &Package, user: u32) -> Result<Installed, PhoneError> {
     // Old releases print the categories of intent filters only with `-f`.
     let script = ShellCommand::new("dumpsys package -f", &[package]);
-    Ok(package::installed(package, &device.run("describing the app", &script, QUICK).await?.text()))
+    Ok(package::installed(
+        package,
+        user,
+        &device.run("describing the app", &script, QUICK).await?.text(),
+    ))
 }
 
 /// Absent before Android 7, and for an app with several icons.

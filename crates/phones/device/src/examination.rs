@@ -14,6 +14,8 @@ use crate::system;
 
 /// It does nothing to a phone that is awake, and still needs the right to inject.
 const KEYCODE_WAKEUP: u16 = 224;
+const SIM_IS_IN: &str = "a SIM card is in, and an app that may call or send SMS is allowed to; take the \
+    card out, since `--grant-permissions=false` does not keep tapswarm from answering the app's request";
 const LOG_DELAY: Duration = Duration::from_millis(300);
 
 /// What was tried, and what was seen or else what to do.
@@ -49,7 +51,10 @@ pub(crate) async fn examine(
         ("input", input.map(|()| "a key was injected".to_owned())),
         ("log", echo_through_log(device, mark).await),
     ];
-    Ok(findings.map(|(what, result)| (what, result.map_err(|error| error.to_string()))).into())
+    let mut findings =
+        Vec::from(findings.map(|(what, result)| (what, result.map_err(|error| error.to_string()))));
+    findings.extend(system::has_sim(device).await?.then(|| ("sim", Err(SIM_IS_IN.to_owned()))));
+    Ok(findings)
 }
 
 async fn echo_through_log(device: &Device, mark: u64) -> Result<String, PhoneError> {

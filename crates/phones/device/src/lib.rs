@@ -16,13 +16,14 @@ mod output;
 mod phone;
 mod rack;
 mod score;
+mod stillness;
 mod system;
 #[cfg(test)]
 mod tests;
 mod touches;
 
 pub use adb::AddressError;
-pub use apk::{Apk, ApkError, ApkErrorKind};
+pub use apk::{Apk, ApkError, ApkErrorKind, PhoneSpec, installable, unpack};
 pub use examination::Finding;
 pub use rack::AdbRack;
 pub use touches::Touches;

@@ -21,6 +21,7 @@ use crate::lock::PhoneLock;
 use crate::log::Follower;
 use crate::observer::Observer;
 use crate::score::Scoreboard;
+use crate::stillness::{self, Stillness};
 use crate::system;
 
 const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
@@ -28,6 +29,9 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_max_delay(Duration::from_secs(1))
     .with_jitter()
     .without_max_times();
+
+/// The keyboard leaves, and the app takes its room again.
+const KEYBOARD_SLIDE: Duration = Duration::from_millis(300);
 
 pub(crate) struct AdbPhone {
     device: Device,
@@ -52,6 +56,7 @@ struct Session {
     driver: Supervisor,
     log: Follower,
     observer: Observer,
+    stillness: Stillness,
 }
 
 impl AdbPhone {
@@ -137,6 +142,7 @@ impl Phone for AdbPhone {
             );
         }
         let home_package = system::home_package(device).await?;
+        let keyboard_package = system::keyboard_package(device).await?;
         let mut simulator = None;
         if self.info.simulated_app.is_some() {
             let (scoreboard, totals) = Scoreboard::reset(device).await?;
@@ -146,13 +152,19 @@ impl Phone for AdbPhone {
         let mut driver = Supervisor::new(device.clone(), jar, preparation.driver, incidents);
         driver.ensure_running().await?;
         let log = Follower::start(device.clone(), api_level, app.processes.clone()).await?;
-        let session = self.session.insert(Session { driver, log, observer: Observer::default() });
+        let session = self.session.insert(Session {
+            driver,
+            log,
+            observer: Observer::default(),
+            stillness: Stillness::default(),
+        });
         Ok(Prepared {
             driver: session.driver.name(),
             version: app.version.clone(),
             activities: app.activities.clone(),
             strings: app.strings.clone(),
             home_package,
+            keyboard_package,
             simulator,
             code: None,
         })
@@ -160,6 +172,7 @@ impl Phone for AdbPhone {
 
     async fn reset(&mut self) -> Result<(), PhoneError> {
         let PreparedApp { app, has_permissions, .. } = prepared(&mut self.app)?;
+        self.session.iter().for_each(|session| session.log.expect_death(true));
         app.clear_data().await?;
         if *has_permissions {
             app.grant_permissions(self.info.api_level).await?;
@@ -168,7 +181,7 @@ impl Phone for AdbPhone {
     }
 
     async fn observe(&mut self) -> Result<Observation, PhoneError> {
-        let Session { driver, log, observer } = prepared(&mut self.session)?;
+        let Session { driver, log, observer, .. } = prepared(&mut self.session)?;
         let Observation { xml, activity } = observer.observe(&self.device, driver, log).await?;
         let app = &prepared(&mut self.app)?.app;
         Ok(Observation { xml, activity: activity.map(|resumed| app.resolve_alias(resumed)) })
@@ -176,11 +189,16 @@ impl Phone for AdbPhone {
 
     async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
         let app = &mut prepared(&mut self.app)?.app;
+        if let Some(session) = &self.session {
+            session.log.expect_death(matches!(action, Action::Launch | Action::Background { .. }));
+        }
         let input = match *action {
             Action::Tap { at } => Input::Tap(at),
             Action::LongTap { at } => Input::LongTap(at),
             Action::Swipe { from, to } => Input::Swipe(from, to),
-            Action::Text { at, ref text } => Input::Text(at, text),
+            Action::Text { at, ref text } => {
+                return prepared(&mut self.session)?.driver.type_into(at, text).await;
+            }
             Action::Back => Input::BACK,
             Action::Key { code } => Input::Key(code),
             Action::Pinch { at, spreads } => Input::Pinch { at, spreads },
@@ -195,6 +213,37 @@ impl Phone for AdbPhone {
         prepared(&mut self.session)?.driver.inject(input).await
     }
 
+    async fn await_stillness(&mut self, usual: Duration) {
+        let Some(Session { driver, stillness, .. }) = &mut self.session else {
+            return sleep(usual).await;
+        };
+        let (began, mut watch) = (Instant::now(), stillness.watch(driver.last_dump()));
+        loop {
+            sleep(stillness::POLL).await;
+            let at = began.elapsed();
+            // `uiautomator dump` waits for a still screen by itself, and trouble fails the next look.
+            if !driver.dumps_quickly()
+                || !driver.dump().await.is_ok_and(|dump| !stillness.is_still(&mut watch, dump, at))
+            {
+                return;
+            }
+        }
+    }
+
+    async fn close_keyboard(&mut self) -> Result<bool, PhoneError> {
+        // Without a keyboard to take it, Back would leave the screen.
+        if !system::shows_keyboard(&self.device).await? {
+            return Ok(false);
+        }
+        prepared(&mut self.session)?.driver.inject(Input::BACK).await?;
+        sleep(KEYBOARD_SLIDE).await;
+        Ok(true)
+    }
+
+    fn poke(&mut self) {
+        self.session.iter_mut().for_each(|session| session.driver.poke());
+    }
+
     async fn screenshot(&mut self) -> Result<Option<Screenshot>, PhoneError> {
         prepared(&mut self.session)?.driver.screenshot().await
     }
@@ -204,6 +253,17 @@ impl Phone for AdbPhone {
             Some(session) => session.log.crashes(thorough).await,
             None => Vec::new(),
         };
+        if let Some(pid) = self
+            .session
+            .as_ref()
+            .filter(|_| thorough)
+            .and_then(|session| session.log.take_silent_death())
+        {
+            let detail = format!(
+                "its process {pid} ended in the foreground; the app may have called exit, or Android may have run out of memory"
+            );
+            self.incidents.add(IncidentKind::AppDied, detail);
+        }
         let log_lines = self.session.as_ref().map_or(0, |session| session.log.take_line_count());
         News { crashes, incidents: self.incidents.take(), unsupported: Vec::new(), log_lines }
     }
@@ -249,7 +309,7 @@ impl Phone for AdbPhone {
 
     async fn release(&mut self, clean: bool) -> Result<(), PhoneError> {
         self.changes = SettingChanges::default();
-        let undone = crate::changes::undo(&self.device).await;
+        let undone = changes::undo(&self.device).await;
         let stopped = match self.session.take() {
             Some(mut session) => session.driver.stop().await,
             None => Ok(()),

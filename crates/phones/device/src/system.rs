@@ -57,6 +57,49 @@ pub(crate) async fn front(device: &Device) -> Result<Front, PhoneError> {
     Ok(activities::front(&device.run("reading the activity", &script, QUICK).await?.text()))
 }
 
+pub(crate) async fn keyboard_package(device: &Device) -> Result<Option<String>, PhoneError> {
+    let script = ShellCommand::new("settings get secure default_input_method", &[]);
+    let output = device.run("finding the keyboard", &script, QUICK).await?;
+    Ok(package::resolved(&output.text()).map(|keyboard| keyboard.package))
+}
+
+/// Every release since Android 5 has this field. The keyboard's own can stay true after it has gone.
+pub(crate) async fn shows_keyboard(device: &Device) -> Result<bool, PhoneError> {
+    let script = ShellCommand::new("dumpsys input_method | grep mInputShown", &[]);
+    Ok(device
+        .run("looking for the keyboard", &script, QUICK)
+        .await?
+        .text()
+        .contains("mInputShown=true"))
+}
+
+/// `pm` acts for user 0 unless it is told another. Android 5 and 6 cannot say which is in front.
+pub(crate) async fn current_user(device: &Device) -> Result<u32, PhoneError> {
+    let output = device
+        .run("finding the user", &ShellCommand::new("am get-current-user", &[]), QUICK)
+        .await?;
+    Ok(output.text().lines().find_map(|line| line.trim().parse().ok()).unwrap_or(0))
+}
+
+/// In dots per inch. An override comes last.
+pub(crate) async fn density(device: &Device) -> Result<Option<u32>, PhoneError> {
+    let output =
+        device.run("reading the density", &ShellCommand::new("wm density", &[]), QUICK).await?;
+    Ok(output
+        .text()
+        .lines()
+        .rev()
+        .find_map(|line| line.split_once("density: ")?.1.trim().parse().ok()))
+}
+
+/// The property has a state for each slot.
+pub(crate) async fn has_sim(device: &Device) -> Result<bool, PhoneError> {
+    let output = device
+        .run("looking for a SIM", &ShellCommand::new("getprop gsm.sim.state", &[]), QUICK)
+        .await?;
+    Ok(output.text().trim().split(',').any(|state| ["READY", "LOADED"].contains(&state)))
+}
+
 pub(crate) async fn home_package(device: &Device) -> Result<Option<String>, PhoneError> {
     let what = "finding the home screen";
     let chosen = device.run(what, &ShellCommand::new(HOME, &[]), QUICK).await?;

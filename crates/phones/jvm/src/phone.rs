@@ -19,7 +19,7 @@ use crate::session::Session;
 use crate::translation::Translations;
 
 /// As the runner has them.
-const API_LEVEL: u32 = 35;
+pub(crate) const API_LEVEL: u32 = 35;
 const DISPLAY: Size = Size { width: 1080, height: 1920 };
 
 pub(crate) struct JvmPhone {
@@ -115,6 +115,7 @@ impl Phone for JvmPhone {
         session.ask(&Request::Coverage).await?;
         drop((session.journal.take_news(), session.journal.take_coverage()));
         Ok(Prepared {
+            keyboard_package: None,
             driver: "jvm",
             version: apk.version.clone(),
             activities: apk.activities.clone(),

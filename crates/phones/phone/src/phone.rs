@@ -42,6 +42,8 @@ pub struct Prepared {
     pub strings: Vec<String>,
     /// The launcher's package: when it is in front, the app has closed.
     pub home_package: Option<String>,
+    /// The package of the soft keyboard that is in use.
+    pub keyboard_package: Option<String>,
     pub simulator: Option<SimulatorTotals>,
     /// Gives [`Phone::coverage`] its meaning, on a phone that measures any app's code.
     pub code: Option<Arc<CodeMap>>,
@@ -113,6 +115,21 @@ pub trait Phone: Send {
     async fn settle(&mut self, pause: Duration) {
         sleep(pause).await;
     }
+
+    /// Gives the app time until its screen has stopped changing. A phone that cannot tell, or whose
+    /// time is not real, gives it `usual`.
+    async fn await_stillness(&mut self, usual: Duration) {
+        self.settle(usual).await;
+    }
+
+    /// Closes the soft keyboard if it shows, and returns whether it did.
+    async fn close_keyboard(&mut self) -> Result<bool, PhoneError> {
+        Ok(false)
+    }
+
+    /// Sends an event that does nothing, and does not wait for it. Android calls a freeze an ANR
+    /// only once an input has gone unanswered.
+    fn poke(&mut self) {}
 
     /// The app's time, by which waits for it are measured. [`Self::settle`] always moves it on by
     /// the pause, even after trouble.

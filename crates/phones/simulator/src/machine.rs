@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
-use tapswarm_core::{Action, ActionKind, Random, Rect, seeded};
+use tapswarm_core::{Action, ActionKind, CrashKind, Random, Rect, seeded};
 
 use crate::AppModel;
 use crate::model::{CrashIndex, Edge, Outcome, ScreenIndex};
@@ -35,6 +35,8 @@ pub struct Machine {
     flags: Vec<bool>,
     /// The screens whose coverage is in the process's memory, and ends with it.
     covered: BTreeSet<usize>,
+    /// Whether a planted ANR only freezes the app, which then goes on where it was.
+    pub outlives_anrs: bool,
     pub tally: Tally,
 }
 
@@ -46,6 +48,7 @@ impl Machine {
             history: Vec::new(),
             flags: vec![false; model.flag_count],
             covered: BTreeSet::new(),
+            outlives_anrs: false,
             tally: Tally::default(),
             model,
         }
@@ -119,7 +122,9 @@ impl Machine {
             Outcome::Close => self.close(),
             Outcome::Foreign => self.front = Front::Foreign,
             Outcome::Crash(crash) => {
-                self.close();
+                if !self.outlives_anrs || model.crash(crash).kind != CrashKind::Anr {
+                    self.close();
+                }
                 self.tally.trigger(crash);
                 return Some(crash);
             }

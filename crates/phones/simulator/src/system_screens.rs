@@ -15,45 +15,51 @@ pub const BROWSER: &str = "org.chromium.webview_shell";
 pub const BROWSER_ACTIVITY: &str = "org.chromium.webview_shell.WebViewBrowserActivity";
 pub const XML_DECLARATION: &str = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>";
 
-/// A view directly inside a window. Buttons are clickable.
+/// Buttons are clickable.
 pub struct View<'v> {
     pub class: &'v str,
     pub id: &'v str,
     pub text: &'v str,
     pub bounds: Rect,
+    pub inside: &'v [View<'v>],
 }
 
 impl<'v> View<'v> {
     pub fn label(id: &'v str, text: &'v str, bounds: Rect) -> Self {
-        Self { class: "TextView", id, text, bounds }
+        Self { class: "TextView", id, text, bounds, inside: &[] }
     }
 
     pub fn button(id: &'v str, text: &'v str, bounds: Rect) -> Self {
-        Self { class: "Button", id, text, bounds }
+        Self { class: "Button", id, text, bounds, inside: &[] }
     }
 }
 
 /// A dump of one window, as `uiautomator dump` writes it.
 pub fn window(package: &str, bounds: Rect, views: &[View<'_>]) -> Arc<str> {
     let mut xml = format!(r#"{XML_DECLARATION}<hierarchy rotation="0">"#);
-    let mut open = |index: usize, view: &View<'_>, end: &str| {
-        let View { class, id, text, bounds: Rect { left, top, right, bottom } } = view;
-        let (text, clickable) = (escape(*text), *class == "Button");
-        let _ = write!(
-            xml,
-            "<node index=\"{index}\" text=\"{text}\" resource-id=\"{id}\" \
-             class=\"android.widget.{class}\" package=\"{package}\" content-desc=\"\" \
-             checkable=\"false\" checked=\"false\" clickable=\"{clickable}\" enabled=\"true\" \
-             focusable=\"{clickable}\" focused=\"false\" scrollable=\"false\" \
-             long-clickable=\"false\" password=\"false\" selected=\"false\" \
-             bounds=\"[{left},{top}][{right},{bottom}]\"{end}"
-        );
-    };
-    open(0, &View { class: "FrameLayout", id: "", text: "", bounds }, ">");
-    for (index, view) in views.iter().enumerate() {
-        open(index, view, " />");
+    let root = View { class: "FrameLayout", id: "", text: "", bounds, inside: views };
+    write_view(&mut xml, package, 0, &root);
+    (xml + "</hierarchy>").into()
+}
+
+fn write_view(xml: &mut String, package: &str, index: usize, view: &View<'_>) {
+    let View { class, id, text, bounds: Rect { left, top, right, bottom }, inside } = view;
+    let (text, clickable) = (escape(*text), *class == "Button");
+    let _ = write!(
+        xml,
+        "<node index=\"{index}\" text=\"{text}\" resource-id=\"{id}\" \
+         class=\"android.widget.{class}\" package=\"{package}\" content-desc=\"\" \
+         checkable=\"false\" checked=\"false\" clickable=\"{clickable}\" enabled=\"true\" \
+         focusable=\"{clickable}\" focused=\"false\" scrollable=\"false\" \
+         long-clickable=\"false\" password=\"false\" selected=\"false\" \
+         bounds=\"[{left},{top}][{right},{bottom}]\""
+    );
+    if inside.is_empty() {
+        return xml.push_str(" />");
     }
-    (xml + "</node></hierarchy>").into()
+    xml.push('>');
+    inside.iter().enumerate().for_each(|(index, inner)| write_view(xml, package, index, inner));
+    xml.push_str("</node>");
 }
 
 /// A rectangle given in twentieths of the display.

@@ -60,7 +60,15 @@ pub fn synthesize_trace(
                 (ScreenId::of(&blank, activity), Abstraction::of(&blank, activity).state);
             let layout = Layout { size, widgets: Vec::new() };
             records.extend(written.insert(id).then(|| {
-                Record::Screen(ScreenRecord { id, state, activity: activity.clone(), layout })
+                Record::Screen(ScreenRecord {
+                    id,
+                    state,
+                    activity: activity.clone(),
+                    title: None,
+                    name: None,
+                    same_screen: Vec::new(),
+                    layout,
+                })
             }));
             id
         });

@@ -28,6 +28,7 @@ function startChart() {
   function readOut(point) {
     const figures = [
       counted(point.states, "state"),
+      counted(point.screens, "screen"),
       counted(point.activities, "activity", "activities"),
       counted(point.crashes, "crash", "crashes"),
       counted(point.steps, "step"),

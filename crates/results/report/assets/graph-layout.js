@@ -12,14 +12,17 @@ const CELL = 128;
 /** `states` are in breadth-first order, so the bubbles are too. */
 function bubblesOf(states) {
   const bubbles = new Map();
+  // An app that has one activity gets a bubble for each screen instead.
+  const isByScreen = new Set(states.map((state) => state.activity).filter(Boolean)).size <= 1;
   for (const state of states) {
-    if (!bubbles.has(state.activity)) {
+    const key = isByScreen ? state.screen : state.activity;
+    if (!bubbles.has(key)) {
       const parent = state.arrival?.from.bubble;
-      const bubble = { name: activityName(state.activity), states: [], children: [], parent };
+      const bubble = { name: isByScreen ? key : activityName(key), states: [], children: [], parent };
       parent?.children.push(bubble);
-      bubbles.set(state.activity, bubble);
+      bubbles.set(key, bubble);
     }
-    state.bubble = bubbles.get(state.activity);
+    state.bubble = bubbles.get(key);
     state.bubble.states.push(state);
   }
   for (const bubble of bubbles.values()) {

@@ -4,6 +4,7 @@ function buildGraph() {
   const states = data.states.map((state) => ({
     ...state,
     activity: data.texts[state.activity],
+    screen: data.texts[state.screen],
     wireframe: data.wireframes[state.wireframe],
     waysIn: [],
     waysOut: [],
@@ -68,12 +69,12 @@ const stateTitle = (state) => shorten(labelsOf(state).slice(0, 3).join(" · "), 
 
 /** States named by the query come before those that only show its words somewhere. */
 function searchStates(states, query) {
-  const exact = states.filter((state) => state.activity === query.trim());
+  const exact = states.filter((state) => [state.activity, state.screen].includes(query.trim()));
   if (exact.length) return exact;
   const matches = matcher(query);
   const [named, showing] = [[], []];
   for (const state of states) {
-    state.names ??= [state.activity, ...state.crashes.map((crash) => crash.error)]
+    state.names ??= [state.activity, state.screen, ...state.crashes.map((crash) => crash.error)]
       .join("\n")
       .toLowerCase();
     state.words ??= [state.names, ...labelsOf(state)].join("\n").toLowerCase();

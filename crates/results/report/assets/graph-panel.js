@@ -88,7 +88,7 @@ function startGraph() {
     };
     return [
       button("link", back, found ? "‹ Results" : "‹ All states"),
-      element("h3", {}, state.bubble.name),
+      element("h3", {}, state.screen),
       small(state.activity),
       small(`State ${state.id}`),
       small(

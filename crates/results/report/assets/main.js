@@ -13,6 +13,7 @@ addEventListener("hashchange", () => follow(location.hash));
 addEventListener("click", ({ target }) => {
   // A link to where the address already points changes no hash.
   if (target.closest("a")?.getAttribute("href") === location.hash) follow(location.hash);
-  if (target.dataset.activity) explorer?.find(target.dataset.activity);
+  const place = target.dataset.activity ?? target.dataset.screen;
+  if (place) explorer?.find(place);
 });
 follow(location.hash);

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{Package, StrategyName, Versioned};
+use tapswarm_core::{Package, StrategyName, Versioned, VisitedScreen};
 
 use crate::output::REPORT_FORMAT;
 use crate::{Findings, KnownCrash};
@@ -21,6 +21,8 @@ pub struct Baseline {
     pub package: Package,
     strategies: BTreeSet<String>,
     pub activities: Activities,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    screens: Option<Vec<VisitedScreen>>,
     #[serde(default)]
     pub states: u64,
     #[serde(default)]
@@ -97,7 +99,7 @@ impl Baseline {
     /// What its own campaign saw.
     pub fn seen(&self) -> Findings {
         let activities = self.activities.visited_names.clone();
-        Findings { activities, crashes: self.crashes.clone() }
+        Findings { activities, screens: self.screens.clone(), crashes: self.crashes.clone() }
     }
 
     /// A crash that one campaign missed stays known, until a replay shows it to be fixed.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{Crash, CrashKind, Signature};
+use tapswarm_core::{Crash, CrashKind, Signature, VisitedScreen};
 
 use crate::words;
 
@@ -11,6 +11,8 @@ pub(crate) const CRASHES_FOLDER: &str = "crashes";
 
 pub struct Findings {
     pub activities: BTreeSet<String>,
+    /// Absent from release 0.1's reports.
+    pub screens: Option<Vec<VisitedScreen>>,
     pub crashes: Vec<KnownCrash>,
 }
 
@@ -29,8 +31,24 @@ impl Findings {
         let crashes = self.crashes.iter().filter(|crash| !known.contains(&crash.signature));
         Self {
             activities: self.activities.difference(&other.activities).cloned().collect(),
+            screens: None,
             crashes: crashes.cloned().collect(),
         }
+    }
+
+    /// The names of the screens that `other` lacks. One whose title is content is left out, since
+    /// two campaigns seldom open the same items.
+    pub fn screens_beyond(&self, other: &Self) -> Vec<String> {
+        let Some((own, others)) = self.screens.as_ref().zip(other.screens.as_ref()) else {
+            return Vec::new();
+        };
+        let titles =
+            others.iter().flat_map(|screen| screen.other_titles.iter().chain([&screen.name]));
+        let known: BTreeSet<_> = titles.collect();
+        let lacking = own
+            .iter()
+            .filter(|screen| screen.other_titles.is_empty() && !known.contains(&screen.name));
+        Vec::from_iter(lacking.map(|screen| words::line(&screen.name)).collect::<BTreeSet<_>>())
     }
 }
 

@@ -87,6 +87,7 @@ impl Fleet {
                 .steps
                 .map(|each| each.saturating_mul(campaign.seats.len() as u64)),
             states: summary.map_or(live.states, |summary| summary.states as u64),
+            screens: summary.map_or(live.screens, |summary| summary.screens),
             activities_visited: summary
                 .map_or(live.activities.len(), |summary| summary.activities_visited)
                 as u64,

@@ -37,6 +37,7 @@ pub fn campaign_details(status: &CampaignStatus) -> String {
         ("SUBMITTED", submitted(status)),
         ("SEED", status.spec.exploration.seed.to_string()),
         ("STATES", status.states.to_string()),
+        ("SCREENS", status.screens.to_string()),
         ("ACTIVITIES", format!("{}/{}", status.activities_visited, status.activities_total)),
     ];
     let facts = CAMPAIGN_HEADINGS.into_iter().zip(campaign_cells(status)).chain(more);

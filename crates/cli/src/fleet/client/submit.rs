@@ -83,8 +83,11 @@ impl Submission {
         let mut attachments = options.pack(&mut spec, &inputs)?;
         // Only hosts need it, and a large one would be held for as long as the campaign runs.
         attachments.mapping = None;
-        spec.apks =
-            options.apk.iter().map(|path| attachments.add(path)).collect::<Result<_, _>>()?;
+        spec.apks = Vec::new();
+        for path in &options.apk {
+            // Hosts then need no bundletool, and all phones get one signature.
+            spec.apks.push(attachments.add(&tapswarm_device::installable(path).or_bad_input()?)?);
+        }
         Ok(Self {
             options,
             spec,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use parking_lot::RwLock;
-use tapswarm_core::Package;
+use tapswarm_core::{Exploration, Package};
 use tapswarm_logcat::Mapping;
 use tapswarm_protocol::{CampaignSpec, Digest};
 use tapswarm_steering::SteeringFile;
@@ -22,6 +22,7 @@ pub struct CampaignRules {
     pub(crate) mapping: Option<Arc<Mapping>>,
     pub(crate) package: Package,
     pub(crate) throttle: Duration,
+    pub(crate) waits_for_stillness: bool,
     /// The keys of widgets that have led off limits.
     pub(crate) exits: RwLock<BTreeSet<u64>>,
 }
@@ -29,11 +30,11 @@ pub struct CampaignRules {
 impl CampaignRules {
     pub fn new(
         package: Package,
-        throttle: Duration,
+        &Exploration { throttle, waits_for_stillness, .. }: &Exploration,
         file: SteeringFile,
         mapping: Option<Arc<Mapping>>,
     ) -> Self {
-        Self { file, mapping, package, throttle, exits: RwLock::default() }
+        Self { file, mapping, package, throttle, waits_for_stillness, exits: RwLock::default() }
     }
 
     pub(crate) async fn load(spec: &CampaignSpec, link: &dyn Link) -> Result<Self, Halt> {
@@ -42,7 +43,7 @@ impl CampaignRules {
             Some(mapping) => Some(mapping),
             None => read(spec.mapping.as_ref(), link, Mapping::parse).await?.map(Arc::new),
         };
-        Ok(Self::new(spec.package.clone(), spec.exploration.throttle, file, mapping))
+        Ok(Self::new(spec.package.clone(), &spec.exploration, file, mapping))
     }
 }
 

@@ -1,6 +1,8 @@
 //! The only way that texts pass to and from a phone. Secrets go in by name, and never come out.
 
-use tapswarm_core::{Action, Package, Unsupported};
+use std::sync::Arc;
+
+use tapswarm_core::{Action, Display, Package, Unsupported};
 use tapswarm_phone::{LoggedCrash, News, Observation, Phone, PhoneError, Screenshot};
 use tokio::time::Instant;
 
@@ -12,6 +14,10 @@ pub(super) struct Device<'a> {
     pub(super) phone: &'a mut dyn Phone,
     pub(super) redactor: Redactor,
     pub(super) app: &'a Package,
+    pub(super) display: Arc<Display>,
+    /// Taken just before the latest dump, so that nothing stands between that and the action.
+    pub(super) early_picture: Option<Screenshot>,
+    pub(super) showed_secret: bool,
 }
 
 /// A dump as the phone gave it.
@@ -21,7 +27,10 @@ pub(crate) struct RawDump {
 }
 
 impl<'a> Device<'a> {
-    pub(super) async fn observe(&mut self) -> Result<RawDump, PhoneError> {
+    pub(super) async fn observe(&mut self, with_picture: bool) -> Result<RawDump, PhoneError> {
+        // A phone that is gone fails the dump too.
+        self.early_picture =
+            if with_picture { self.phone.screenshot().await.ok().flatten() } else { None };
         let asked_at = self.phone.clock();
         let observed =
             self.phone.observe().await.map_err(|error| self.redactor.hide_in_error(error));
@@ -29,20 +38,32 @@ impl<'a> Device<'a> {
     }
 
     pub(super) fn redact(
-        &self,
+        &mut self,
         RawDump { mut observation, asked_at }: RawDump,
     ) -> RedactedDump<'a> {
         let hidden = self.redactor.hide_in_dump(&observation.xml);
         let shows_secret = hidden.map(|hidden| observation.xml = hidden.into()).is_some();
-        RedactedDump { observation, shows_secret, app: self.app, asked_at }
+        if std::mem::replace(&mut self.showed_secret, shows_secret) && !shows_secret {
+            // The secret may have left between the picture and the dump, which alone tells where it is.
+            self.early_picture = None;
+        }
+        RedactedDump {
+            observation,
+            shows_secret,
+            app: self.app,
+            display: self.display.clone(),
+            asked_at,
+        }
     }
 
+    /// With a picture, if the look before had one.
     pub(super) async fn snapshot(&mut self) -> Result<Snapshot, PhoneError> {
-        let dump = self.observe().await?;
+        let dump = self.observe(self.early_picture.is_some()).await?;
         Ok(Snapshot::parse(self.redact(dump)))
     }
 
     pub(super) async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
+        self.early_picture = None;
         let mut action = action.clone();
         if let Action::Text { text, .. } | Action::Open { link: text } = &mut action {
             *text = self.redactor.reveal(text);
@@ -55,7 +76,10 @@ impl<'a> Device<'a> {
         &mut self,
         seen: &Snapshot,
     ) -> Result<Option<Screenshot>, PhoneError> {
-        let screenshot = self.phone.screenshot().await?;
+        let screenshot = match self.early_picture.take() {
+            Some(early) => Some(early),
+            None => self.phone.screenshot().await?,
+        };
         if !seen.shows_secret {
             return Ok(screenshot);
         }

@@ -4,12 +4,14 @@ mod campaign_rules;
 mod coverage;
 mod device;
 mod masking;
+mod readiness;
 mod redactor;
 mod rules;
 mod scripts;
 mod situation;
 mod snapshot;
 mod steering_log;
+mod system_dialogs;
 mod under_test;
 
 pub use campaign_rules::CampaignRules;

@@ -25,8 +25,9 @@ pub(super) struct RuleChecker<'a> {
     last_tap: Option<(Arc<Snapshot>, Point)>,
     has_just_launched: bool,
     avoided_launches: u32,
-    /// Where launches have led. These are allowed even if a list forgets them.
-    entrances: Vec<Component>,
+    /// Where launches have led. These are allowed even if a list forgets them. Where the list names
+    /// screens, an entrance is one screen of its activity, known by its title.
+    entrances: Vec<(Component, Option<String>)>,
 }
 
 pub(super) enum Judged {
@@ -68,7 +69,8 @@ impl<'a> RuleChecker<'a> {
         log: &mut SteeringLog<'_>,
     ) -> Result<Judged, PhoneError> {
         let CampaignRules { file, package, exits, .. } = self.campaign;
-        let Some(scene) = snapshot.scene().filter(|_| file.steering.rules().next().is_some())
+        let Some(scene) =
+            snapshot.for_rules(&file.steering).filter(|_| file.steering.rules().next().is_some())
         else {
             return Ok(Judged::Ready(Arc::new(snapshot)));
         };
@@ -90,9 +92,13 @@ impl<'a> RuleChecker<'a> {
             violations.into_iter().map(|new| LoggedCrash { crash: new.crash, log: String::new() });
         log.news.crashes.extend(logged);
         log.matched(matched);
-        restrictions.is_off_limits = self.is_off_limits(exclusion, snapshot.activity())?;
+        let title = file.steering.allows_by_screen().then(|| scene.screen.title()).flatten();
+        let place = snapshot.activity().map(|activity| (activity.clone(), title));
+        restrictions.is_off_limits = self.is_off_limits(exclusion, place)?;
         if let Some((before, point)) = self.last_tap.take_if(|_| restrictions.is_off_limits) {
-            exits.write().extend(before.scene().and_then(|scene| scene.widget_at(point)));
+            exits
+                .write()
+                .extend(before.for_rules(&file.steering).and_then(|scene| scene.widget_at(point)));
         }
         snapshot.set_restrictions(restrictions);
         Ok(Judged::Ready(self.last_seen.insert(Arc::new(snapshot)).clone()))
@@ -101,10 +107,10 @@ impl<'a> RuleChecker<'a> {
     fn is_off_limits(
         &mut self,
         exclusion: Option<Exclusion>,
-        activity: Option<&Component>,
+        place: Option<(Component, Option<String>)>,
     ) -> Result<bool, PhoneError> {
         let is_entrance = std::mem::take(&mut self.has_just_launched);
-        let is_off_limits = match (exclusion, activity) {
+        let is_off_limits = match (exclusion, place) {
             (Some(Exclusion::Avoided(rule)), _) => {
                 self.avoided_launches += u32::from(is_entrance);
                 if self.avoided_launches >= AVOIDED_LAUNCHES {
@@ -115,8 +121,8 @@ impl<'a> RuleChecker<'a> {
                 }
                 true
             }
-            (Some(Exclusion::NotAllowed), Some(activity)) if !self.entrances.contains(activity) => {
-                self.entrances.extend(is_entrance.then(|| activity.clone()));
+            (Some(Exclusion::NotAllowed), Some(place)) if !self.entrances.contains(&place) => {
+                self.entrances.extend(is_entrance.then_some(place));
                 !is_entrance
             }
             _ => false,

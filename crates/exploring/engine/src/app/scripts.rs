@@ -1,15 +1,22 @@
 //! The scripts stage: runs a campaign's scripts, such as a login, when they are due.
 
+use std::time::Duration;
+
 use humantime::format_duration;
 use tapswarm_core::trace::{Record, RoutineRecord};
 use tapswarm_core::{Action, Cause};
 use tapswarm_phone::PhoneError;
-use tapswarm_steering::{Rule, RuleScreen, Script, Step, StepAction};
+use tapswarm_steering::{Rule, RuleScreen, Script, Steering, Step, StepAction};
 
 use super::device::Device;
+use super::readiness::close_keyboard;
 use super::steering_log::SteeringLog;
+use super::system_dialogs::is_credential_sheet;
 use super::{CampaignRules, Situation, Snapshot};
 use crate::recovery::LOOK_AGAIN_AFTER;
+
+/// A step that is meant for Credential Manager's sheet has this long to find its widget there.
+const SHEET_PATIENCE: Duration = Duration::from_secs(2);
 
 pub(super) struct ScriptRunner<'a> {
     campaign: &'a CampaignRules,
@@ -43,15 +50,18 @@ impl<'a> ScriptRunner<'a> {
         self.scripts.iter_mut().for_each(|state| state.is_spent = false);
     }
 
-    /// Leaves the screen after the scripts in `seen`.
+    /// Leaves the screen after the scripts in `seen`, and returns whether any ran.
     pub(super) async fn run_due(
         &mut self,
         device: &mut Device<'_>,
         log: &mut SteeringLog<'_>,
         seen: &mut Snapshot,
-    ) -> Result<(), PhoneError> {
+    ) -> Result<bool, PhoneError> {
         let mut waiting: Vec<_> = (0..self.scripts.len()).collect();
-        while let Some(place) = waiting.iter().position(|&index| self.scripts[index].is_due(seen)) {
+        while let Some(place) = waiting
+            .iter()
+            .position(|&index| self.scripts[index].is_due(seen, &self.campaign.file.steering))
+        {
             let index = waiting.remove(place);
             log.matched([Rule::Script(index)]);
             let mut run = ScriptRun { device, campaign: self.campaign, seen, taken: Vec::new() };
@@ -63,14 +73,15 @@ impl<'a> ScriptRunner<'a> {
             self.scripts[index].finish(run, failure, log).await?;
             *seen = device.snapshot().await?;
         }
-        Ok(())
+        Ok(waiting.len() < self.scripts.len())
     }
 }
 
 impl ScriptState<'_> {
-    fn is_due(&mut self, seen: &Snapshot) -> bool {
+    fn is_due(&mut self, seen: &Snapshot, steering: &Steering) -> bool {
         let Script { when, times, .. } = self.script;
-        let shows = when.as_ref().map_or(Some(true), |when| Some(when.holds(&seen.scene()?)));
+        let shows =
+            when.as_ref().map_or(Some(true), |when| Some(when.holds(&seen.for_rules(steering)?)));
         self.is_spent &= shows != Some(false);
         shows == Some(true) && !self.is_spent && times.is_none_or(|most| self.runs < most)
     }
@@ -140,22 +151,22 @@ impl ScriptRun<'_, '_> {
         self.wait_for(&Step::default(), &has_gone).await?.map(drop).ok_or_else(stays)
     }
 
-    /// Nothing once the step's patience is over. Permission dialogs are answered meanwhile.
+    /// Nothing once the step's patience is over. Whatever is in its way is closed meanwhile.
     async fn wait_for(
         &mut self,
         step: &Step,
         judge: &(dyn Fn(&RuleScreen<'_>) -> StepAction + Sync),
     ) -> Result<Option<StepAction>, PhoneError> {
-        let deadline = self.device.phone.clock() + step.patience();
+        let began = self.device.phone.clock();
+        let deadline = began + step.patience();
         loop {
             match self.device.snapshot().await {
                 Ok(seen) => {
                     *self.seen = seen;
-                    let action = self.seen.scene().map(|scene| judge(&scene));
-                    if action.as_ref().is_some_and(|action| *action != StepAction::Unmet) {
-                        return Ok(action);
+                    let waited = self.device.phone.clock() - began;
+                    if let Some(action) = self.try_step(step, judge, waited).await? {
+                        return Ok(Some(action));
                     }
-                    self.clear_the_way().await?;
                 }
                 Err(PhoneError::Failed(_)) => {}
                 Err(trouble) => return Err(trouble),
@@ -167,11 +178,69 @@ impl ScriptRun<'_, '_> {
         }
     }
 
-    async fn clear_the_way(&mut self) -> Result<(), PhoneError> {
+    async fn try_step(
+        &mut self,
+        step: &Step,
+        judge: &(dyn Fn(&RuleScreen<'_>) -> StepAction + Sync),
+        waited: Duration,
+    ) -> Result<Option<StepAction>, PhoneError> {
+        let steering = &self.campaign.file.steering;
+        let on = |seen: &Snapshot| {
+            seen.for_rules(steering)
+                .map(|screen| judge(&screen))
+                .filter(|action| *action != StepAction::Unmet)
+        };
+        let action = on(self.seen);
         match Situation::of(self.seen, &self.campaign.package, None) {
-            Situation::Dialog { at, .. } => self.device.perform(&Action::Tap { at }).await,
-            Situation::Locked => self.device.phone.unlock().await,
-            _ => Ok(()),
+            // The app's widgets can show behind a dialog, which would take a tap that is meant for them.
+            Situation::Dialog { package, at, purpose, .. } => {
+                let is_meant = self
+                    .seen
+                    .for_rules(steering)
+                    .is_some_and(|screen| step.names_widget_of(package, &screen));
+                let is_blind = step.tap_at.is_some() || step.press.is_some();
+                // A script that opens a picker may have steps of its own for it.
+                let may_load = purpose.starts_with("pick") && waited < SHEET_PATIENCE;
+                let is_covered = matches!(&action, Some(StepAction::Act(act)) if act.landing().is_some() && !is_meant && !is_blind);
+                if action.is_some() && !is_covered {
+                    return Ok(action);
+                }
+                if !may_load {
+                    self.device.perform(&Action::Tap { at }).await?;
+                }
+                Ok(None)
+            }
+            Situation::Foreign(package) if action.is_none() => {
+                let activity = self.seen.activity().map_or("", |resumed| &resumed.class);
+                if is_credential_sheet(package, activity) && waited >= SHEET_PATIENCE {
+                    self.device.perform(&Action::Back).await?;
+                }
+                Ok(None)
+            }
+            Situation::Locked if action.is_none() => {
+                self.device.phone.unlock().await.map(|()| None)
+            }
+            // A script may press Back to close the keyboard, so that stays unless it is in the way.
+            _ if self.may_be_under_keyboard(step, action.as_ref()) => {
+                let Some(without) = close_keyboard(self.device, self.seen).await? else {
+                    return Ok(action);
+                };
+                *self.seen = without;
+                Ok(on(self.seen))
+            }
+            _ => Ok(action),
+        }
+    }
+
+    /// Where a dump shows no keyboard, any of the screen but its top third can be under one.
+    fn may_be_under_keyboard(&self, step: &Step, action: Option<&StepAction>) -> bool {
+        let Ok(screen) = self.seen.screen() else { return false };
+        match action {
+            None => true,
+            Some(StepAction::Act(action)) if step.tap_at.is_none() && !screen.shows_keyboard() => {
+                action.landing().is_some_and(|at| at.y > screen.size().height / 3)
+            }
+            Some(_) => false,
         }
     }
 }

@@ -1,21 +1,9 @@
 //! Tells what is in front: the app, or something to get past.
 
 use tapswarm_core::trace::Outcome;
-use tapswarm_core::{Package, Point, Screen};
+use tapswarm_core::{Package, Point};
 
-use super::Snapshot;
-
-/// The ends of the ids of the buttons that grant a permission, most wanted first. AOSP's
-/// PackageInstaller (Android 6 to 9) and PermissionController (10 on) use them, as most vendors do.
-const ALLOW_BUTTONS: [&str; 5] = [
-    ":id/permission_allow_button",
-    ":id/permission_allow_foreground_only_button",
-    ":id/permission_allow_always_button",
-    ":id/permission_allow_all_button",
-    ":id/permission_allow_one_time_button",
-];
-/// On the dialogs for an app that has crashed or does not respond.
-const CLOSE_BUTTONS: [&str; 2] = ["android:id/aerr_close", "android:id/aerr_restart"];
+use super::{Snapshot, system_dialogs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Situation<'x> {
@@ -27,6 +15,12 @@ pub(crate) enum Situation<'x> {
         at: Point,
         purpose: &'static str,
     },
+    /// A spinner that does not end, and nothing else. One tap may end it.
+    Loading {
+        spinner: usize,
+        at: Point,
+        came_by_back: bool,
+    },
     /// The lock screen or the notification shade.
     Locked,
     Home,
@@ -37,10 +31,16 @@ pub(crate) enum Situation<'x> {
 impl<'x> Situation<'x> {
     pub(super) fn of(snapshot: &'x Snapshot, app: &Package, home: Option<&str>) -> Self {
         let Ok(screen) = snapshot.screen() else { return Self::Unreadable };
-        let dialog = dialog(screen, app, &ALLOW_BUTTONS, "grant a permission")
-            .or_else(|| dialog(screen, app, &CLOSE_BUTTONS, "close an error dialog"));
-        if let Some(dialog) = dialog {
-            return dialog;
+        let middle = |node: usize| screen.nodes()[node].bounds.center();
+        if let Some((package, button, purpose)) = system_dialogs::answer(screen, app) {
+            return Self::Dialog { package, button, at: middle(button), purpose };
+        }
+        if let Some(spinner) = snapshot.stuck_spinner {
+            return Self::Loading {
+                spinner,
+                at: middle(spinner),
+                came_by_back: snapshot.came_by_back,
+            };
         }
         match screen.front_package() {
             None => Self::Unreadable,
@@ -59,26 +59,7 @@ impl<'x> Situation<'x> {
             Self::Foreign(package) | Self::Dialog { package, .. } => {
                 Outcome::Foreign(package.to_owned())
             }
-            Self::App | Self::Locked | Self::Unreadable => Outcome::Unknown,
+            Self::App | Self::Loading { .. } | Self::Locked | Self::Unreadable => Outcome::Unknown,
         }
     }
-}
-
-fn dialog<'x>(
-    screen: &Screen<'x>,
-    app: &Package,
-    buttons: &[&str],
-    purpose: &'static str,
-) -> Option<Situation<'x>> {
-    let others = || screen.content_windows().filter(|window| window.package != app.as_str());
-    buttons.iter().find_map(|wanted| {
-        others().find_map(|window| {
-            let is_wanted = |&index: &usize| {
-                screen.nodes()[index].is_visible() && screen.nodes()[index].id().ends_with(wanted)
-            };
-            let button = window.nodes.clone().find(is_wanted)?;
-            let at = screen.nodes()[button].bounds.center();
-            Some(Situation::Dialog { package: window.package, button, at, purpose })
-        })
-    })
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use tapswarm_core::{Component, DumpError, Package, Restrictions, Screen};
+use tapswarm_core::{Component, Display, DumpError, Package, Restrictions, Screen};
 use tapswarm_phone::Observation;
-use tapswarm_steering::RuleScreen;
+use tapswarm_steering::{RuleScreen, Steering};
 use tokio::time::Instant;
 
 self_cell::self_cell!(
@@ -20,6 +20,7 @@ pub(crate) struct RedactedDump<'a> {
     pub(super) observation: Observation,
     pub(super) shows_secret: bool,
     pub(super) app: &'a Package,
+    pub(super) display: Arc<Display>,
     pub(super) asked_at: Instant,
 }
 
@@ -29,6 +30,10 @@ pub(crate) struct Snapshot {
     pub(super) shows_secret: bool,
     /// When the look began, by the phone's clock.
     pub(super) asked_at: Instant,
+    /// A spinner that has outlasted the wait for it, and is all that the screen has.
+    pub(super) stuck_spinner: Option<usize>,
+    /// Back led to that spinner.
+    pub(super) came_by_back: bool,
 }
 
 impl Snapshot {
@@ -37,14 +42,15 @@ impl Snapshot {
             observation: Observation { xml, activity },
             shows_secret,
             app,
+            display,
             asked_at,
         } = dump;
         let dump = ParsedDump::try_new(xml, |xml| {
-            let mut screen = Screen::parse(xml)?;
+            let mut screen = Screen::parse_on(xml, &display)?;
             screen.prefer(activity.as_ref().map_or(app.as_str(), |resumed| &resumed.package));
             Ok(screen)
         });
-        Self { dump, activity, shows_secret, asked_at }
+        Self { dump, activity, shows_secret, asked_at, stuck_spinner: None, came_by_back: false }
     }
 
     pub(crate) fn screen(&self) -> Result<&Screen<'_>, &DumpError> {
@@ -57,9 +63,9 @@ impl Snapshot {
     }
 
     /// Nothing if the screen cannot be read.
-    pub(super) fn scene(&self) -> Option<RuleScreen<'_>> {
+    pub(super) fn for_rules<'s>(&'s self, steering: &'s Steering) -> Option<RuleScreen<'s>> {
         let screen = self.screen().ok().filter(|screen| screen.front_package().is_some())?;
-        Some(RuleScreen::new(screen, self.activity()))
+        Some(RuleScreen::new(screen, self.activity(), steering))
     }
 
     pub(super) fn set_restrictions(&mut self, restrictions: Restrictions) {

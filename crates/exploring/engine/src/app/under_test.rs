@@ -4,13 +4,14 @@
 use std::io;
 use std::sync::Arc;
 
-use tapswarm_core::{Action, PhoneInfo};
-use tapswarm_phone::{News, Phone, PhoneError, Screenshot};
+use tapswarm_core::{Action, Display, PhoneInfo};
+use tapswarm_phone::{News, Phone, PhoneError, Prepared, Screenshot};
 use tapswarm_protocol::Secrets;
 use tapswarm_steering::Rule;
 
 use super::coverage::CoverageCollector;
 use super::device::{Device, RawDump};
+use super::readiness::{Readiness, close_keyboard};
 use super::rules::{Judged, RuleChecker};
 use super::scripts::ScriptRunner;
 use super::snapshot::RedactedDump;
@@ -23,6 +24,7 @@ pub struct AppUnderTest<'a> {
     pub(crate) campaign: &'a CampaignRules,
     device: Device<'a>,
     home_package: Option<String>,
+    readiness: Readiness,
     scripts: ScriptRunner<'a>,
     rules: RuleChecker<'a>,
     coverage: CoverageCollector,
@@ -32,19 +34,30 @@ pub struct AppUnderTest<'a> {
 }
 
 impl<'a> AppUnderTest<'a> {
-    /// The phone has been prepared, and has told its `home_package`.
     pub fn new(
         phone: &'a mut dyn Phone,
+        prepared: &Prepared,
         campaign: &'a CampaignRules,
         secrets: &Secrets,
-        home_package: Option<String>,
     ) -> Self {
+        let display = Arc::new(Display {
+            size: phone.info().display,
+            keyboard: prepared.keyboard_package.clone(),
+        });
         // On a JVM phone every step takes the hits, asked or not.
         let collects_coverage = campaign.file.collects_coverage && !phone.info().is_jvm;
         Self {
             campaign,
-            device: Device { phone, redactor: Redactor::new(secrets), app: &campaign.package },
-            home_package,
+            device: Device {
+                phone,
+                redactor: Redactor::new(secrets),
+                app: &campaign.package,
+                display,
+                early_picture: None,
+                showed_secret: false,
+            },
+            home_package: prepared.home_package.clone(),
+            readiness: Readiness::default(),
             scripts: ScriptRunner::new(campaign),
             rules: RuleChecker::new(campaign),
             coverage: CoverageCollector::new(collects_coverage),
@@ -67,22 +80,45 @@ impl<'a> AppUnderTest<'a> {
         &mut self.device.redactor
     }
 
-    /// A step's first five stages at once, for replays and testers.
-    pub(crate) async fn look(&mut self) -> Result<Arc<Snapshot>, PhoneError> {
-        let observation = self.observe().await?;
-        let snapshot = self.run_scripts(Snapshot::parse(self.redact(observation))).await?;
+    /// A step's first six stages at once, for replays.
+    pub(crate) async fn look(&mut self, keeps_keyboard: bool) -> Result<Arc<Snapshot>, PhoneError> {
+        let observation = self.observe(false).await?;
+        let snapshot = Snapshot::parse(self.redact(observation));
+        let snapshot = self.await_readiness(snapshot, keeps_keyboard).await?;
+        let snapshot = self.run_scripts(snapshot).await?;
         self.apply_rules(snapshot).await
     }
 
-    pub(crate) async fn observe(&mut self) -> Result<RawDump, PhoneError> {
+    /// The same for testers, who wait for the app and close its keyboard by themselves.
+    pub(crate) async fn glance(&mut self) -> Result<Arc<Snapshot>, PhoneError> {
+        let observation = self.observe(false).await?;
+        let snapshot = Snapshot::parse(self.redact(observation));
+        let snapshot = self.run_scripts(snapshot).await?;
+        self.apply_rules(snapshot).await
+    }
+
+    pub(crate) async fn observe(&mut self, with_picture: bool) -> Result<RawDump, PhoneError> {
         if self.coverage.is_due() {
             self.collect_coverage().await;
         }
-        self.device.observe().await
+        self.device.observe(with_picture).await
     }
 
-    pub(crate) fn redact(&self, dump: RawDump) -> RedactedDump<'a> {
+    pub(crate) fn redact(&mut self, dump: RawDump) -> RedactedDump<'a> {
         self.device.redact(dump)
+    }
+
+    /// Returns the screen once it has loaded, and the soft keyboard is closed.
+    pub(crate) async fn await_readiness(
+        &mut self,
+        snapshot: Snapshot,
+        keeps_keyboard: bool,
+    ) -> Result<Snapshot, PhoneError> {
+        let snapshot = self.readiness.await_loading(&mut self.device, snapshot).await?;
+        if keeps_keyboard {
+            return Ok(snapshot);
+        }
+        Ok(close_keyboard(&mut self.device, &snapshot).await?.unwrap_or(snapshot))
     }
 
     /// Runs the scripts that are due, such as a login, and returns the screen after them.
@@ -91,7 +127,9 @@ impl<'a> AppUnderTest<'a> {
         mut snapshot: Snapshot,
     ) -> Result<Snapshot, PhoneError> {
         let asked_at = snapshot.asked_at;
-        self.scripts.run_due(&mut self.device, &mut self.log, &mut snapshot).await?;
+        if self.scripts.run_due(&mut self.device, &mut self.log, &mut snapshot).await? {
+            snapshot = self.await_readiness(snapshot, false).await?;
+        }
         snapshot.asked_at = asked_at;
         Ok(snapshot)
     }
@@ -120,6 +158,7 @@ impl<'a> AppUnderTest<'a> {
 
     pub(crate) async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
         self.rules.notice(action);
+        self.readiness.notice(action);
         match action {
             Action::Launch => self.before_launch().await?,
             Action::Background { kills: true } => self.collect_coverage().await,
@@ -155,7 +194,12 @@ impl<'a> AppUnderTest<'a> {
     }
 
     pub(crate) async fn settle_after(&mut self, action: &Action) {
-        self.device.phone.settle(self.campaign.throttle * action.cost() as u32).await;
+        let pause = self.campaign.throttle * action.cost() as u32;
+        if self.campaign.waits_for_stillness {
+            self.device.phone.await_stillness(pause).await;
+        } else {
+            self.device.phone.settle(pause).await;
+        }
     }
 
     /// Clears the app's data.

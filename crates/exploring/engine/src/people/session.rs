@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapswarm_core::trace::{IncidentKind, Outcome};
-use tapswarm_core::{Abstraction, Screen, ScriptBuilder};
+use tapswarm_core::{Abstraction, Screen, ScriptBuilder, untitled_name};
 use tapswarm_relay::{Input, PortalCommand, Progress, SessionStart, SessionView};
 use tokio::time::Instant;
 
@@ -130,7 +130,7 @@ impl<'r, 'a> Session<'r, 'a> {
         let is_in_hand = self.seat.is_in_hand;
         let snapshot = match self.seen.clone().filter(|_| is_in_hand && input.is_some()) {
             Some(earlier) => earlier,
-            None => match self.run.app.look().await {
+            None => match self.run.app.glance().await {
                 Ok(snapshot) => snapshot,
                 Err(error) => return self.run.recover(error, IncidentKind::DumpFailed).await,
             },
@@ -153,10 +153,12 @@ impl<'r, 'a> Session<'r, 'a> {
         self.run.recorder.follow_activity(&snapshot);
         let activity = self.run.recorder.activity.clone();
         let (arrival, result) =
-            self.run.record_arrival(screen, Abstraction::of(screen, &activity)).await?;
+            self.run.record_arrival(screen, Abstraction::of(screen, &activity).into()).await?;
         self.count(&result);
         self.run.recovery = Recovery::default();
         self.progress.activities.extend((!activity.is_empty()).then(|| activity.clone()));
+        let name = screen.name().unwrap_or_else(|| untitled_name(&activity).to_owned());
+        self.progress.add_screen(name);
         let (place, display) = (arrival.place, self.run.app.info().display);
         if arrival.has_hung {
             self.seen = None;

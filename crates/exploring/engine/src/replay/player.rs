@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapswarm_core::{
-    Action, ActionKind, Crash, CrashKind, Replay, ReplayStep, Signature, Unsupported,
+    Action, ActionKind, Crash, CrashKind, Loading, Replay, ReplayStep, Signature, Unsupported,
 };
 use tapswarm_phone::{LoggedCrash, News, PhoneError, Screenshot};
 use tapswarm_strategies::permits;
@@ -131,17 +131,29 @@ impl Player {
             }
             if self.kind == CrashKind::Invariant {
                 // Only a look tells of a breach. Any failure comes again at the next call.
-                if let Err(refusal @ PhoneError::Refused(_)) = app.look().await {
+                if let Err(refusal @ PhoneError::Refused(_)) = app.look(true).await {
                     return Err(refusal);
                 }
             }
             self.hear(app, false, &mut run).await;
             let taken = run.seen.len();
-            if taken == steps.len() || self.expected(&run).is_some() {
+            if self.expected(&run).is_some() {
                 break true;
             }
+            if taken == steps.len() {
+                // The crash may come of what the last step loads, or of what its dialog returns.
+                let is_pending = run.crashes.is_empty()
+                    && self.kind != CrashKind::Anr
+                    && detours < DETOURS_PER_STEP;
+                action = if is_pending { dialog_answer(app).await? } else { None };
+                if action.is_none() {
+                    break true;
+                }
+                detours += 1;
+                continue;
+            }
             looks += 1;
-            let seen = match app.look().await {
+            let seen = match app.look(steps[taken].may_close_keyboard()).await {
                 Ok(seen) => seen,
                 Err(PhoneError::Failed(_)) if looks < LOOKS_PER_STEP => continue,
                 Err(error) => return Err(error),
@@ -172,6 +184,7 @@ impl Player {
         };
         if self.expected(&run).is_none() {
             if self.kind == CrashKind::Anr && has_ended {
+                app.phone().poke();
                 app.phone().settle(ANR_PATIENCE).await;
             }
             self.hear(app, true, &mut run).await;
@@ -207,8 +220,17 @@ impl Player {
     }
 }
 
+async fn dialog_answer(app: &mut AppUnderTest<'_>) -> Result<Option<Action>, PhoneError> {
+    let seen = match app.look(true).await {
+        Err(PhoneError::Failed(_)) => return Ok(None),
+        seen => seen?,
+    };
+    let Next::Dialog(answer) = next(app, &seen, &ReplayStep::back(), None) else { return Ok(None) };
+    Ok(Some(answer))
+}
+
 async fn is_in_front(app: &mut AppUnderTest<'_>) -> Result<bool, PhoneError> {
-    let seen = app.look().await?;
+    let seen = app.look(true).await?;
     Ok(app.situation(&seen) == Situation::App)
 }
 
@@ -228,15 +250,19 @@ pub(super) fn next(
     };
     match app.situation(seen) {
         Situation::App => {
+            // Back would cancel what the next step waits for.
+            let is_loading = matches!(screen.loading(), Some(Loading::Spinner(_)));
             let repeat = || before.filter(|last| last.kind != ActionKind::Back).and_then(locate);
             (locate(step).map(Next::Step).or_else(|| repeat().map(Next::Repeat)))
-                .unwrap_or(Next::Astray)
+                .unwrap_or(if is_loading { Next::LookAgain } else { Next::Astray })
         }
-        Situation::Dialog { at, .. } if permits(screen, &Action::Tap { at }) => {
+        Situation::Dialog { at, .. } | Situation::Loading { at, .. }
+            if permits(screen, &Action::Tap { at }) =>
+        {
             Next::Dialog(Action::Tap { at })
         }
         Situation::Locked => Next::Unlock,
-        Situation::Unreadable => Next::LookAgain,
+        Situation::Unreadable | Situation::Loading { .. } => Next::LookAgain,
         Situation::Dialog { .. } | Situation::Home | Situation::Foreign(_) => Next::Astray,
     }
 }

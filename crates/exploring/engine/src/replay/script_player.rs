@@ -80,7 +80,7 @@ async fn locate(
     let (package, mut looks, mut detours) = (app.campaign.package.as_str(), 0, 0);
     while looks < LOOKS_PER_STEP && detours < DETOURS_PER_STEP {
         looks += 1;
-        let seen = match app.look().await {
+        let seen = match app.look(step.may_close_keyboard()).await {
             Err(PhoneError::Failed(_)) => continue,
             seen => seen?,
         };

@@ -95,10 +95,11 @@ async fn a_replay_that_ends_in_a_limit_does_not_show_that_its_crash_is_fixed() {
     for (front, expected) in
         [(APP, ReplayOutcome::RanToEnd), (HOME, ReplayOutcome::MetLimit(limit.clone()))]
     {
-        let mut phone = Bench::on_jvm(9, [front]).phone;
+        let mut phone = Bench::on_jvm(9, [front.clone(), front]).phone;
         phone.news.unsupported.push(limit.clone());
-        let rules = CampaignRules::new(replay.package.clone(), THROTTLE, Default::default(), None);
-        let mut app = AppUnderTest::new(&mut phone, &rules, &Secrets::default(), None);
+        let rules =
+            CampaignRules::new(replay.package.clone(), &throttled(), Default::default(), None);
+        let mut app = AppUnderTest::new(&mut phone, &prepared(), &rules, &Secrets::default());
         let outcome = crate::replay(&mut app, &replay, false, 1).await.unwrap();
         assert_eq!(outcome, expected);
     }
@@ -119,13 +120,15 @@ async fn a_scripts_patience_runs_out_on_the_phones_clock() {
         json!({"name": "log in", "steps": [{"tap": {"id": "a.b:id/slow"}, "timeout": "10s"}]});
     let mut file = tapswarm_steering::SteeringFile::default();
     file.steering.script.push(serde_json::from_value(script).unwrap());
-    let rules = CampaignRules::new("a.b".parse().unwrap(), THROTTLE, file, None);
+    let rules = CampaignRules::new("a.b".parse().unwrap(), &throttled(), file, None);
     let began = Instant::now();
     for (looks, is_in_time) in [(30, true), (40, false)] {
         let slow = [Scene::Window("a.b", "a.b:id/slow")];
         let mut phone = Bench::on_jvm(9, (0..looks).map(|_| APP).chain(slow)).phone;
-        let seen =
-            AppUnderTest::new(&mut phone, &rules, &Secrets::default(), None).look().await.map(drop);
+        let seen = AppUnderTest::new(&mut phone, &prepared(), &rules, &Secrets::default())
+            .look(false)
+            .await
+            .map(drop);
         assert_eq!(seen.is_ok(), is_in_time, "{seen:?}");
     }
     assert_eq!(began.elapsed(), Duration::ZERO);

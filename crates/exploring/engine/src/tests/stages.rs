@@ -31,7 +31,7 @@ async fn each_observation_is_parsed_once() {
             let is_steered = steering != json!({});
             let steering = serde_json::from_value(steering.clone()).unwrap();
             let file = tapswarm_steering::SteeringFile { steering, ..Default::default() };
-            let rules = CampaignRules::new("a.b".parse().unwrap(), THROTTLE, file, None);
+            let rules = CampaignRules::new("a.b".parse().unwrap(), &throttled(), file, None);
             assert!(bench.shard.campaign.rules.set(rules).is_ok());
 
             let before = PARSES.get();
@@ -61,7 +61,7 @@ async fn a_write_that_fails_at_the_very_end_fails_its_shard_too() {
     let steering = serde_json::from_value(json!({"script": [script]})).unwrap();
     let file = tapswarm_steering::SteeringFile { steering, ..Default::default() };
     let mut bench = Bench::new(5, []);
-    let rules = CampaignRules::new("a.b".parse().unwrap(), THROTTLE, file, None);
+    let rules = CampaignRules::new("a.b".parse().unwrap(), &throttled(), file, None);
     assert!(bench.shard.campaign.rules.set(rules).is_ok());
     fs::write(bench.link.0.path().join("pictures"), "in the way of the script's picture").unwrap();
     assert_eq!(bench.run().await.end.outcome, ShardOutcome::Failed);

@@ -66,9 +66,14 @@ impl<'a> StepRecorder<'a> {
         &mut self,
         screen: &Screen<'_>,
         abstraction: &Abstraction,
+        same_screen: Vec<StateId>,
     ) -> Result<Place, Halt> {
         let Abstraction { state, activity, .. } = *abstraction;
-        let screen = self.trace.screen(screen, &self.activity, Some(state))?;
+        let (screen, sighting) =
+            self.trace.screen(screen, &self.activity, Some((state, same_screen)))?;
+        if let Some(sighting) = sighting {
+            self.shard.campaign.screens.lock().see(&sighting, 0, 0);
+        }
         self.graph.record(Change::Visited(state, activity));
         let mut discoveries = self.shard.campaign.discoveries.lock();
         discoveries.states =

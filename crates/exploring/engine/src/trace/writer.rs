@@ -1,6 +1,6 @@
 //! Appends a shard's trace as things happen, and keeps recent screenshots until a crash wants them.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use tapswarm_core::trace::{
     CrashRecord, End, EndReason, Header, PICTURES_FOLDER, Picture, Ready, Record, ScreenRecord,
 };
-use tapswarm_core::{Abstraction, Layout, Screen, ScreenId, Signature, StateId};
+use tapswarm_core::{Abstraction, Layout, Screen, ScreenId, Sighting, Signature, StateId};
 use tapswarm_phone::{LoggedCrash, Screenshot};
 
 use super::disk::WriteQueue;
@@ -33,7 +33,7 @@ pub(crate) struct TraceWriter {
     ready: Option<Ready>,
     /// Counts the shard's traces from 1: each tester's session has its own.
     part: u32,
-    screens: HashSet<ScreenId>,
+    screens: HashMap<ScreenId, (StateId, usize)>,
     evidenced: HashSet<Signature>,
     /// With the index of the step that each was taken before.
     shots: VecDeque<(u64, Shot)>,
@@ -101,23 +101,33 @@ impl TraceWriter {
         self.queue.flush().await
     }
 
-    /// No strategy has said which `state` a replay's screen is, so such a one is written again if
-    /// exploring comes upon it.
+    /// `perceived` is its state, and the states that are one screen with it. No strategy has said
+    /// that of a replay's screen, so such a one is written again if exploring comes upon it.
+    /// A screen that was written comes back as a sighting.
     pub(crate) fn screen(
         &mut self,
         screen: &Screen<'_>,
         activity: &str,
-        state: Option<StateId>,
-    ) -> io::Result<ScreenId> {
+        perceived: Option<(StateId, Vec<StateId>)>,
+    ) -> io::Result<(ScreenId, Option<Sighting>)> {
         let id = ScreenId::of(screen, activity);
-        let is_new =
-            if state.is_some() { self.screens.insert(id) } else { !self.screens.contains(&id) };
+        let is_new = match &perceived {
+            Some((state, same)) => {
+                self.screens.insert(id, (*state, same.len())) != Some((*state, same.len()))
+            }
+            None => !self.screens.contains_key(&id),
+        };
+        let mut sighting = None;
         if is_new {
-            let state = state.unwrap_or_else(|| Abstraction::of(screen, activity).state);
+            let (state, same_screen) =
+                perceived.unwrap_or_else(|| (Abstraction::of(screen, activity).state, Vec::new()));
             let (activity, layout) = (activity.to_owned(), Layout::of(screen));
-            self.write(Record::Screen(ScreenRecord { id, state, activity, layout }))?;
+            let (title, name) = (screen.title(), screen.restrictions().name.clone());
+            let record = ScreenRecord { id, state, activity, title, name, same_screen, layout };
+            sighting = Some(Sighting::of(&record));
+            self.write(Record::Screen(record))?;
         }
-        Ok(id)
+        Ok((id, sighting))
     }
 
     /// Returns the file's name.

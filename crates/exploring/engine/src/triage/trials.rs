@@ -107,8 +107,10 @@ impl PhoneReplayer<'_, '_, '_> {
         let seen = self.kept.take().filter(|(kept, _)| *kept == steps).map(|(_, run)| run.seen);
         let (mut screens, mut pictures) = (Vec::new(), Vec::new());
         for ((index, (snapshot, shot)), step) in (0..).zip(seen.unwrap_or_default()).zip(&steps) {
-            let screen =
-                snapshot.screen().ok().map(|screen| trace.screen(screen, &step.activity, None));
+            let screen = snapshot
+                .screen()
+                .ok()
+                .map(|screen| trace.screen(screen, &step.activity, None).map(|(id, _)| id));
             screens.push(screen.transpose()?);
             if let Some(shot) = shot {
                 let file =

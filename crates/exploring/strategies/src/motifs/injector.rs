@@ -4,12 +4,12 @@ use rand::RngExt;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tapswarm_core::trace::MotifStep;
-use tapswarm_core::{Abstraction, Action, Random, ReplayStep, Screen, derive_seed, seeded};
+use tapswarm_core::{Action, Random, ReplayStep, Screen, derive_seed, seeded};
 use tapswarm_graph::{Change, Graph, SharedState};
 use tapswarm_mubot::{Prediction, Request};
 
 use super::{MotifRun, MotifSet};
-use crate::{Choice, Proposal, Setup, Strategy, View};
+use crate::{Choice, Perception, Proposal, Setup, Strategy, View};
 
 /// A motif counts as average until it has taken about this many steps.
 const PRIOR_STEPS: f64 = 10.0;
@@ -89,18 +89,13 @@ impl<S> Injector<S> {
 }
 
 impl<S: Strategy> Strategy for Injector<S> {
-    fn perceive(
-        &mut self,
-        screen: &Screen<'_>,
-        activity: &str,
-        graph: &Graph,
-    ) -> (Abstraction, Vec<Change>) {
-        let (abstraction, mut changes) = self.strategy.perceive(screen, activity, graph);
+    fn perceive(&mut self, screen: &Screen<'_>, activity: &str, graph: &Graph) -> Perception {
+        let mut seen = self.strategy.perceive(screen, activity, graph);
         if let Some((motif, _)) = self.playing.as_ref().filter(|_| self.pace.is_some()) {
-            let is_find = graph.visits(abstraction.state) == 0;
-            changes.push(MotifYields::change(YieldUpdate::Injected(*motif, is_find)));
+            let is_find = graph.visits(seen.abstraction.state) == 0;
+            seen.changes.push(MotifYields::change(YieldUpdate::Injected(*motif, is_find)));
         }
-        (abstraction, changes)
+        seen
     }
 
     fn question(&mut self, view: View<'_>) -> Option<Request> {

@@ -9,18 +9,18 @@ use tapswarm_core::{
 use tapswarm_graph::{Change, Destination, Graph, SharedState, Slot};
 use tapswarm_mubot::{Prediction, Request};
 
-use super::app_map::{ActionSpec, AppMap, MapUpdate, MappedAction, PlaceIndex};
+use super::app_map::{ActionSpec, AppMap, Look, MapUpdate, MappedAction, PlaceIndex};
 use super::back_stack::{BackStack, LastAction};
 use super::inventory::Inventory;
-use super::looks;
 use super::moves::ActionPicker;
 use super::planner::{Leg, Planner, Query, Route};
 use super::priors::{ModelPrior, apply_earlier_campaigns};
-use crate::{Choice, Proposal, Strategy, View, permits};
+use super::recognition::Recognizer;
+use crate::{Choice, Perception, Proposal, Strategy, View, permits};
 
 /// An action at hand is taken if its chance is this share of the campaign's recent finds for each
 /// step: better ones can wait, and coming back for this one would cost more than it does now.
-const WORTH_STAYING: f32 = 0.28;
+const WORTH_STAYING: f32 = 0.35;
 const SLOWEST_PACE: f32 = 0.02;
 const FOCUS_BOOST: f32 = 4.0;
 
@@ -31,6 +31,7 @@ pub(crate) struct Swarm {
     without: BTreeSet<SwarmPart>,
     wants_scores: bool,
     stack: BackStack,
+    recognizer: Recognizer,
     planner: Planner,
     model: ModelPrior,
     inventory: Option<Inventory>,
@@ -48,6 +49,7 @@ impl Swarm {
             without: settings.without.clone(),
             wants_scores: !settings.model.is_paper_only(),
             stack: BackStack::default(),
+            recognizer: Recognizer::default(),
             planner: Planner::default(),
             model: ModelPrior::default(),
             inventory: None,
@@ -127,22 +129,29 @@ impl Swarm {
 }
 
 impl Strategy for Swarm {
-    fn perceive(
-        &mut self,
-        screen: &Screen<'_>,
-        activity: &str,
-        graph: &Graph,
-    ) -> (Abstraction, Vec<Change>) {
-        let coarse = Abstraction::of(screen, activity);
-        let mut inventory = Inventory::of(screen, &coarse, &|action| permits(screen, action));
+    fn perceive(&mut self, screen: &Screen<'_>, activity: &str, graph: &Graph) -> Perception {
+        let (coarse, app_map) = (Abstraction::of(screen, activity), graph.shared::<AppMap>());
+        let look = Look::of(screen, coarse.state);
         let (state, changes) = if self.has(SwarmPart::Texts) {
-            looks::refine(coarse.state, &inventory, &self.stack, graph)
+            self.recognizer.recognize(look.clone(), &self.stack, graph)
         } else {
             (coarse.state, Vec::new())
         };
+        let template = app_map.find(state).and_then(|index| app_map.template(index));
+        let fixed = template.map_or(&look, |template| &template.look);
+        let mut inventory =
+            Inventory::of(screen, &coarse, fixed, &|action| permits(screen, action));
         let candidates = std::mem::take(&mut inventory.candidates);
         self.inventory = Some(inventory);
-        (Abstraction { state, activity: coarse.activity, candidates }, changes)
+        let untitled =
+            template.filter(|template| !template.has_title() || template.look.title != look.title);
+        let same_screen =
+            untitled.map(|template| [&[state], &template.merged[..]].concat()).unwrap_or_default();
+        Perception {
+            abstraction: Abstraction { state, activity: coarse.activity, candidates },
+            changes,
+            same_screen,
+        }
     }
 
     fn question(&mut self, view: View<'_>) -> Option<Request> {
@@ -172,7 +181,8 @@ impl Strategy for Swarm {
         if let Some(prediction) = prediction {
             self.model.apply(view, prediction, &mut specs);
         }
-        apply_earlier_campaigns(view.graph, &mut specs);
+        let former_id = |action| self.inventory.as_ref()?.former_ids.get(&action).copied();
+        apply_earlier_campaigns(view.graph, former_id, &mut specs);
         if view.screen.restrictions().is_focus {
             specs.iter_mut().for_each(|spec| spec.prior *= FOCUS_BOOST);
         }
@@ -224,7 +234,8 @@ impl Strategy for Swarm {
         self.stack.last_action = LastAction::Other;
     }
 
-    fn notice(&mut self, action: &Action, _: Option<&ReplayStep>) {
+    fn notice(&mut self, action: &Action, step: Option<&ReplayStep>) {
+        self.stack.has_been_outside = *action == Action::Back && step.is_none();
         if *action == Action::Launch
             && let LastAction::Took(back, ActionKind::Back) =
                 std::mem::take(&mut self.stack).last_action

@@ -25,6 +25,8 @@ pub(super) enum LastAction {
 pub(super) struct BackStack {
     visits: Vec<Visit>,
     pub(super) last_action: LastAction,
+    /// The last action left the app, and Back has been pressed to return.
+    pub(super) has_been_outside: bool,
 }
 
 impl BackStack {

@@ -6,7 +6,7 @@ use tapswarm_core::{
     Target,
 };
 
-use super::app_map::{ActionSpec, TAP_PRIOR};
+use super::app_map::{ActionSpec, Look, TAP_PRIOR};
 
 /// Twins beyond these, such as a calendar's days, are left alone.
 const MAX_TWINS: u32 = 32;
@@ -32,13 +32,13 @@ enum Evidence {
     Patch,
 }
 
+#[derive(Default)]
 pub(super) struct Inventory {
     pub(super) candidates: Vec<Candidate>,
     /// One for each candidate. The kinships within the screen still lack its state.
     specs: Vec<ActionSpec>,
-    /// The hash of each [`super::app_map::TextScope`].
-    pub(super) title: u64,
-    pub(super) content: u64,
+    /// For each candidate that goes by its label, the id that release 0.1 gave it.
+    pub(super) former_ids: FxHashMap<ActionId, ActionId>,
 }
 
 /// What a node has from the nodes around it.
@@ -47,8 +47,6 @@ struct Surroundings {
     is_in_list: bool,
     is_in_clickable: bool,
     holds_clickable: bool,
-    /// The first label in it, or 0.
-    label: u64,
     /// Its own id, or else its class and its parent's anchor.
     anchor: u64,
 }
@@ -57,14 +55,14 @@ impl Inventory {
     pub(super) fn of(
         screen: &Screen<'_>,
         coarse: &Abstraction,
+        fixed: &Look,
         permits: &dyn Fn(&Action) -> bool,
     ) -> Self {
-        let (candidates, specs) = Default::default();
-        let mut inventory = Self { candidates, specs, title: 0, content: 0 };
-        let around = inventory.read_surroundings(screen);
+        let (inventory, around) = (Self::default(), Self::read_surroundings(screen));
         let mut builder = InventoryBuilder {
             screen,
             coarse,
+            fixed,
             permits,
             around,
             twins: FxHashMap::default(),
@@ -86,7 +84,7 @@ impl Inventory {
         spec
     }
 
-    fn read_surroundings(&mut self, screen: &Screen<'_>) -> Vec<Surroundings> {
+    fn read_surroundings(screen: &Screen<'_>) -> Vec<Surroundings> {
         let (nodes, seed) = (screen.nodes(), Hasher::new("label"));
         let mut around = vec![Surroundings::default(); nodes.len()];
         for (index, node) in screen.front_nodes() {
@@ -94,7 +92,7 @@ impl Inventory {
             if let Some(parent) = node.parent {
                 let (flags, outer) = (nodes[parent].flags, around[parent]);
                 own.is_in_list = outer.is_in_list || flags.contains(Flags::SCROLLABLE);
-                own.is_in_clickable = outer.is_in_clickable || takes_taps(&nodes[parent]);
+                own.is_in_clickable = outer.is_in_clickable || nodes[parent].takes_taps();
                 own.anchor = outer.anchor;
             }
             let id = node.id();
@@ -103,37 +101,22 @@ impl Inventory {
                 .text(node.class)
                 .text(&id)
                 .finish();
-            if node.has_label() && node.is_visible() && !node.flags.contains(Flags::EDITABLE) {
-                // Counts, prices and times change without making another screen.
-                let words =
-                    [node.public_text(), node.description()].concat().replace(char::is_numeric, "");
-                own.label = seed.text(&words).finish();
-                self.content = self.content.wrapping_add(own.label);
-                if self.title == 0 && !own.is_in_list && !node.text().is_empty() {
-                    self.title = own.label;
-                }
-            }
             around[index] = own;
         }
         for (index, node) in nodes.iter().enumerate().rev() {
             let inner = around[index];
             let Some(parent) = node.parent else { continue };
-            around[parent].holds_clickable |= inner.holds_clickable || takes_taps(node);
-            if inner.label != 0 && !nodes[parent].has_label() {
-                around[parent].label = inner.label;
-            }
+            around[parent].holds_clickable |= inner.holds_clickable || node.takes_taps();
         }
         around
     }
 }
 
-fn takes_taps(node: &Node<'_>) -> bool {
-    node.flags.intersects(Flags::CLICKABLE | Flags::CHECKABLE | Flags::EDITABLE)
-}
-
 struct InventoryBuilder<'a> {
     screen: &'a Screen<'a>,
     coarse: &'a Abstraction,
+    /// The labels that the screen always has.
+    fixed: &'a Look,
     /// What the guard would refuse is never offered, or phones would keep making for it.
     permits: &'a dyn Fn(&Action) -> bool,
     around: Vec<Surroundings>,
@@ -153,13 +136,13 @@ impl InventoryBuilder<'_> {
             .map(|parent| &self.screen.nodes()[parent])
             .filter(|parent| parent.is_list());
         let evidence = match list {
-            _ if takes_taps(node) && (!node.is_list() || node.is_leaf()) => {
+            _ if node.takes_taps() && (!node.is_list() || node.is_leaf()) => {
                 Some(Evidence::Declared)
             }
-            Some(list) if takes_taps(list) => Some(Evidence::Row),
+            Some(list) if list.takes_taps() => Some(Evidence::Row),
             _ if own.holds_clickable || own.is_in_clickable => None,
             Some(_) => Some(Evidence::Likely),
-            None => (node.is_leaf() && (own.label != 0 || !node.id().is_empty()))
+            None => (node.is_leaf() && (node.has_label() || !node.id().is_empty()))
                 .then_some(Evidence::Unmarked),
         };
         if node.flags.contains(Flags::EDITABLE) {
@@ -182,15 +165,10 @@ impl InventoryBuilder<'_> {
         }
     }
 
-    /// A touch in the middle of a card may land on a button inside it, so aim beside that.
+    /// A touch in the middle of a card may land on a button that lies over it, so aim beside that.
     fn uncovered(&self, target: Target) -> Target {
-        let nodes = self.screen.nodes();
-        let inner = &nodes[target.node + 1..=target.node + nodes[target.node].descendants];
-        let is_free =
-            |at: &Point| !inner.iter().any(|node| takes_taps(node) && node.bounds.contains(*at));
-        let shares = [0.5, 0.2, 0.8, 0.04, 0.96];
-        let mut points = shares.iter().flat_map(|&y| shares.map(|x| target.bounds.at(x, y)));
-        match points.find(is_free).filter(|&at| at != target.bounds.center()) {
+        let middle = target.bounds.center();
+        match self.screen.uncovered(target.node, middle).filter(|&at| at != middle) {
             Some(Point { x, y }) => Target { bounds: Rect::new(x, y, x + 1, y + 1), ..target },
             None => target,
         }
@@ -220,13 +198,14 @@ impl InventoryBuilder<'_> {
         }
     }
 
-    /// Twins are numbered in order, which holds in a feed and in a menu alike.
+    /// Twins are numbered in order, which holds in a feed and in a menu alike. A control without an
+    /// id goes by its label, if that is one which its screen always has.
     fn add(&mut self, target: Option<Target>, kind: ActionKind, evidence: Evidence) {
         let node = target.map(|target| &self.screen.nodes()[target.node]);
         let own = target.map(|target| self.around[target.node]).unwrap_or_default();
         let base = Hasher::new("offer").text(kind.into_str()).number(evidence as u64);
-        let widget = base.number(own.anchor);
-        let twin = self.twins.entry(widget.finish()).or_default();
+        let anchored = base.number(own.anchor);
+        let twin = self.twins.entry(anchored.finish()).or_default();
         let number = std::mem::replace(twin, *twin + 1);
         let is_refused = target.is_some_and(|target| {
             target.bounds.is_empty() || !(self.permits)(&target.action(kind))
@@ -237,15 +216,35 @@ impl InventoryBuilder<'_> {
         // A widget without a label is known by where it is.
         let corner =
             target.map_or(0, |target| (target.bounds.left as u64) << 32 ^ target.bounds.top as u64);
-        let is_labelled =
-            own.label != 0 && evidence != Evidence::Patch && !node.is_some_and(Node::is_list);
+        let words = target
+            .filter(|_| evidence != Evidence::Patch)
+            .and_then(|target| self.screen.label(target.node));
+        let words = words.map(|label| Look::hash_label(&label.words));
+        let nameless = node.filter(|node| node.id().is_empty());
+        // Widgets that would share an id have one size.
+        let size = nameless
+            .map_or(0, |node| (node.bounds.width() as u64) << 32 ^ node.bounds.height() as u64);
         let role = base.text(node.map_or("", Node::short_class)).number(own.is_in_list.into());
-        let label = widget.number(if is_labelled { own.label } else { corner });
-        let kin = [role, widget, label, widget, base].map(|hasher| hasher.finish());
+        let widget = anchored.number(size);
+        let label = widget.number(words.map_or(corner, u64::from));
+        let list = if node.is_some_and(|node| node.is_in_list) { anchored } else { widget };
+        let kin = [role.number(size), widget, label, list, base].map(|hasher| hasher.finish());
         let kin = std::array::from_fn(|group| {
             Hasher::new("kin").number(group as u64).number(kin[group]).finish() as u32
         });
-        let id = ActionId(widget.number(self.coarse.activity.0).number(number.into()).finish());
+        let in_activity = anchored.number(self.coarse.activity.0);
+        let by_place = ActionId(in_activity.number(number.into()).finish());
+        let id = match words
+            .filter(|&words| nameless.is_some_and(|node| !node.is_in_list) && self.fixed.has(words))
+        {
+            Some(words) => {
+                let named = in_activity.text("label").number(words.into());
+                let twin = self.twins.entry(named.finish()).or_default();
+                ActionId(named.number(std::mem::replace(twin, *twin + 1).into()).finish())
+            }
+            None => by_place,
+        };
+        self.inventory.former_ids.extend((id != by_place).then_some((id, by_place)));
         // Tapping a switch or a field seldom opens anything.
         let is_switch =
             node.is_some_and(|node| node.flags.intersects(Flags::CHECKABLE | Flags::EDITABLE));

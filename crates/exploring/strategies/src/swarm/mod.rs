@@ -4,10 +4,10 @@ mod agent;
 pub(crate) mod app_map;
 mod back_stack;
 mod inventory;
-mod looks;
 mod moves;
 mod planner;
 mod priors;
+mod recognition;
 
 use agent::Swarm;
 use app_map::AppMap;

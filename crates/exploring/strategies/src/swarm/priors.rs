@@ -83,10 +83,15 @@ impl ModelPrior {
     }
 }
 
-pub(super) fn apply_earlier_campaigns(graph: &Graph, specs: &mut [ActionSpec]) {
+pub(super) fn apply_earlier_campaigns(
+    graph: &Graph,
+    former_id: impl Fn(ActionId) -> Option<ActionId>,
+    specs: &mut [ActionSpec],
+) {
     for spec in specs.iter_mut().filter(|_| graph.is_warm()) {
         spec.prior *= graph
             .promise(spec.action)
+            .or_else(|| graph.promise(former_id(spec.action)?))
             .map_or(UNKNOWN_BOOST, |promise| 1.0 + (PROMISE_BOOST - 1.0) * promise as f32);
     }
 }

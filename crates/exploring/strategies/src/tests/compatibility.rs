@@ -12,6 +12,8 @@ use crate::swarm::app_map::AppMap;
 
 /// Each line is a change as JSON, a tab, and its length and bytes in hexadecimal.
 const FROZEN: &str = include_str!("../../../../fleet/graph-redis/src/format-1.txt");
+/// The kinds that release 0.2 added, in the same form.
+const ADDED: &str = include_str!("changes-0.2.txt");
 /// The fixture's names, and today's. Only the bytes were ever stored.
 const RENAMED: [(&str, &str); 6] = [
     ("Paved", "TransitionFound"),
@@ -31,7 +33,9 @@ fn parse<T: DeserializeOwned>(json: &str) -> Option<T> {
 #[test]
 fn every_kind_of_change_is_read_and_written_as_it_was() {
     let mut kinds = BTreeSet::new();
-    for (json, hex) in FROZEN.lines().map(|line| line.split_once('\t').unwrap()) {
+    for (json, hex) in
+        FROZEN.lines().chain(ADDED.lines()).map(|line| line.split_once('\t').unwrap())
+    {
         let byte = |at: usize| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
         let stored: Vec<_> = (2..hex.len()).step_by(2).map(byte).collect();
         let change = (parse(json))

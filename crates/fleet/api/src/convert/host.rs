@@ -25,6 +25,7 @@ impl From<HostReport> for v1::SyncRequest {
         let discoveries = |(campaign, found): (CampaignId, Discoveries)| v1::Discoveries {
             campaign: campaign.to_string(),
             states: found.states,
+            screens: found.screens,
             activities: found.activities.iter().map(|activity| activity.0).collect(),
             activities_total: found.activities_total,
             crashes: found.crashes.iter().map(|signature| signature.0).collect(),
@@ -56,6 +57,7 @@ impl TryFrom<v1::SyncRequest> for HostReport {
         let discoveries = |found: v1::Discoveries| {
             let discoveries = Discoveries {
                 states: found.states,
+                screens: found.screens,
                 activities: found.activities.into_iter().map(ActivityId).collect(),
                 activities_total: found.activities_total,
                 crashes: found.crashes.into_iter().map(Signature).collect(),

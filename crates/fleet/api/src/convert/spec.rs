@@ -26,6 +26,7 @@ impl From<CampaignSpec> for v1::CampaignSpec {
             duration: exploration.budget.duration.and_then(write_duration),
             steps: exploration.budget.steps,
             throttle: write_duration(exploration.throttle),
+            waits_for_stillness: exploration.waits_for_stillness,
             seed: exploration.seed,
             driver: if selector.jvm {
                 JVM_DRIVER.to_owned()
@@ -83,6 +84,7 @@ impl TryFrom<v1::CampaignSpec> for CampaignSpec {
             exploration: Exploration {
                 mode: parse_or_default(&spec.mode)?,
                 budget: Budget { duration: read_duration(spec.duration)?, steps: spec.steps },
+                waits_for_stillness: spec.waits_for_stillness || spec.throttle.is_none(),
                 throttle: read_duration(spec.throttle)?.unwrap_or(usual.exploration.throttle),
                 seed: spec.seed,
                 driver: parse_or_default(if has_jvm_driver { "" } else { &spec.driver })?,

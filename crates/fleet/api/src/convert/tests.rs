@@ -36,6 +36,7 @@ fn spec() -> CampaignSpec {
             mode: Mode::Independent,
             budget: Budget { duration: Some(Duration::from_millis(1500)), steps: Some(7) },
             throttle: Duration::ZERO,
+            waits_for_stillness: true,
             seed: u64::MAX,
             driver: DriverChoice::Shell,
             clear_data: true,
@@ -117,6 +118,7 @@ fn status() -> CampaignStatus {
         phones: 3,
         steps: 4,
         steps_planned: Some(5),
+        screens: 3,
         states: 6,
         activities_visited: 7,
         activities_total: 8,
@@ -125,6 +127,7 @@ fn status() -> CampaignStatus {
             baseline: None,
             verdict: Verdict::CouldNotExplore { reason: "locked".to_owned() },
             steps: 1,
+            screens: 3,
             states: 2,
             activities_visited: 3,
             activities_total: 4,
@@ -153,6 +156,7 @@ fn heartbeats_survive() {
     let end = ShardEnd { outcome: ShardOutcome::Unfit, detail: "old".to_owned() };
     let found = Discoveries {
         titles: [(Signature(7), "Oops at Cart.pay".to_owned())].into(),
+        screens: 3,
         states: 1,
         activities: [ActivityId(u64::MAX)].into(),
         activities_total: 2,
@@ -194,7 +198,8 @@ fn heartbeats_survive() {
 #[test]
 fn a_bare_spec_gets_the_defaults_and_bad_names_are_refused() {
     let bare = v1::CampaignSpec { package: "a.b".to_owned(), ..Default::default() };
-    let usual = CampaignSpec::new("a.b".parse().unwrap(), Exploration::default());
+    let exploration = Exploration { waits_for_stillness: true, ..Exploration::default() };
+    let usual = CampaignSpec::new("a.b".parse().unwrap(), exploration);
     assert_eq!(bare.clone().try_into(), Ok(usual));
     let backwards = Some(prost_types::Duration { seconds: -1, nanos: 0 });
     for bad in [

@@ -12,13 +12,15 @@ use super::rpc::{Failure, parameters};
 use super::selector::{Widget, find};
 use crate::Fault;
 use crate::android::{
-    DENSITY, Device, DeviceState, DumpStyle, INJECTION_REFUSED, Input, Overlay, key_code,
+    DENSITY, Device, DeviceState, DumpStyle, INJECTION_REFUSED, Input, Overlay, await_root,
+    await_turn, key_code,
 };
 
 const DEFAULT_DEPTH: u16 = 50;
 const CLICK: Duration = Duration::from_millis(100);
 const LONG_CLICK: Duration = Duration::from_millis(750);
 const SWIPE_STEP: Duration = Duration::from_millis(5);
+const FRAME: Duration = Duration::from_millis(16);
 const META_CONTROL: u32 = 0x1000;
 const KEY_NAMES: &str = "back camera center del delete down enter home left menu power recent right \
     search up volume_down volume_mute volume_up";
@@ -38,6 +40,11 @@ pub(super) async fn call(phone: &DeviceState, method: &str, values: &[Value]) ->
     if !is_connected && !SELF_CONTAINED.contains(&method) {
         let exception = "java.lang.IllegalStateException: UiAutomation not connected, UiAutomation@5a1c0de[id=-1]";
         return Err(Failure::Thrown(exception.to_owned()));
+    }
+    match method {
+        "dumpWindowHierarchy" => await_root(phone).await,
+        "click" | "swipe" | "pressKey" | "pressKeyCode" => await_turn(phone).await,
+        _ => {}
     }
     if method != "takeScreenshot" {
         return call_at_once(&mut phone.lock(), method, values);
@@ -60,6 +67,11 @@ fn call_at_once(device: &mut Device, method: &str, values: &[Value]) -> Outcome 
         ("isScreenOn", []) => return Ok(device.is_awake.into()),
         ("getClipboard", []) => return Ok(device.clipboard.clone().into()),
         ("setClipboard", _) => device.clipboard = parameters::<(Option<String>, _)>(values)?.1,
+        ("pasteClipboard" | "clearInputText", []) if device.faults.holds(Fault::BrokenPaste) => {
+            return Err(Failure::Thrown(
+                "java.lang.AssertionError: java.lang.NoSuchMethodException".into(),
+            ));
+        }
         ("pasteClipboard", []) => drop(inject(device, [Input::paste()])?),
         ("clearInputText", []) => drop(inject(device, [Input::select_all(), Input::delete()])?),
         ("wakeUp", []) => device.is_awake = true,
@@ -98,7 +110,9 @@ fn press(at: Point, held: Duration) -> Input {
 fn gesture(device: &mut Device, method: &str, values: &[Value]) -> Outcome {
     // Jackson cuts the fraction off a number that should be whole.
     let point = |x: f64, y: f64| Point::from([x as i32, y as i32]);
-    let swipe = |from, to, steps: f64| Input::Touch { from, to, held: SWIPE_STEP * steps as u32 };
+    // Each step waits for a frame, which matters only where speed does.
+    let step = if device.faults.holds(Fault::StiffPager) { FRAME } else { SWIPE_STEP };
+    let swipe = |from, to, steps: f64| Input::Touch { from, to, held: step * steps as u32 };
     let input = match method {
         "click" => {
             let (x, y, held) = match parameters::<Vec<f64>>(values)?[..] {

@@ -73,6 +73,8 @@ impl Device {
             is_locked: false,
             overlay: None,
             editing: Default::default(),
+            transition: None,
+            freeze: None,
             panel: Default::default(),
             clipboard: None,
             window_order: 0,
@@ -85,6 +87,7 @@ impl Device {
             settings: SETTINGS.map(setting).into(),
             image: Arc::clone(&image),
         };
+        device.machine.outlives_anrs = image.options.freeze_time.is_some();
         device.link.trust(!device.faults.holds(Fault::Unauthorized));
         device.write_past();
         if image.options.installed {

@@ -16,6 +16,7 @@ use tapswarm_simulator::score::Tally;
 use super::files::Files;
 use super::input::InputState;
 use super::logd::Logd;
+use super::main_thread::{Freeze, Transition};
 use super::processes::Process;
 use super::{Image, Link, Overlay};
 use crate::Fault;
@@ -55,6 +56,8 @@ pub(crate) struct Device {
     pub is_locked: bool,
     pub overlay: Option<Overlay>,
     pub(super) editing: InputState,
+    pub(super) transition: Option<Transition>,
+    pub(super) freeze: Option<Freeze>,
     pub panel: Panel,
     pub clipboard: Option<String>,
     /// Which window the agent lists first.
@@ -84,6 +87,11 @@ impl Device {
 
     pub fn api_level(&self) -> u32 {
         self.image.options.api_level
+    }
+
+    /// The one in front.
+    pub fn user(&self) -> &'static str {
+        if self.faults.holds(Fault::SecondUser) { "10" } else { "0" }
     }
 
     pub fn now(&self) -> Timestamp {
@@ -132,6 +140,11 @@ impl Device {
             Fault::PermissionDialog if matches!(self.machine.front(), Front::App { .. }) => {
                 self.cover(Overlay::Permission);
             }
+            Fault::SavePassword => self.cover(Overlay::SavePassword),
+            Fault::CredentialSheet => self.cover(Overlay::CredentialSheet),
+            Fault::FullScreenNotice => self.cover(Overlay::FullScreenNotice),
+            Fault::PhotoPicker => self.cover(Overlay::PhotoPicker),
+            Fault::FilePicker => self.cover(Overlay::FilePicker),
             Fault::OtherCrash => self.crash_other_app(),
             Fault::AppDeath => self.end_app(),
             _ => {}

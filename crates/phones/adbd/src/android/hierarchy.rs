@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use quick_xml::escape::escape;
 use tapswarm_core::{Flags, Node, Rect, Screen, Size};
-use tapswarm_simulator::system_screens::XML_DECLARATION;
+use tapswarm_simulator::system_screens::{LAUNCHER, XML_DECLARATION, window};
 use tapswarm_simulator::wireframe::Wireframe;
 
 use super::Device;
 use super::input::InputState;
-use super::overlay::lock_screen;
+use super::main_thread::Passing;
+use super::overlay::{keyboard, keyboard_area, lock_screen};
 use crate::Fault;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,15 +53,40 @@ impl Device {
             Some(cover) => (cover, &InputState::default()),
             None => (self.image.system_screens.dump(self.machine.front()), &self.editing),
         };
-        let mut windows = vec![active];
+        let passing = self.passing().filter(|_| self.cover_dump().is_none());
+        let (active, editing, shift) = match passing {
+            Some(Passing::Showing(other)) => (other, &InputState::default(), 0),
+            Some(Passing::Sliding(shift)) => (active, editing, shift),
+            None => (active, editing, 0),
+        };
+        let (size, has_root) = (self.model().size, !self.is_frozen());
+        let mut windows = Vec::from_iter(has_root.then_some((active, shift, "0")));
+        let mut covered = Rect::default();
         if let DumpStyle::Agent { with_bars: true, .. } = dialect {
-            windows.extend_from_slice(&self.image.bars.dumps);
-            windows.rotate_left(self.window_order % 3);
+            let bars = if self.faults.holds(Fault::GestureNavigation) { 1 } else { 2 };
+            windows.extend(self.image.bars.dumps[..bars].iter().map(|bar| (bar.clone(), 0, "0")));
+            if editing.shows_keyboard {
+                covered = keyboard_area(size);
+                windows.push((keyboard(size), 0, "0"));
+            }
+            if self.faults.holds(Fault::SecondDisplay) {
+                windows.push((window(LAUNCHER, Rect::new(0, 0, 3840, 2160), &[]), 0, "2"));
+            }
+            let first = self.window_order % windows.len();
+            windows.rotate_left(first);
         }
-        let mut writer = Writer { xml: XML_DECLARATION.to_owned(), dialect, editing };
+        let mut writer = Writer {
+            xml: XML_DECLARATION.to_owned(),
+            dialect,
+            editing,
+            covered,
+            shift: 0,
+            display: "0",
+        };
         writer.line(0, r#"<hierarchy rotation="0">"#);
-        for screen in windows.iter().filter_map(|dump| Screen::parse(dump).ok()) {
-            writer.siblings(screen.nodes());
+        for (dump, shift, display) in &windows {
+            (writer.shift, writer.display) = (*shift, display);
+            Screen::parse(dump).iter().for_each(|screen| writer.siblings(screen.nodes()));
         }
         writer.line(0, "</hierarchy>");
         writer.xml
@@ -91,6 +117,11 @@ struct Writer<'w> {
     xml: String,
     dialect: DumpStyle,
     editing: &'w InputState,
+    /// By the keyboard. What lies wholly under it is not visible.
+    covered: Rect,
+    /// Of the window in hand.
+    shift: i32,
+    display: &'w str,
 }
 
 impl Writer<'_> {
@@ -129,7 +160,7 @@ impl Writer<'_> {
             Some((_, typed)) => Cow::from(typed),
             None => node.text(),
         };
-        let is_focused = self.editing.focus.map_or(has(Flags::FOCUSED), |(_, at)| is_field(at));
+        let is_focused = self.editing.focus().map_or(has(Flags::FOCUSED), |(_, at)| is_field(at));
         let is_agent = self.dialect != DumpStyle::Shell;
         let _ = write!(self.xml, " index=\"{index}\"");
         self.text("text", &text);
@@ -149,16 +180,25 @@ impl Writer<'_> {
             ("password", has(Flags::PASSWORD)),
             ("selected", has(Flags::SELECTED)),
         ];
-        let visibility = is_agent.then_some(("visible-to-user", !has(Flags::HIDDEN)));
+        let is_covered = node.bounds != self.covered
+            && !self.covered.is_empty()
+            && self.covered.union(node.bounds) == self.covered;
+        let visibility =
+            is_agent.then_some(("visible-to-user", !has(Flags::HIDDEN) && !is_covered));
         for (name, is_set) in flags.into_iter().chain(visibility) {
             let _ = write!(self.xml, " {name}=\"{is_set}\"");
         }
         let Rect { left, top, right, bottom } = node.bounds;
+        let left = if node.parent.is_some() {
+            left.saturating_add(self.shift).min(right.max(left))
+        } else {
+            left
+        };
         let _ = write!(self.xml, " bounds=\"[{left},{top}][{right},{bottom}]\"");
         if is_agent {
             let _ = write!(self.xml, " drawing-order=\"{index}\"");
             self.text("hint", &node.hint());
-            self.text("display-id", "0");
+            self.text("display-id", self.display);
         }
     }
 

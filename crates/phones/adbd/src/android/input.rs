@@ -3,10 +3,13 @@
 use std::time::Duration;
 
 use tapswarm_core::{Action, ActionKind, Flags, Point, Rect, Screen};
+use tapswarm_simulator::log::Buffer;
 use tapswarm_simulator::machine::{Front, KEYCODE_BACK, KEYCODE_HOME};
 use tapswarm_simulator::model::ScreenIndex;
+use tokio::time::Instant;
 
-use super::{Device, Overlay};
+use super::overlay::keyboard_area;
+use super::{DENSITY, Device, Overlay};
 use crate::Fault;
 
 pub(crate) const INJECTION_REFUSED: &str = "java.lang.SecurityException: Injecting input events \
@@ -14,6 +17,7 @@ pub(crate) const INJECTION_REFUSED: &str = "java.lang.SecurityException: Injecti
     permission.";
 /// A finger that moves less than this many pixels has not moved: 8 dp.
 const TOUCH_SLOP: u32 = 24;
+const FOCUS_LAG: Duration = Duration::from_millis(300);
 const MAX_FIELD_BYTES: usize = 64 << 10;
 
 pub(crate) const CONTROL_KEYS: [u16; 2] = [113, 114];
@@ -89,13 +93,27 @@ impl Input {
 #[derive(Clone, Default)]
 pub(crate) struct InputState {
     /// Where the tap landed, and the field's bounds.
-    pub(super) focus: Option<(Point, Rect)>,
+    focus: Option<(Point, Rect)>,
+    /// Until when the focus stays where it was.
+    lagging_focus: Option<(Instant, Option<(Point, Rect)>)>,
+    pub(super) shows_keyboard: bool,
     pub(super) contents: Vec<(Rect, String)>,
     is_all_selected: bool,
     finger: Option<(Point, jiff::Timestamp)>,
 }
 
+impl InputState {
+    pub(super) fn focus(&self) -> Option<(Point, Rect)> {
+        let lagging = self.lagging_focus.filter(|(until, _)| Instant::now() < *until);
+        lagging.map_or(self.focus, |(_, earlier)| earlier)
+    }
+}
+
 impl Device {
+    pub fn shows_keyboard(&self) -> bool {
+        self.editing.shows_keyboard
+    }
+
     /// Returns false where the vendor forbids injection.
     pub fn input(&mut self, input: Input) -> bool {
         if self.faults.holds(Fault::NoInjection) {
@@ -143,13 +161,29 @@ impl Device {
         } else if let (Some(code), ActionKind::Tap) = (self.image.bars.key_at(from), kind) {
             self.key(code, false);
         } else if self.overlay.is_some() {
+            let is_picking =
+                matches!(self.overlay, Some(Overlay::PhotoPicker | Overlay::FilePicker));
             self.uncover(|overlay| match kind {
                 ActionKind::Tap => overlay.is_dismissed_by_tap(from, size),
                 _ => kind == ActionKind::SwipeUp && *overlay == Overlay::Shade,
             });
+            if is_picking && self.overlay.is_none() {
+                self.write_log(
+                    Buffer::Main,
+                    self.app_pid.unwrap_or_default(),
+                    'I',
+                    "Picker",
+                    "picked",
+                );
+            }
+        } else if self.editing.shows_keyboard && keyboard_area(size).contains(from) {
+            self.type_text("k");
         } else if self.image.bars.status.contains(from) && kind == ActionKind::SwipeDown {
             self.cover(Overlay::Shade);
-        } else if size.rect().contains(from) {
+        } else if size.rect().contains(from)
+            && self.passing().is_none()
+            && self.turns_page(&action, held)
+        {
             // A tap that leaves the screen takes the focus with it.
             if kind == ActionKind::Tap {
                 self.focus(from);
@@ -158,9 +192,25 @@ impl Device {
         }
     }
 
+    /// ViewPager wants a flick of 400 dp a second, or a drag over 60% of its width.
+    fn turns_page(&self, action: &Action, held: Duration) -> bool {
+        let is_sideways = matches!(action.kind(), ActionKind::SwipeLeft | ActionKind::SwipeRight);
+        let (Action::Swipe { from, to }, true) =
+            (action, is_sideways && self.faults.holds(Fault::StiffPager))
+        else {
+            return true;
+        };
+        let distance = f64::from(from.x.abs_diff(to.x));
+        distance >= 0.6 * f64::from(self.model().size.width)
+            || distance >= 400.0 * f64::from(DENSITY) / 160.0 * held.as_secs_f64()
+    }
+
     /// Does nothing outside text fields.
     pub fn focus(&mut self, point: Point) {
         if let Some(field) = self.field_at(point) {
+            let lag = self.faults.holds(Fault::SlowFocus).then(|| Instant::now() + FOCUS_LAG);
+            self.editing.lagging_focus = lag.map(|until| (until, self.editing.focus()));
+            self.editing.shows_keyboard = self.image.options.keyboard;
             self.editing.focus = Some((point, field));
             self.editing.is_all_selected = false;
         }
@@ -193,6 +243,7 @@ impl Device {
             (KEYCODE_BACK, _) if self.overlay.is_some() => {
                 self.uncover(Overlay::is_dismissed_by_back)
             }
+            (KEYCODE_BACK, _) if self.editing.shows_keyboard => self.editing.shows_keyboard = false,
             (KEYCODE_BACK, _) => self.act(&Action::Back),
             (KEYCODE_A, true) => self.editing.is_all_selected = true,
             (KEYCODE_V, true) | (KEYCODE_PASTE, _) => {
@@ -208,8 +259,8 @@ impl Device {
         if self.is_locked || !self.is_awake || self.overlay.is_some() {
             return None;
         }
-        let InputState { focus, contents, is_all_selected, .. } = &mut self.editing;
-        let (_, field) = (*focus)?;
+        let (_, field) = self.editing.focus()?;
+        let InputState { contents, is_all_selected, .. } = &mut self.editing;
         let index = contents.iter().position(|(bounds, _)| *bounds == field).unwrap_or_else(|| {
             contents.push((field, String::new()));
             contents.len() - 1
@@ -222,7 +273,7 @@ impl Device {
     }
 
     fn type_text(&mut self, text: &str) {
-        let Some((at, _)) = self.editing.focus.filter(|_| !text.is_empty()) else { return };
+        let Some((at, _)) = self.editing.focus().filter(|_| !text.is_empty()) else { return };
         let Some(content) = self.focused_content() else { return };
         content.push_str(text);
         content.truncate(content.floor_char_boundary(MAX_FIELD_BYTES));

@@ -7,8 +7,8 @@ use tapswarm_simulator::log::{
     APP_UID, Buffer, CrashReport, FailingProcess, Record, SYSTEM_SERVER_PID,
 };
 use tapswarm_simulator::machine::Front;
-use tapswarm_simulator::model::PlantedCrash;
-use tapswarm_simulator::system_screens::{resumed_activity, short_name};
+use tapswarm_simulator::model::{CrashIndex, PlantedCrash};
+use tapswarm_simulator::system_screens::{resumed_activity, short_name, window};
 
 use super::overlay::{PERMISSION_ACTIVITY, PERMISSION_CONTROLLER};
 use super::{Device, Overlay};
@@ -101,6 +101,7 @@ impl Device {
             self.transition(|device| {
                 device.close_app();
                 device.machine.perform(&Action::Launch);
+                device.begin_transition(window(&app, device.model().size.rect(), &[]), true);
             });
             self.system_log(tag, &format!("Displayed {name}: +412ms"));
         } else if *self.machine.front() == Front::Foreign {
@@ -133,7 +134,6 @@ impl Device {
         self.system_log("ActivityManager", &stopping);
         if let Some(pid) = self.app_pid.take() {
             self.event("am_kill", format!("[0,{pid},{package},0,stop {package}]"));
-            self.event("am_proc_died", format!("[0,{pid},{package},0,2]"));
         }
         self.transition(Self::close_app);
     }
@@ -153,19 +153,30 @@ impl Device {
 
     fn close_app(&mut self) {
         self.machine.close();
-        self.editing = Default::default();
+        (self.editing, self.transition, self.freeze) = Default::default();
         self.overlay.take_if(|overlay| *overlay == Overlay::Permission);
     }
 
     /// Hands an action to the model.
     pub(super) fn act(&mut self, action: &Action) {
         let (activity, screen) = (self.top_activity(), self.screen());
-        let Some(crash) = self.machine.perform(action) else {
-            if self.screen() != screen {
-                self.editing = Default::default();
+        let old = self.image.system_screens.dump(self.machine.front());
+        match (self.machine.perform(action), self.image.options.freeze_time) {
+            (Some(crash), Some(lasts)) if self.screen().is_some() => {
+                self.begin_freeze(crash, lasts)
             }
-            return self.announce(&activity);
-        };
+            (Some(crash), _) => self.fail(crash, activity, false),
+            (None, _) => {
+                if self.screen() != screen {
+                    self.editing = Default::default();
+                    self.begin_transition(old, self.screen().is_some() && *action != Action::Back);
+                }
+                self.announce(&activity);
+            }
+        }
+    }
+
+    pub(super) fn fail(&mut self, crash: CrashIndex, activity: Component, shows_dialog: bool) {
         let image = Arc::clone(&self.image);
         let crash = image.model.crash(crash);
         let victim =
@@ -173,7 +184,7 @@ impl Device {
         self.report(crash, &victim);
         self.end_app();
         self.announce(&victim.activity);
-        if self.faults.spoils(Fault::CrashDialog) {
+        if shows_dialog || self.faults.spoils(Fault::CrashDialog) {
             let is_anr = crash.kind == CrashKind::Anr;
             self.cover(Overlay::Error { package: victim.activity.package, is_anr });
         }

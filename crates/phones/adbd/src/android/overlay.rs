@@ -56,6 +56,11 @@ pub(crate) enum Overlay {
     Shade,
     Permission,
     Error { package: String, is_anr: bool },
+    SavePassword,
+    CredentialSheet,
+    FullScreenNotice,
+    PhotoPicker,
+    FilePicker,
 }
 
 impl Overlay {
@@ -85,6 +90,37 @@ impl Overlay {
                     [question, allow, (&id("deny_button"), "Don’t allow")],
                 )
             }
+            Self::SavePassword => {
+                let title = ("android:id/autofill_save_title", "Save password?");
+                let no = ("android:id/autofill_save_no", "No, thanks");
+                dialog(self.package(), [title, no, ("android:id/autofill_save_yes", "Save")])
+            }
+            Self::CredentialSheet => {
+                let title = View::label("", "Use your saved sign-in?", at(DIALOG_TITLE));
+                window(self.package(), size.rect(), &[title])
+            }
+            Self::FullScreenNotice => {
+                let title =
+                    ("com.android.systemui:id/immersive_cling_title", "Viewing full screen");
+                let ok = View::button("com.android.systemui:id/ok", "Got it", at(UPPER_BUTTON));
+                window(
+                    SYSTEM_UI,
+                    at(DIALOG),
+                    &[View::label(title.0, title.1, at(DIALOG_TITLE)), ok],
+                )
+            }
+            Self::PhotoPicker => {
+                let id = format!("{}:id/icon_thumbnail", self.package());
+                window(self.package(), size.rect(), &[View::button(&id, "", at(UPPER_BUTTON))])
+            }
+            Self::FilePicker => {
+                let [row, details] =
+                    ["item_root", "line2"].map(|id| format!("{}:id/{id}", self.package()));
+                let inside = &[View::label(&details, "12 kB", at(UPPER_BUTTON))];
+                let folder = View::button(&row, "Download", at(DIALOG_TITLE));
+                let file = View { inside, ..View::button(&row, "notes.txt", at(UPPER_BUTTON)) };
+                window(self.package(), size.rect(), &[folder, file])
+            }
             Self::Error { package, is_anr: true } => {
                 let title = ("android:id/alertTitle", &*format!("{package} isn't responding"));
                 dialog("android", [title, close, ("android:id/aerr_wait", "Wait")])
@@ -98,13 +134,34 @@ impl Overlay {
 
     pub(super) fn is_dismissed_by_tap(&self, point: Point, size: Size) -> bool {
         let hits = |button| cell(size, button).contains(point);
-        *self != Self::Shade && (hits(UPPER_BUTTON) || hits(LOWER_BUTTON))
+        !matches!(self, Self::Shade | Self::CredentialSheet)
+            && (hits(UPPER_BUTTON) || hits(LOWER_BUTTON))
+    }
+
+    pub fn package(&self) -> &'static str {
+        match self {
+            Self::Shade | Self::FullScreenNotice => SYSTEM_UI,
+            Self::Permission => PERMISSION_CONTROLLER,
+            Self::Error { .. } | Self::SavePassword => "android",
+            Self::CredentialSheet => "com.android.credentialmanager",
+            Self::PhotoPicker => "com.google.android.providers.media.module",
+            Self::FilePicker => "com.google.android.documentsui",
+        }
     }
 
     /// The dialog of an ANR cannot be cancelled.
     pub(super) fn is_dismissed_by_back(&self) -> bool {
-        !matches!(self, Self::Error { is_anr: true, .. })
+        !matches!(self, Self::Error { is_anr: true, .. } | Self::FullScreenNotice)
     }
+}
+
+pub(super) fn keyboard_area(size: Size) -> Rect {
+    Rect { top: size.height * 3 / 5, ..size.rect() }
+}
+
+pub(super) fn keyboard(size: Size) -> Arc<str> {
+    let area = keyboard_area(size);
+    window("com.android.inputmethod.latin", area, &[View::button("android:id/inputArea", "", area)])
 }
 
 pub(super) fn lock_screen(size: Size) -> Arc<str> {
@@ -136,9 +193,8 @@ impl Device {
     pub fn active_package(&self) -> String {
         match &self.overlay {
             _ if self.is_locked => SYSTEM_UI.to_owned(),
-            Some(Overlay::Shade) => SYSTEM_UI.to_owned(),
-            Some(Overlay::Error { .. }) => "android".to_owned(),
-            Some(Overlay::Permission) | None => self.top_activity().package,
+            Some(overlay) => overlay.package().to_owned(),
+            None => self.top_activity().package,
         }
     }
 

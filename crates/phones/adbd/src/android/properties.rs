@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use tapswarm_simulator::log::FINGERPRINT;
 
 use super::{Device, NOUGAT};
+use crate::Fault;
 
 pub(crate) const ABIS: [&str; 3] = ["arm64-v8a", "armeabi-v7a", "armeabi"];
 pub(crate) const DENSITY: i32 = 480;
@@ -21,6 +22,10 @@ impl Device {
     pub fn properties(&self) -> BTreeMap<&'static str, String> {
         let release = RELEASES.get(self.api_level() as usize - 21).copied().unwrap_or_default();
         let properties = [
+            (
+                "gsm.sim.state",
+                if self.faults.holds(Fault::SimCard) { "LOADED,ABSENT" } else { "ABSENT" },
+            ),
             ("init.svc.bootanim", "stopped"),
             ("persist.sys.timezone", "UTC"),
             ("ro.build.fingerprint", FINGERPRINT),

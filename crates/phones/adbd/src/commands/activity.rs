@@ -34,7 +34,7 @@ pub(super) fn am(device: &mut Device, mut words: Words<'_>) -> Answer {
                 device.end_app();
             }
         }
-        "get-current-user" => return say_lines(["0"]),
+        "get-current-user" => return say_lines([device.user()]),
         verb => return Err(Reply::unknown_command(verb)),
     }
     done()

@@ -5,7 +5,7 @@ use tapswarm_simulator::log::Buffer;
 use super::arguments::{Options, Words};
 use super::reply::{Answer, Reply, done, say, say_lines};
 use crate::Fault;
-use crate::android::{ALREADY_REGISTERED, Device, DumpStyle};
+use crate::android::{ALREADY_REGISTERED, Device, DumpStyle, await_idle};
 use crate::shell::Shell;
 
 const DEFAULT_DUMP: &str = "/sdcard/window_dump.xml";
@@ -15,6 +15,7 @@ pub(super) async fn uiautomator(shell: &Shell, words: Words<'_>) -> Answer {
         return Err(Reply::error(0, "Usage: uiautomator <subcommand> [options]"));
     }
     let path = words.rest.iter().rfind(|word| !word.starts_with('-')).unwrap_or(&DEFAULT_DUMP);
+    await_idle(&shell.phone).await;
     let xml = dump(&mut shell.phone.lock())?;
     // The dumper only logs a file that it cannot write, and reports success all the same.
     match (xml, *path) {
@@ -41,7 +42,7 @@ fn dump(device: &mut Device) -> Result<Option<String>, Reply> {
     if device.faults.spoils(Fault::IdleState) {
         return Err(Reply::error(0, "ERROR: could not get idle state."));
     }
-    if device.faults.spoils(Fault::NullRoot) {
+    if device.is_frozen() || device.faults.spoils(Fault::NullRoot) {
         return Err(Reply::error(0, "ERROR: null root node returned by UiTestAutomationBridge."));
     }
     if device.faults.spoils(Fault::SilentDump) {

@@ -8,7 +8,7 @@ use super::{
     activity, app_process, capture, dumpsys, file_tools, input, logcat, package, process_tools,
     system, text_tools, touch_screen,
 };
-use crate::android::NOUGAT;
+use crate::android::{NOUGAT, await_turn};
 use crate::shell::{Exit, Shell};
 
 /// By the API level that brought them.
@@ -63,6 +63,10 @@ pub(super) fn answer<'a>(shell: &'a Shell, command: &'a [&'a str]) -> BoxFuture<
             "getevent" => touch_screen::getevent(shell, arguments).await,
             "grep" => text_tools::grep(shell, arguments).await,
             "head" | "tail" => text_tools::end(shell, name, arguments).await,
+            "input" => {
+                await_turn(&shell.phone).await;
+                answer_at_once(shell, name, arguments)
+            }
             "logcat" => logcat::run(shell, arguments).await,
             "md5" | "md5sum" | "sha256sum" => text_tools::digest(shell, name, arguments).await,
             "pm" => package::run(shell, words).await,

@@ -33,6 +33,12 @@ fn manage(device: &mut Device, mut words: Words<'_>) -> Answer {
                 paths => say_lines(paths.iter().map(|path| format!("package:{path}"))),
             }
         }
+        // User 0 is in the background, and nothing shows of what happens to its copy of the app.
+        ("clear" | "grant" | "revoke", _)
+            if device.user() != "0" && !words.rest.starts_with(&["--user", device.user()]) =>
+        {
+            say_lines((words.verb == "clear").then_some("Success"))
+        }
         ("clear", _) => {
             words.skip_user();
             let package = words.required()?;

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use tapswarm_core::Package;
 
 pub(super) const MAX_MANIFEST_BYTES: u64 = 16 << 20;
+pub(super) const MAX_ARCHIVED_APKS: usize = 2000;
+pub(super) const MAX_UNPACKED_BYTES: u64 = 8 << 30;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {kind}", path.display())]
@@ -31,12 +33,22 @@ pub enum ApkErrorKind {
     #[error("is not an APK, or is cut short or damaged ({0}); build or download it again")]
     Damaged(String),
     #[error(
-        "is an app bundle, which phones cannot install; make an APK of it with \
-         `bundletool build-apks --mode=universal`"
+        "is an app bundle, which needs Java and Google's bundletool, and {program} cannot be run ({cause}); \
+         put `bundletool` on the PATH, or name its jar in TAPSWARM_BUNDLETOOL"
     )]
-    Bundle,
-    #[error("is an archive of APKs; unzip it and name each APK with an --apk of its own")]
-    Archive,
+    NoTool { program: String, cause: io::Error },
+    #[error("is an app bundle that {program} could not make APKs of: {complaint}")]
+    ToolFailed { program: String, complaint: String },
+    #[error("cannot be unpacked into the user's cache folder: {0}")]
+    NoCache(io::Error),
+    #[error("has no APKs for API level {0}; use a newer phone")]
+    NoVariant(u32),
+    #[error("must hold one base APK, and it has {0}; build or download it again")]
+    Bases(usize),
+    #[error("holds more than {MAX_ARCHIVED_APKS} APKs or {} GiB for one phone", MAX_UNPACKED_BYTES >> 30)]
+    ArchiveTooLarge,
+    #[error("holds {0:?}, which {1}")]
+    Inside(String, Box<Self>),
     #[error("has no AndroidManifest.xml, so it is not an APK; name the APK that the build made")]
     NoManifest,
     #[error("has a manifest larger than {} MiB; build it again", MAX_MANIFEST_BYTES >> 20)]

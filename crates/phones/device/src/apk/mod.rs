@@ -1,9 +1,16 @@
-//! What an APK says about itself.
+//! What an APK says about itself, and the APKs of a bundle that fit a phone.
 
+mod aab;
+mod archive;
 mod binary_xml;
 mod error;
 mod manifest;
 mod read;
+mod splits;
+mod toc;
 
+pub use aab::installable;
+pub use archive::unpack;
 pub use error::{ApkError, ApkErrorKind};
 pub use read::Apk;
+pub use splits::PhoneSpec;

@@ -12,7 +12,7 @@ use zip::ZipArchive;
 use super::binary_xml::table_strings;
 use super::error::MAX_MANIFEST_BYTES;
 use super::manifest::Manifest;
-use super::{ApkError, ApkErrorKind};
+use super::{ApkError, ApkErrorKind, PhoneSpec, unpack};
 
 const MANIFEST: &str = "AndroidManifest.xml";
 const MAX_TABLE_BYTES: u64 = 64 << 20;
@@ -49,6 +49,11 @@ struct Part<'p> {
 }
 
 impl Apk {
+    /// Of APKs or of a bundle, as the newest phone would get it.
+    pub fn of_files(files: &[PathBuf]) -> Result<Self, ApkError> {
+        Self::read(&unpack(files, &PhoneSpec::default())?)
+    }
+
     /// The paths may come in any order.
     pub fn read(paths: &[PathBuf]) -> Result<Self, ApkError> {
         let mut parts = Vec::new();
@@ -107,33 +112,11 @@ fn check_set<'s, 'p>(parts: &'s [Part<'p>]) -> Result<&'s Part<'p>, ApkError> {
 
 impl<'p> Part<'p> {
     fn read(path: &'p Path) -> Result<Self, ApkErrorKind> {
-        // Checked before opening, which would wait for ever on a pipe.
-        if !fs::metadata(path).map_err(ApkErrorKind::Unreadable)?.is_file() {
-            return Err(ApkErrorKind::NotAFile);
-        }
-        let file = File::open(path).map_err(ApkErrorKind::Unreadable)?;
-        let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
+        let mut archive = open(path)?;
         let names = || archive.file_names().flatten();
-        if archive.index_for_name(MANIFEST).is_none() {
-            return Err(if names().any(|name| name == "base/manifest/AndroidManifest.xml") {
-                ApkErrorKind::Bundle
-            } else if names().any(|name| name.ends_with(".apk")) {
-                ApkErrorKind::Archive
-            } else {
-                ApkErrorKind::NoManifest
-            });
-        }
         let abis = names().filter_map(|name| abi_of(&name).map(str::to_owned)).collect();
 
-        // The size that an archive states can be a lie, so the limit is on what comes out.
-        let mut document = Vec::new();
-        let entry = archive.by_name(MANIFEST).map_err(damaged)?;
-        entry.take(MAX_MANIFEST_BYTES + 1).read_to_end(&mut document).map_err(damaged)?;
-        if document.len() as u64 > MAX_MANIFEST_BYTES {
-            return Err(ApkErrorKind::ManifestTooLarge);
-        }
-        let manifest = Manifest::parse(&document)
-            .ok_or_else(|| damaged("its manifest is not a compiled Android manifest"))?;
+        let manifest = manifest(&mut archive)?;
         // An app runs without strings to type, so a table that cannot be read gives none.
         let mut table = Vec::new();
         if let Ok(entry) = archive.by_name("resources.arsc") {
@@ -141,6 +124,33 @@ impl<'p> Part<'p> {
         }
         Ok(Self { path, manifest, abis, strings: typable_strings(&table) })
     }
+}
+
+pub(super) fn open(path: &Path) -> Result<ZipArchive<BufReader<File>>, ApkErrorKind> {
+    // Checked before opening, which would wait for ever on a pipe.
+    if !fs::metadata(path).map_err(ApkErrorKind::Unreadable)?.is_file() {
+        return Err(ApkErrorKind::NotAFile);
+    }
+    let file = File::open(path).map_err(ApkErrorKind::Unreadable)?;
+    ZipArchive::new(BufReader::new(file)).map_err(damaged)
+}
+
+fn manifest(archive: &mut ZipArchive<BufReader<File>>) -> Result<Manifest, ApkErrorKind> {
+    archive.index_for_name(MANIFEST).ok_or(ApkErrorKind::NoManifest)?;
+    // The size that an archive states can be a lie, so the limit is on what comes out.
+    let mut document = Vec::new();
+    let entry = archive.by_name(MANIFEST).map_err(damaged)?;
+    entry.take(MAX_MANIFEST_BYTES + 1).read_to_end(&mut document).map_err(damaged)?;
+    if document.len() as u64 > MAX_MANIFEST_BYTES {
+        return Err(ApkErrorKind::ManifestTooLarge);
+    }
+    Manifest::parse(&document)
+        .ok_or_else(|| damaged("its manifest is not a compiled Android manifest"))
+}
+
+/// Absent for a base APK.
+pub(super) fn split_name(path: &Path) -> Result<Option<String>, ApkErrorKind> {
+    Ok(manifest(&mut open(path)?)?.split)
 }
 
 /// The pool also holds the paths of files. An even sample keeps every language in it.
@@ -161,6 +171,6 @@ fn abi_of(entry: &str) -> Option<&str> {
     library.ends_with(".so").then_some(abi)
 }
 
-fn damaged(cause: impl Display) -> ApkErrorKind {
+pub(super) fn damaged(cause: impl Display) -> ApkErrorKind {
     ApkErrorKind::Damaged(cause.to_string())
 }

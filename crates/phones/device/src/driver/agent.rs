@@ -14,7 +14,9 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
 use super::rpc;
-use super::seam::{Driver, DriverError, Input, LONG_TAP_MS, SWIPE_MS, automation_is_held};
+use super::seam::{
+    Driver, DriverError, Input, LONG_TAP_MS, SWIPE_MS, automation_is_held, swipe_ms,
+};
 use crate::adb::{Device, Output, ShellCommand, Stream};
 
 const REMOTE_JAR: &str = "/data/local/tmp/u2.jar";
@@ -153,7 +155,7 @@ impl Driver for AgentDriver {
             Input::Tap(at) => self.tap(at, TAP_MS).await,
             Input::LongTap(at) => self.tap(at, LONG_TAP_MS).await,
             Input::Swipe(from, to) => {
-                let steps = SWIPE_MS / SWIPE_STEP_MS;
+                let steps = swipe_ms(from, to) / SWIPE_STEP_MS;
                 self.act("swipe", json!([from.x, from.y, to.x, to.y, steps])).await
             }
             Input::Pinch { at, spreads } => {
@@ -166,8 +168,7 @@ impl Driver for AgentDriver {
                 self.act("gesture", json!([any, a, b, c, d, SWIPE_MS / SWIPE_STEP_MS])).await
             }
             Input::Key(code) => self.act("pressKeyCode", json!([code])).await,
-            Input::Text(at, text) => {
-                self.tap(at, TAP_MS).await?;
+            Input::Fill(text, _) => {
                 self.fill_focused_field(text).await.map_err(|error| match error {
                     DriverError::Dead { reason, .. } => {
                         DriverError::Dead { reason, may_have_landed: true }

@@ -1,6 +1,7 @@
 //! Two ways to read and touch a screen, and the choice between them.
 
 mod agent;
+mod focus;
 mod rpc;
 mod seam;
 mod shell;

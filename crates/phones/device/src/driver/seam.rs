@@ -13,15 +13,25 @@ use crate::output::processes::automation_holder;
 pub(super) const LONG_TAP_MS: u32 = 800;
 pub(super) const SWIPE_MS: u32 = 200;
 
+/// A pager wants a flick, and a list that is flung skips rows. The agent's steps each wait for a
+/// frame, so they take about three times as long as they are asked to.
+pub(super) fn swipe_ms(from: Point, to: Point) -> u32 {
+    if from.x.abs_diff(to.x) > from.y.abs_diff(to.y) { SWIPE_MS * 2 / 5 } else { SWIPE_MS }
+}
+
 /// An action that is injected as events.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Input<'a> {
     Tap(Point),
     LongTap(Point),
     Swipe(Point, Point),
-    Text(Point, &'a str),
+    /// Replaces what the field with the focus holds. These keys would empty it.
+    Fill(&'a str, &'a [u16]),
     Key(u16),
-    Pinch { at: Point, spreads: bool },
+    Pinch {
+        at: Point,
+        spreads: bool,
+    },
 }
 
 impl Input<'_> {

@@ -10,7 +10,7 @@ use tapswarm_core::trace::IncidentKind;
 use tapswarm_phone::{ImageFormat, PhoneError, Screenshot};
 
 use super::seam::{
-    Driver, DriverError, Input, LONG_TAP_MS, SWIPE_MS, automation_is_held, injection_refusal,
+    Driver, DriverError, Input, LONG_TAP_MS, automation_is_held, injection_refusal, swipe_ms,
 };
 use super::typing;
 use crate::adb::{Device, Output, QUICK, ShellCommand};
@@ -28,21 +28,13 @@ const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 pub(super) struct ShellDriver {
     device: Device,
     incidents: Incidents,
-    last_dump: Arc<str>,
     has_stopped_animations: bool,
     has_told_of_unicode: bool,
 }
 
 impl ShellDriver {
     pub fn new(device: Device, incidents: Incidents) -> Self {
-        let last_dump = Arc::default();
-        Self {
-            device,
-            incidents,
-            last_dump,
-            has_stopped_animations: false,
-            has_told_of_unicode: false,
-        }
+        Self { device, incidents, has_stopped_animations: false, has_told_of_unicode: false }
     }
 
     /// A failed dump exits 0 and leaves the previous file, so that is removed first.
@@ -80,10 +72,9 @@ impl ShellDriver {
         Ok(())
     }
 
-    async fn replace_text(&mut self, at: Point, text: &str) -> Result<(), PhoneError> {
-        let keys = typing::erasing_keys(&self.last_dump, at);
+    async fn fill(&mut self, text: &str, keys: &[u16]) -> Result<(), PhoneError> {
         let codes: Vec<&(dyn Display + Sync)> = keys.iter().map(|code| code as _).collect();
-        self.input(tap(at).then("input keyevent", &codes)).await?;
+        self.input(ShellCommand::new("input keyevent", &codes)).await?;
         for piece in typing::pieces(text) {
             self.input(ShellCommand::new("input text", &[&piece])).await?;
         }
@@ -146,23 +137,22 @@ impl Driver for ShellDriver {
             }
         }
         match document(&output.text()) {
-            Some(xml) => self.last_dump = xml.into(),
-            None => return Err(self.explain(&output).await.into()),
+            Some(xml) => Ok(xml.into()),
+            None => Err(self.explain(&output).await.into()),
         }
-        Ok(self.last_dump.clone())
     }
 
     async fn inject(&mut self, input: Input<'_>) -> Result<(), DriverError> {
         let script = match input {
             Input::Tap(at) => tap(at),
             Input::LongTap(at) => swipe(at, at, LONG_TAP_MS),
-            Input::Swipe(from, to) => swipe(from, to, SWIPE_MS),
+            Input::Swipe(from, to) => swipe(from, to, swipe_ms(from, to)),
             Input::Pinch { .. } => {
                 let why = "shell commands cannot pinch; the agent can (`tapswarm agent fetch`)";
                 return Err(PhoneError::Failed(why.into()).into());
             }
             Input::Key(code) => ShellCommand::new("input keyevent", &[&code]),
-            Input::Text(at, text) => return Ok(self.replace_text(at, text).await?),
+            Input::Fill(text, erasing_keys) => return Ok(self.fill(text, erasing_keys).await?),
         };
         Ok(self.input(script).await?)
     }

@@ -36,6 +36,11 @@ pub(super) struct CrashLog {
     pub resumed: Option<Component>,
     pub crashes: Vec<PendingCrash>,
     pub untold_lines: u64,
+    /// The app's process, if it has ended with no crash on record.
+    pub silent_death: Option<u32>,
+    /// The driver itself has just stopped the app.
+    pub expects_death: bool,
+    last_crashed: Option<u32>,
 }
 
 impl CrashLog {
@@ -49,6 +54,9 @@ impl CrashLog {
             resumed: None,
             crashes: Vec::new(),
             untold_lines: 0,
+            silent_death: None,
+            expects_death: true,
+            last_crashed: None,
         }
     }
 
@@ -89,6 +97,8 @@ impl CrashLog {
                     if self.processes.contains(&crash.package)
                         && self.crashes.len() < MAX_UNTOLD_CRASHES =>
                 {
+                    self.silent_death = None;
+                    self.last_crashed = pid;
                     let anr_pid = pid.filter(|_| crash.kind == CrashKind::Anr);
                     let log =
                         self.context.iter().flat_map(|line| [line.trim_start(), "\n"]).collect();
@@ -97,6 +107,14 @@ impl CrashLog {
                         anr_pid,
                         searches: 0,
                     });
+                }
+                LogEvent::ProcessDied { process, pid }
+                    if self.processes.first() == Some(&process)
+                        && !self.expects_death
+                        && self.last_crashed != Some(pid)
+                        && self.crashes.is_empty() =>
+                {
+                    self.silent_death = Some(pid);
                 }
                 _ => {}
             }

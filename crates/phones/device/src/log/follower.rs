@@ -67,6 +67,18 @@ impl Follower {
         count
     }
 
+    pub fn expect_death(&self, is_expected: bool) {
+        self.journal.send_modify(|journal| {
+            (journal.expects_death, journal.silent_death) = (is_expected, None)
+        });
+    }
+
+    pub fn take_silent_death(&self) -> Option<u32> {
+        let mut pid = None;
+        self.journal.send_modify(|journal| pid = journal.silent_death.take());
+        pid
+    }
+
     pub fn set_resumed(&self, component: Component) {
         self.journal.send_modify(|journal| journal.resumed = Some(component));
     }

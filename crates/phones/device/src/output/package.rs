@@ -14,7 +14,7 @@ pub(crate) struct Installed {
     pub missing_permissions: Vec<String>,
 }
 
-pub(crate) fn installed(package: &Package, text: &str) -> Installed {
+pub(crate) fn installed(package: &Package, user: u32, text: &str) -> Installed {
     let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
     let class = |line: &str| {
         let component = line.split_whitespace().nth(1).and_then(Component::parse)?;
@@ -29,8 +29,16 @@ pub(crate) fn installed(package: &Package, text: &str) -> Installed {
     let mut launchers = (0..main.len()).filter(is_launcher).chain(0..main.len());
 
     let details = section(&lines, "Packages:");
+    // Each user's runtime permissions follow a line such as `User 10: installed=true`.
+    let (own, mut is_own) = (format!("User {user}:"), true);
     let granted: BTreeSet<_> = details
         .iter()
+        .filter(|line| {
+            if line.trim_start().starts_with("User ") {
+                is_own = line.trim_start().starts_with(&own);
+            }
+            is_own
+        })
         .filter_map(|line| Some(line.trim().split_once(": granted=true")?.0))
         .collect();
     let requested = section(details, "requested permissions:").iter();

@@ -85,8 +85,6 @@ fn each_wrong_file_is_named_with_the_next_thing_to_do() {
         (apk(&folder, "text.apk", b"<manifest package='a.b'/>"), "not a compiled"),
         (apk(&folder, "bomb.apk", &vec![0; 17 << 20]), "larger than 16 MiB"),
         (apk(&folder, "split.apk", SPLIT), "add the base"),
-        (zip(&folder, "a.aab", &[("base/manifest/AndroidManifest.xml", b"")]), "bundletool"),
-        (zip(&folder, "a.apks", &[("splits/base-master.apk", b"")]), "unzip it"),
         (zip(&folder, "a.jar", &[("classes.dex", b"")]), "not an APK"),
     ];
     let with_base = [
@@ -152,4 +150,25 @@ fn a_table_of_millions_of_strings_gives_none() {
     };
     assert_eq!(strings(1), ["a"]);
     assert_eq!(strings((2 << 20) + 1), [""; 0]);
+}
+
+#[test]
+fn an_xapk_gives_the_apks_inside_it_whatever_their_names() {
+    let folder = TempDir::new().unwrap();
+    let [base, split] =
+        [BASE, SPLIT].map(|manifest| fs::read(apk(&folder, "part.apk", manifest)).unwrap());
+    let xapk = zip(
+        &folder,
+        "app.xapk",
+        &[("manifest.json", b"{}"), ("../split.apk", &split), ("z.apk", &base)],
+    );
+    let parts = crate::unpack(&[xapk], &crate::PhoneSpec::default()).unwrap();
+    assert_eq!(
+        (parts.len(), Apk::read(&parts).unwrap().package.as_str()),
+        (2, "org.example.notes")
+    );
+    assert!(!folder.path().join("../split.apk").exists());
+    let broken = zip(&folder, "broken.xapk", &[("base.apk", b"no zip")]);
+    let error = crate::unpack(&[broken], &crate::PhoneSpec::default()).unwrap_err().to_string();
+    assert!(error.contains("broken.xapk") && error.contains("base.apk"), "{error}");
 }

@@ -5,6 +5,7 @@ mod contract;
 mod faults;
 mod output;
 mod quirks;
+mod real_ways;
 mod rig;
 mod scripted;
 mod support;

@@ -87,7 +87,7 @@ fn the_focused_one_of_several_resumed_activities_counts() {
 
 #[test]
 fn an_installed_app_is_told_from_its_receivers_and_its_factory_version() {
-    let installed = package::installed(&name("a.b"), PACKAGE);
+    let installed = package::installed(&name("a.b"), 0, PACKAGE);
     assert_eq!(installed.version.as_deref(), Some("2.0 beta"));
     assert_eq!(installed.activities, ["a.b.Widget", "c.Start"]);
     assert_eq!(installed.launcher.as_deref(), Some("c.Start"));
@@ -141,7 +141,7 @@ proptest! {
         prop_assert!(facts::health(&text).battery_percent.is_none_or(|percent| percent <= 100));
         let components = activities::front(&text).resumed.into_iter().chain(package::resolved(&text));
         prop_assert!(components.into_iter().all(|component| text.contains(&component.package)));
-        let installed = package::installed(&name("a.b"), &text);
+        let installed = package::installed(&name("a.b"), 0, &text);
         prop_assert!(installed.launcher.is_none_or(|it| installed.activities.contains(&it)));
         prop_assert!(dropbox::anr_entries(&text).all(|entry| text.contains(&entry.join(" "))));
     }
@@ -202,7 +202,7 @@ fn real_phones_describe_their_apps() {
         // Dumped without categories; this is the first of two main activities.
         ("com.yelp.android", "9.17.0", "com.yelp.android.ui.ActivityNearby", false),
     ] {
-        let installed = package::installed(&name(app), &real(&format!("package_{app}.txt")));
+        let installed = package::installed(&name(app), 0, &real(&format!("package_{app}.txt")));
         assert_eq!(installed.version.as_deref(), Some(version));
         assert_eq!(installed.launcher.as_deref(), Some(launcher));
         assert_eq!(installed.missing_permissions.contains(&storage), lacks_storage, "{app}");

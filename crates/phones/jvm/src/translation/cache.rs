@@ -10,12 +10,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use tapswarm_device::Apk;
+use tapswarm_device::{Apk, PhoneSpec, unpack};
 use tokio::task::spawn_blocking;
 
 use super::entry::{OUTPUTS, apk_copies};
 use super::{TranslateError, Translation, translator};
 use crate::launcher::Launcher;
+use crate::phone::API_LEVEL;
 use crate::{checksum, folders};
 
 const MAX_CACHE_BYTES: u64 = 4 << 30;
@@ -44,9 +45,15 @@ impl Translations {
         announce: impl FnOnce(),
     ) -> Result<Arc<Translation>, TranslateError> {
         let (translator, paths) = (self.launcher.runtime.translator_checksum()?, files.to_vec());
-        let read = spawn_blocking(move || (Apk::read(&paths), name_of(&paths, translator))).await;
-        let (apk, name) = read.map_err(|error| self.unusable(error.into()))?;
-        let (apk, folder) = (apk?, self.root.join(name.map_err(|cause| self.unusable(cause))?));
+        let read = move || {
+            // No native library is ever loaded, so any ABI will do.
+            let files =
+                unpack(&paths, &PhoneSpec { api_level: API_LEVEL, ..PhoneSpec::default() })?;
+            Apk::read(&files).map(|apk| (apk, name_of(&files, translator), files))
+        };
+        let (apk, name, files) =
+            spawn_blocking(read).await.map_err(|error| self.unusable(error.into()))??;
+        let folder = self.root.join(name.map_err(|cause| self.unusable(cause))?);
         if let Ok(translation) = self.open(&folder, &apk, files.len()).await {
             return Ok(translation);
         }
@@ -60,7 +67,7 @@ impl Translations {
         {
             return Err(error);
         }
-        let made = self.make(&folder, &apk, files).await;
+        let made = self.make(&folder, &apk, &files).await;
         if let Some(error) = made.as_ref().err().and_then(TranslateError::lasting) {
             *self.last_failure.lock() = Some((folder, error));
         }

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use tapswarm_core::trace::{Header, TraceError, TraceReader};
-use tapswarm_core::{Serial, Signature, SimulatorTotals};
+use tapswarm_core::{ScreenTally, Serial, Signature, SimulatorTotals, StateId, VisitedScreen};
 
 use super::code::Code;
 use super::comparison::Comparison;
@@ -40,6 +40,8 @@ pub struct Campaign {
     pub version: Option<String>,
     pub declared_activities: BTreeSet<String>,
     pub graph: Graph,
+    /// In the order in which they were reached.
+    pub screens: Vec<VisitedScreen>,
     pub crashes: Crashes,
     /// Absent unless the phones measured it.
     pub code: Option<Code>,
@@ -56,6 +58,7 @@ pub struct Campaign {
     pub warnings: Warnings,
     /// Until every trace is read: one phone can replay what a later trace found.
     pub(super) routes: BTreeMap<Signature, Routes>,
+    pub(super) screen_tally: ScreenTally,
     pub(super) has_acted_in_app: bool,
     pub(super) simulator_totals: Option<SimulatorTotals>,
     pub(super) simulated_screens: BTreeSet<String>,
@@ -80,6 +83,8 @@ impl Campaign {
             version: None,
             declared_activities: BTreeSet::new(),
             graph: Graph::default(),
+            screens: Vec::new(),
+            screen_tally: ScreenTally::default(),
             crashes: Crashes::default(),
             code: None,
             unsupported: Limits::default(),
@@ -107,6 +112,7 @@ impl Campaign {
             }
         }
         campaign.crashes.set_routes(std::mem::take(&mut campaign.routes));
+        campaign.screens = campaign.screen_tally.screens();
         campaign.crowd.accumulate();
         Ok(campaign)
     }
@@ -125,6 +131,12 @@ impl Campaign {
             Ok(baseline) => {
                 self.comparison = Some(Comparison::of(self, &baseline));
                 if baseline.is_automated() {
+                    let screens = baseline.seen().screens.into_iter().flatten();
+                    self.crowd.add_automated_screens(
+                        screens.flat_map(|screen| {
+                            screen.other_titles.into_iter().chain([screen.name])
+                        }),
+                    );
                     self.crowd.add_automated(baseline.activities.visited_names);
                 }
             }
@@ -138,7 +150,7 @@ impl Campaign {
             Some(Ok(visits)) => {
                 let hotspots = Hotspots::of(&visits, self);
                 if hotspots.count() > 0 {
-                    self.crashes.set_heat(&hotspots, &self.graph);
+                    self.crashes.set_heat(&hotspots, &self.graph, &self.screens);
                 }
                 self.hotspots = Some(hotspots);
             }
@@ -191,6 +203,12 @@ impl Campaign {
         declared.filter(|activity| !self.graph.activities.contains_key(*activity))
     }
 
+    /// The first screen that each state was seen as.
+    pub fn screens_by_state(&self) -> BTreeMap<StateId, &VisitedScreen> {
+        let screens = self.screens.iter().rev();
+        screens.flat_map(|screen| screen.states.iter().map(move |&state| (state, screen))).collect()
+    }
+
     pub fn strategies(&self) -> BTreeSet<&'static str> {
         self.phones.iter().flat_map(Phone::strategies).collect()
     }
@@ -198,6 +216,7 @@ impl Campaign {
     pub fn coverage(&self) -> Vec<CoveragePoint> {
         let mut points = self.timeline.curve(
             self.graph.states.iter().map(|state| state.first_ms),
+            self.screens.iter().map(|screen| screen.first_at_ms),
             self.graph.activities.values().copied(),
             self.crashes.ranked().iter().map(|crash| crash.first_ms),
         );
@@ -239,6 +258,7 @@ impl Campaign {
             verdict,
             steps: self.timeline.steps(),
             states: self.graph.states.len(),
+            screens: self.screens.len() as u64,
             activities_visited,
             activities_total: activities_visited + self.unreached_activities().count(),
             crashes,

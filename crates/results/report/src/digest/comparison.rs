@@ -14,6 +14,8 @@ pub struct Comparison {
     pub new: Vec<String>,
     pub only_new_fails: bool,
     pub(crate) not_seen: Vec<Unseen>,
+    pub screens_gained: Vec<String>,
+    pub screens_lost: Vec<String>,
     pub activities_gained: Vec<String>,
     pub activities_lost: Vec<String>,
 }
@@ -22,6 +24,7 @@ impl Comparison {
     pub fn of(campaign: &Campaign, baseline: &Baseline) -> Self {
         let found = Findings {
             activities: campaign.graph.activities.keys().cloned().collect(),
+            screens: Some(campaign.screens.clone()),
             crashes: campaign.crashes.ranked().iter().map(|crash| crash.known()).collect(),
         };
         let known = baseline.known();
@@ -38,9 +41,15 @@ impl Comparison {
             new: gained.crashes.iter().map(KnownCrash::folder).collect(),
             only_new_fails: baseline.only_new_fails,
             not_seen: lost.crashes.into_iter().map(unseen).collect(),
+            screens_gained: found.screens_beyond(&known),
+            screens_lost: known.screens_beyond(&found),
             activities_gained: gained.activities.into_iter().collect(),
             activities_lost: lost.activities.into_iter().collect(),
         }
+    }
+
+    pub fn screens(&self) -> [(&'static str, &[String]); 2] {
+        [("Screens gained", &self.screens_gained), ("Screens lost", &self.screens_lost)]
     }
 
     pub fn activities(&self) -> [(&'static str, &[String]); 2] {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use tapswarm_core::trace::{Outcome, Step};
-use tapswarm_core::{Action, Crash, CrashKind, Signature};
+use tapswarm_core::{Action, Crash, CrashKind, Signature, VisitedScreen};
 
 use super::files::ScreenPlace;
 use super::graph::{Graph, StateIndex};
@@ -93,12 +93,18 @@ impl Crashes {
         }
     }
 
-    pub fn set_heat(&mut self, hotspots: &Hotspots, graph: &Graph) {
+    pub fn set_heat(&mut self, hotspots: &Hotspots, graph: &Graph, screens: &[VisitedScreen]) {
         for crash in self.0.values_mut() {
-            let activities: BTreeSet<_> =
-                crash.states.iter().map(|&state| &graph.states[state].activity).collect();
+            let states = || crash.states.iter().map(|&state| &graph.states[state]);
+            let shown = screens
+                .iter()
+                .filter(|screen| states().any(|state| screen.states.contains(&state.id)));
+            let names: BTreeSet<_> = states()
+                .map(|state| &state.activity)
+                .chain(shown.map(|screen| &screen.name))
+                .collect();
             let hottest =
-                hotspots.activities.iter().find(|visited| activities.contains(&visited.activity));
+                hotspots.activities.iter().find(|visited| names.contains(&visited.activity));
             let is_on_launch =
                 crash.best.steps.last().is_some_and(|last| last.step.action == Action::Launch);
             crash.heat = hottest.cloned();

@@ -45,6 +45,11 @@ impl Hotspots {
         for state in &campaign.graph.states {
             *steps.entry(&state.activity).or_default() += state.steps;
         }
+        // A step counts once: for its screen if users' visits name that, and else for its activity.
+        for screen in campaign.screens.iter().filter(|screen| visits.contains_key(&screen.name)) {
+            steps.entry(&screen.activity).and_modify(|own| *own = own.saturating_sub(screen.steps));
+            *steps.entry(&screen.name).or_default() += screen.steps;
+        }
         let total: u64 = visits.values().sum();
         let mut ranked = Vec::from_iter(visits);
         ranked.sort_by_key(|&(_, visits)| Reverse(visits));
@@ -53,7 +58,7 @@ impl Hotspots {
             visits,
             share: ratio(visits, total).unwrap_or(0.0),
             hotspot: visits >= least_hot,
-            reached: campaign.graph.activities.contains_key(&activity),
+            reached: steps.contains_key(activity.as_str()),
             steps: steps.get(activity.as_str()).copied().unwrap_or(0),
             activity,
         };
@@ -115,7 +120,7 @@ fn ratio(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
 }
 
-/// Visits by full class name, and then the rest by the names that they came with.
+/// Visits by an activity's full name or a screen's, and then the rest by the names that they came with.
 fn match_names(
     given: &Visits,
     campaign: &Campaign,
@@ -133,6 +138,8 @@ fn match_names(
     let trusts_names = campaign.declared_activities.is_empty()
         && given.counts().any(|(name, _)| matches(name).is_some());
 
+    let screens = campaign.screens.iter().map(|screen| (screen.name.to_lowercase(), &screen.name));
+    let screens: BTreeMap<_, _> = screens.collect();
     let (mut matched, mut unmatched) = (BTreeMap::new(), BTreeMap::new());
     for (name, visits) in given.counts() {
         let is_class = |full: &String| full.contains('.') && !full.contains(char::is_whitespace);
@@ -140,7 +147,11 @@ fn match_names(
             Some(full_name(name, package))
                 .filter(|full| trusts_names && !is_foreign(name) && is_class(full))
         };
-        match matches(name).map(str::to_owned).or_else(unseen) {
+        let screen = || {
+            let titled = screens.get(&name.to_lowercase()).map(|&own| own.clone());
+            titled.or_else(|| campaign.steering.names_screen(name).then(|| name.to_owned()))
+        };
+        match matches(name).map(str::to_owned).or_else(screen).or_else(unseen) {
             Some(activity) => *matched.entry(activity).or_default() += visits,
             None => *unmatched.entry(name.to_owned()).or_default() += visits,
         }

@@ -76,6 +76,10 @@ impl Steering {
         !self.declared.is_empty()
     }
 
+    pub fn names_screen(&self, name: &str) -> bool {
+        self.declared.contains(&format!("screen {name:?}"))
+    }
+
     pub fn never_matched(&self) -> Vec<&str> {
         self.declared
             .iter()

@@ -9,6 +9,7 @@ pub struct CoveragePoint {
     pub at_ms: u64,
     pub steps: u64,
     pub states: usize,
+    pub screens: usize,
     pub activities: usize,
     pub crashes: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,21 +57,23 @@ impl Timeline {
         self.steps[self.bucket(at_ms)] += steps;
     }
 
-    /// Running totals, from the times at which each state, activity and crash was first seen.
+    /// Running totals, from the times at which each state, screen, activity and crash was first seen.
     pub fn curve(
         &self,
         states: impl Iterator<Item = u64>,
+        screens: impl Iterator<Item = u64>,
         activities: impl Iterator<Item = u64>,
         crashes: impl Iterator<Item = u64>,
     ) -> Vec<CoveragePoint> {
         let (states, activities) = (self.histogram(states), self.histogram(activities));
-        let crashes = self.histogram(crashes);
+        let (screens, crashes) = (self.histogram(screens), self.histogram(crashes));
         let mut total = CoveragePoint::default();
         (0..=self.bucket(self.end_ms))
             .map(|bucket| {
                 total.at_ms = self.bucket_ms.saturating_mul(bucket as u64 + 1).min(self.end_ms);
                 total.steps += self.steps[bucket];
                 total.states += states[bucket];
+                total.screens += screens[bucket];
                 total.activities += activities[bucket];
                 total.crashes += crashes[bucket];
                 total

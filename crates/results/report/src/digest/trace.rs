@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 use tapswarm_core::trace::{CrashRecord, Header, Outcome, Ready, Record, Step, TriageRecord};
-use tapswarm_core::{Action, Author, CodePackage, ScreenId, StateId, StrategyName};
+use tapswarm_core::{Action, Author, CodePackage, ScreenId, ScreenTally, Sighting, StrategyName};
 
 use super::campaign::Campaign;
 use super::code::Code;
@@ -20,8 +20,7 @@ use crate::words;
 const RECENT_STEPS: usize = 50;
 
 struct KnownScreen {
-    state: StateId,
-    activity: String,
+    sighting: Sighting,
     place: ScreenPlace,
 }
 
@@ -41,6 +40,7 @@ pub struct TraceDigest<'c> {
     departure: Option<Departure>,
     steps_on_unknown_screens: u64,
     reached: BTreeSet<StateIndex>,
+    screens_reached: ScreenTally,
     /// Of the first step and the last.
     times: Option<(u64, u64)>,
     crashes: u64,
@@ -74,6 +74,7 @@ impl<'c> TraceDigest<'c> {
             departure: None,
             steps_on_unknown_screens: 0,
             reached: BTreeSet::new(),
+            screens_reached: ScreenTally::default(),
             times: None,
             crashes: 0,
             has_same_code: false,
@@ -96,7 +97,7 @@ impl<'c> TraceDigest<'c> {
             Record::Header(_) => self.warn("it has a second header, which is ignored"),
             Record::Ready(ready) => self.add_ready(ready),
             Record::Screen(screen) => {
-                let known = KnownScreen { state: screen.state, activity: screen.activity, place };
+                let known = KnownScreen { sighting: Sighting::of(&screen), place };
                 self.screens.insert(screen.id, known);
             }
             Record::Model(model) => self.campaign.model.add_record(model),
@@ -159,7 +160,10 @@ impl<'c> TraceDigest<'c> {
         let states = || self.reached.iter().map(|&state| &graph.states[state]);
         let activities: BTreeSet<_> =
             states().map(|state| state.activity.clone()).filter(|name| !name.is_empty()).collect();
+        let screens = self.screens_reached.screens().into_iter();
+        let screens: BTreeSet<_> = screens.map(|screen| screen.name).collect();
         if self.shard.strategy != StrategyName::People {
+            crowd.add_automated_screens(screens);
             return crowd.add_automated(activities);
         }
         let closing =
@@ -173,13 +177,15 @@ impl<'c> TraceDigest<'c> {
             duration_ms: last_ms.saturating_sub(at_ms),
             steps: self.shard.steps,
             crashes: self.crashes,
+            screens: screens.len(),
+            cumulative_screens: 0,
             activities: activities.len(),
             cumulative_activities: 0,
             cumulative_states: 0,
             script: None,
             script_place,
         };
-        crowd.add_session(session, activities, states().map(|state| state.id).collect());
+        crowd.add_session(session, screens, activities, states().map(|state| state.id).collect());
     }
 
     fn add_ready(&mut self, ready: Ready) {
@@ -222,8 +228,8 @@ impl<'c> TraceDigest<'c> {
             Outcome::Screen(screen) => Some(screen),
             _ => None,
         };
-        let from = step.from.and_then(|screen| self.see(screen, step.at_ms, None));
-        let to = arrival.and_then(|screen| self.see(screen, step.at_ms, self.last_motif));
+        let from = step.from.and_then(|screen| self.see(screen, step.at_ms, None, 1));
+        let to = arrival.and_then(|screen| self.see(screen, step.at_ms, self.last_motif, 0));
         let is_known = from.is_some() == step.from.is_some() && to.is_some() == arrival.is_some();
 
         if let Some((state, _)) = from {
@@ -259,10 +265,13 @@ impl<'c> TraceDigest<'c> {
         screen: ScreenId,
         at_ms: u64,
         motif: Option<usize>,
+        steps: u64,
     ) -> Option<(StateIndex, ScreenPlace)> {
         let known = self.screens.get(&screen)?;
-        let state =
-            self.campaign.graph.see(known.state, &known.activity, known.place, at_ms, motif);
+        let Sighting { state, activity, .. } = &known.sighting;
+        let state = self.campaign.graph.see(*state, activity, known.place, at_ms, motif);
+        self.campaign.screen_tally.see(&known.sighting, at_ms, steps);
+        self.screens_reached.see(&known.sighting, at_ms, 0);
         self.reached.insert(state);
         Some((state, known.place))
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use tapswarm_core::trace::IncidentKind;
-use tapswarm_core::{CrashKind, Mode, Package, Serial, Signature, StrategyName};
+use tapswarm_core::{CrashKind, Mode, Package, Serial, Signature, StrategyName, VisitedScreen};
 
 use crate::digest::{
     ActivityVisits, Campaign, Comparison, CoveragePoint, DistinctCrash, Hotspots, Limit, ModelUse,
@@ -35,6 +35,7 @@ struct Report<'c> {
     steps: u64,
     states: usize,
     transitions: usize,
+    screens: &'c [VisitedScreen],
     activities: Activities<'c>,
     code: Option<CodeSummary>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -69,6 +70,7 @@ struct SteeringPart<'c> {
 struct CrowdPart<'c> {
     sessions: &'c [Session],
     overlap: Option<Overlap<'c>>,
+    screen_overlap: Option<Overlap<'c>>,
 }
 
 #[derive(Serialize)]
@@ -150,6 +152,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
         steps: summary.steps,
         states: summary.states,
         transitions: campaign.graph.transitions.len(),
+        screens: &campaign.screens,
         activities: Activities {
             visited: summary.activities_visited,
             total: summary.activities_total,
@@ -168,8 +171,11 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
             .collect(),
         unsupported: campaign.unsupported.ranked(),
         simulator: summary.simulator,
-        crowd: (!sessions.is_empty())
-            .then(|| CrowdPart { sessions, overlap: campaign.crowd.overlap() }),
+        crowd: (!sessions.is_empty()).then(|| CrowdPart {
+            sessions,
+            overlap: campaign.crowd.overlap(),
+            screen_overlap: campaign.crowd.screen_overlap(),
+        }),
         motifs: campaign.motif_uses(),
         suites: campaign.front.suites(),
         baseline: campaign.comparison.as_ref(),

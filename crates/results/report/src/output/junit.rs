@@ -21,6 +21,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
             ("phones", campaign.phones.len().to_string()),
             ("steps", summary.steps.to_string()),
             ("states", summary.states.to_string()),
+            ("screens", summary.screens.to_string()),
             ("activities_visited", summary.activities_visited.to_string()),
             ("activities_total", summary.activities_total.to_string()),
         ]

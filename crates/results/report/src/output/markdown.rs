@@ -12,11 +12,12 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
     writeln!(out, "### tapswarm: {}\n", words::headline(summary))?;
     writeln!(
         out,
-        "{} on {}: {}, {}, {} of {} activities.",
+        "{} on {}: {}, {}, {}, {} of {} activities.",
         code(campaign.header.package.as_str()),
         words::counted(campaign.phones.len(), "phone"),
         words::counted(summary.steps, "step"),
         words::counted(summary.states, "state"),
+        words::counted(summary.screens, "screen"),
         summary.activities_visited,
         summary.activities_total,
     )?;
@@ -62,8 +63,8 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
     }
     if let Some(comparison) = &campaign.comparison {
         list(out, "In the baseline, and not here", comparison.summary().not_seen)?;
-        for (heading, activities) in comparison.activities() {
-            list(out, heading, activities)?;
+        for (heading, names) in comparison.screens().into_iter().chain(comparison.activities()) {
+            list(out, heading, names)?;
         }
     }
     let limits = campaign.unsupported.ranked();

@@ -175,6 +175,9 @@ impl Trace {
                 widget(520, format!("Buy{}", self.suffix), Flags::CLICKABLE),
             ];
             self.records.push(Record::Screen(ScreenRecord {
+                title: None,
+                name: None,
+                same_screen: Vec::new(),
                 id: ScreenId(state),
                 state: StateId(state),
                 activity: activity(state / 10) + self.suffix,

@@ -4,9 +4,8 @@ use serde::{Deserialize, Serialize};
 use tapswarm_core::{ActionKind, StateId};
 use tapswarm_graph::{Change, Destination, SharedState, Slot};
 
-use super::AppMap;
 use super::place::{ActionSpec, Effect, MappedAction, Place, PlaceIndex};
-use super::variants::{MAX_LOOKS, ScreenVariants, TextScope};
+use super::{AppMap, Look};
 
 /// The moves that the pace is averaged over.
 const PACE_MEMORY: f32 = 800.0;
@@ -17,9 +16,8 @@ const SURPRISE: f32 = 0.3;
 pub enum MapUpdate {
     /// Actions of a state that the map lacked.
     Charted(StateId, Vec<ActionSpec>),
-    /// The state has been seen with texts that hash to this.
+    /// These two were release 0.1's way to tell screens apart. They are read, and change nothing.
     Looked(StateId, TextScope, u64),
-    /// The state's texts change by themselves, so they tell nothing apart.
     Churned(StateId, TextScope),
     Launched(StateId),
     /// This Back led to the screen that the phone had come from.
@@ -28,17 +26,39 @@ pub enum MapUpdate {
     Missed(Slot),
     /// The phone with this number is making for the state, or working in it.
     Heading(u64, StateId),
+    /// The look is one of this state's.
+    Sighted(StateId, Look),
+    /// The two are one screen with different content.
+    Joined(StateId, StateId),
+    /// The look was taken for another state's, and is this one's.
+    Split(StateId, Look),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TextScope {
+    Title,
+    Content,
 }
 
 impl SharedState for AppMap {
     type Update = MapUpdate;
-    const KINDS: &[u8] = &[4, 5, 6, 7, 8, 9, 10];
+    const KINDS: &[u8] = &[4, 5, 6, 7, 8, 9, 10, 20, 21, 22];
 
     fn apply(&mut self, update: MapUpdate) {
         match update {
             MapUpdate::Charted(state, specs) => self.chart(state, specs),
-            MapUpdate::Looked(state, scope, detail) => self.looked(state, scope, detail),
-            MapUpdate::Churned(state, scope) => self.churned(state, scope),
+            MapUpdate::Looked(..) | MapUpdate::Churned(..) => {}
+            MapUpdate::Sighted(state, look) => self.sighted(state, look),
+            MapUpdate::Joined(one, other) => {
+                let (one, other) = (self.index(one), self.index(other));
+                self.join(one, other);
+            }
+            MapUpdate::Split(state, look) => {
+                let index = self.index(state);
+                self.place_mut(index).is_split = true;
+                self.sighted(state, look);
+            }
             MapUpdate::Launched(state) => self.launched(state),
             MapUpdate::Returned(slot) => self.passed(slot, true),
             MapUpdate::Missed(slot) => self.passed(slot, false),
@@ -54,7 +74,7 @@ impl SharedState for AppMap {
 }
 
 impl AppMap {
-    fn index(&mut self, state: StateId) -> PlaceIndex {
+    pub(super) fn index(&mut self, state: StateId) -> PlaceIndex {
         let index = *self.indices.entry(state).or_insert_with(|| {
             self.places.push(Place::new(state));
             self.places.len() as PlaceIndex - 1
@@ -62,7 +82,7 @@ impl AppMap {
         self.current(index)
     }
 
-    fn place_mut(&mut self, index: PlaceIndex) -> &mut Place {
+    pub(super) fn place_mut(&mut self, index: PlaceIndex) -> &mut Place {
         &mut self.places[index as usize]
     }
 
@@ -86,10 +106,15 @@ impl AppMap {
         let Some(from) = self.find(slot.state) else { return };
         let (effect, found) = match destination {
             Destination::Outside => (Effect::LeftApp, 0.0),
-            Destination::Crash => (Effect::Crash, 1.0),
+            // The same button on another page is the same crash.
+            Destination::Crash => {
+                let is_known =
+                    self.mapped(slot).is_some_and(|mapped| self.odds.has_crashed(mapped));
+                (Effect::Crash, if is_known { 0.0 } else { 1.0 })
+            }
             Destination::State(state, _) => match self.index(state) {
                 to if to == from => (Effect::Nothing, 0.0),
-                to => (Effect::To(to), self.reach(from, to)),
+                to => (Effect::To(to), self.reach(from, slot, to)),
             },
         };
         self.pace += (found - self.pace) / (self.clock as f32).min(PACE_MEMORY);
@@ -103,14 +128,18 @@ impl AppMap {
         self.odds.learn(mapped, effect, if is_news { worth } else { 0.0 });
         mapped.note(effect);
         place.revise();
+        if is_news {
+            self.join_siblings(from);
+        }
     }
 
     /// What arriving is worth. The hundredth product page is no find, but the tenth page of
     /// settings is, if the others have led on.
-    fn reach(&mut self, from: PlaceIndex, to: PlaceIndex) -> f32 {
+    fn reach(&mut self, from: PlaceIndex, by: Slot, to: PlaceIndex) -> f32 {
         if std::mem::replace(&mut self.place_mut(to).was_reached, true) {
             return 0.0;
         }
+        self.place_mut(to).entrance = self.mapped(by).map(MappedAction::list);
         if let Some(parent) = self.place(to).variant_of.map(|parent| self.place(parent)) {
             return ((1.0 + parent.offspring as f32) / parent.variants as f32).min(1.0);
         }
@@ -157,55 +186,8 @@ impl AppMap {
         self.place_mut(index).claim = Some((phone, self.clock));
     }
 
-    fn looked(&mut self, parent: StateId, scope: TextScope, detail: u64) {
-        let looks = self.looks.entry((parent, scope)).or_default();
-        if looks.churns || looks.details.contains(&detail) {
-            return;
-        }
-        looks.details.push(detail);
-        let (state, count) = (looks.state(parent, scope, detail), looks.details.len());
-        self.churn_counts[scope as usize].0 += u32::from(count == 2);
-        let (index, parent_index) = (self.index(state), self.index(parent));
-        if index != parent_index {
-            self.place_mut(index).variant_of = Some(parent_index);
-            self.place_mut(parent_index).variants += 1;
-        }
-        if count > MAX_LOOKS {
-            self.churned(parent, scope);
-        }
-    }
-
-    fn churned(&mut self, parent: StateId, scope: TextScope) {
-        let looks = self.looks.entry((parent, scope)).or_default();
-        if !looks.details.is_empty() {
-            let (second_looks, churners) = &mut self.churn_counts[scope as usize];
-            *second_looks += u32::from(looks.details.len() == 1);
-            *churners += 1;
-        }
-        let states: Vec<_> =
-            looks.details.iter().map(|&detail| looks.state(parent, scope, detail)).collect();
-        *looks = ScreenVariants { details: Vec::new(), churns: true };
-        let index = self.index(parent);
-        let place = self.place_mut(index);
-        place.is_feed |= scope == TextScope::Content;
-        place.revise();
-        for state in states.into_iter().filter(|&state| state != parent) {
-            if self
-                .looks
-                .get(&(state, TextScope::Content))
-                .is_some_and(|variants| variants.details.len() > 1)
-            {
-                self.churned(state, TextScope::Content);
-            }
-            let (index, into) = (self.index(state), self.index(parent));
-            if index != into {
-                self.merge(index, into);
-            }
-        }
-    }
-
     /// Actions that led to both would otherwise seem to have several outcomes for good.
-    fn merge(&mut self, gone: PlaceIndex, into: PlaceIndex) {
+    pub(super) fn merge(&mut self, gone: PlaceIndex, into: PlaceIndex) {
         self.place_mut(gone).merged_into = Some(into);
         self.odds.merge(gone, into);
         for (index, place) in (0..).zip(&mut self.places) {

@@ -26,7 +26,7 @@ const OWN_DOUBTS: [f32; KINSHIPS] = [0.5, 0.1, 0.0, 0.0, 0.05];
 const KEPT_EFFECTS: usize = 8;
 const ROLE: usize = 0;
 const LABEL: usize = 2;
-const LIST: usize = 3;
+pub(super) const LIST: usize = 3;
 
 /// What a group of kin have done so far, each on its first try.
 #[derive(Clone, Debug, Default)]
@@ -139,7 +139,38 @@ impl Odds {
     pub(super) fn chance(&self, mapped: &MappedAction) -> f32 {
         let (start, terms) = self.terms(mapped);
         let odds = terms.fold(start, |odds, term| odds * self.weights[term].factor);
+        // A crash that is known teaches nothing, and costs a restart.
+        let own = mapped.effects.iter().find(|(effect, _)| *effect == Effect::Crash);
+        let label = &self.groups[mapped.kin[LABEL] as usize];
+        let of_label = if label.effects == [Effect::Crash] { label.tries - label.idle } else { 0 };
+        let crashes = own.map_or(0, |(_, count)| *count).max(of_label) as f32;
+        let odds = odds / (1.0 + crashes.powi(3));
         odds / (1.0 + odds)
+    }
+
+    pub(super) fn only_outcome(&self, mapped: &MappedAction) -> Option<PlaceIndex> {
+        if let [Effect::To(place)] = self.groups[mapped.kin[LABEL] as usize].effects[..] {
+            Some(place)
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn has_crashed(&self, mapped: &MappedAction) -> bool {
+        self.groups[mapped.kin[LABEL] as usize].effects == [Effect::Crash]
+    }
+
+    /// On how many screens the same widget with the same label has been tried.
+    pub(super) fn first_tries_of_label(&self, mapped: &MappedAction) -> u32 {
+        self.groups[mapped.kin[LABEL] as usize].tries
+    }
+
+    pub(super) fn outcomes_of_list(
+        &self,
+        mapped: &MappedAction,
+    ) -> impl Iterator<Item = PlaceIndex> {
+        let effects = self.groups[mapped.list() as usize].effects.iter();
+        effects.filter_map(|effect| if let Effect::To(to) = effect { Some(*to) } else { None })
     }
 
     /// Where the same widget has led on at least two other screens, and nowhere else.

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tapswarm_core::{ActionId, ActionKind, StateId};
 
+use super::Template;
+
 /// In how many ways actions can be alike; see [`ActionSpec::kin`].
 pub const KINSHIPS: usize = 5;
 /// The odds that a plain tap finds something, before anything is learned.
@@ -66,13 +68,17 @@ pub struct Place {
     pub(super) returns: u32,
     /// Whether it has been found to be another place with other content.
     pub(super) merged_into: Option<PlaceIndex>,
-    /// The place that it differs from only by its texts.
+    /// Absent for a place that has been merged, or that another strategy's phone has found.
+    pub(super) template: Option<Template>,
+    /// It was taken for another place, until its actions told them apart.
+    pub(super) is_split: bool,
+    /// The list whose row first led here.
+    pub(super) entrance: Option<u32>,
+    /// The first place of its structure that had the same controls.
     pub(super) variant_of: Option<PlaceIndex>,
     pub(super) variants: u32,
     /// Screens of a new structure that were first reached from its variants.
     pub(super) offspring: u32,
-    /// Its texts change by themselves.
-    pub(super) is_feed: bool,
     pub(super) was_reached: bool,
     /// Who last made for it, and when by the map's clock.
     pub(super) claim: Option<(u64, u64)>,
@@ -91,7 +97,9 @@ impl Place {
             variants: 0,
             offspring: 0,
             was_reached: false,
-            is_feed: false,
+            template: None,
+            is_split: false,
+            entrance: None,
             claim: None,
         }
     }
@@ -120,7 +128,8 @@ impl Place {
 
     pub(super) fn revise(&mut self) {
         self.revision += 1;
-        self.actions.iter_mut().for_each(|mapped| mapped.is_in_feed = self.is_feed);
+        let is_feed = self.template.as_ref().is_some_and(|template| template.varies);
+        self.actions.iter_mut().for_each(|mapped| mapped.is_in_feed = is_feed);
         self.hops.clear();
         let is_field = |mapped: &&MappedAction| mapped.kind == ActionKind::Text;
         let typing = self.actions.iter().filter(is_field).count() as f32;
@@ -139,6 +148,19 @@ impl Place {
 }
 
 impl MappedAction {
+    pub(super) fn list(&self) -> u32 {
+        self.kin[super::odds::LIST]
+    }
+
+    pub(super) fn usual_effect(&self) -> Option<Effect> {
+        self.effects.iter().max_by_key(|(_, count)| count).map(|&(effect, _)| effect)
+    }
+
+    /// Whether the tree says that it does something.
+    pub(super) fn is_declared(&self) -> bool {
+        self.prior > TAP_PRIOR / 2.0
+    }
+
     pub fn has_left(&self) -> bool {
         self.effects.iter().any(|&(effect, _)| effect != Effect::Nothing)
     }

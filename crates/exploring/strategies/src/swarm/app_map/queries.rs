@@ -2,29 +2,26 @@
 
 use rustc_hash::FxHashMap;
 use tapswarm_core::{ActionKind, StateId};
+use tapswarm_graph::Slot;
 
 use super::odds::Odds;
 use super::place::{MappedAction, Place, PlaceIndex};
-use super::variants::{ScreenVariants, TextScope};
+use super::templates::Templates;
 
 /// A claim on a place lapses once every phone could have taken this many steps.
 const CLAIM_STEPS: u64 = 40;
-/// A low bar, since churn is proved long after a second look is seen.
-const CHURN_SHARE: f32 = 0.3;
 
 #[derive(Debug, Default)]
 pub struct AppMap {
     pub(super) indices: FxHashMap<StateId, PlaceIndex>,
     pub(super) places: Vec<Place>,
-    pub(super) looks: FxHashMap<(StateId, TextScope), ScreenVariants>,
+    pub(super) templates: Templates,
     pub(super) odds: Odds,
     pub(super) launches: Vec<(PlaceIndex, u32)>,
     /// Where each phone is making for.
     pub(super) headings: FxHashMap<u64, PlaceIndex>,
     /// Counts moves, by all phones.
     pub(super) clock: u64,
-    /// For each scope: states that have had a second look, and those of them that churn.
-    pub(super) churn_counts: [(u32, u32); 2],
     pub(super) pace: f32,
     /// Of places' first Backs: those that returned, and all.
     pub(super) first_backs: (u32, u32),
@@ -60,24 +57,27 @@ impl AppMap {
         index
     }
 
-    /// The state that `parent` is when it looks like this, and whether that look is new.
-    pub fn refine(&self, parent: StateId, scope: TextScope, detail: u64) -> (StateId, bool) {
-        self.looks.get(&(parent, scope)).map_or((parent, true), |looks| {
-            (looks.state(parent, scope, detail), !looks.churns && !looks.details.contains(&detail))
-        })
+    pub(super) fn mapped(&self, slot: Slot) -> Option<&MappedAction> {
+        let place = self.place(self.find(slot.state)?);
+        place.position_of(slot.action).map(|at| &place.actions[at])
     }
 
-    /// Whether so many of this app's second looks have proved to be churn that the next will too.
-    pub fn mostly_churns(&self, scope: TextScope) -> bool {
-        let (second_looks, churners) = self.churn_counts[scope as usize];
-        churners as f32 > CHURN_SHARE * (second_looks + 2) as f32
+    /// Whether the action has twins on its screen, as a list's rows have.
+    pub fn is_row(&self, slot: Slot) -> bool {
+        let twins = self.find(slot.state).zip(self.mapped(slot)).map(|(index, own)| {
+            self.place(index).actions.iter().filter(|other| other.list() == own.list()).count()
+        });
+        twins > Some(1)
     }
 
-    /// Whether `state` is `ancestor`, or differs from it only by its texts.
-    pub fn descends(&self, state: StateId, ancestor: StateId) -> bool {
-        let mut line =
-            std::iter::successors(self.find(state), |&place| self.place(place).variant_of);
-        line.any(|index| self.place(index).state == ancestor)
+    /// Where the same widget has led from other screens, if that is one place.
+    pub fn outcome_elsewhere(&self, slot: Slot) -> Option<PlaceIndex> {
+        self.odds.only_outcome(self.mapped(slot)?)
+    }
+
+    /// Where the action's twins on its screen have led.
+    pub fn outcomes_of_list(&self, slot: Slot) -> impl Iterator<Item = PlaceIndex> {
+        self.mapped(slot).into_iter().flat_map(|mapped| self.odds.outcomes_of_list(mapped))
     }
 
     /// That taking the action now finds a new screen or a crash.

@@ -1,7 +1,7 @@
 use tapswarm_core::{ActionId, ActionKind, ActivityId, StateId};
 use tapswarm_graph::{Change, Destination, Graph, SharedState, Slot};
 
-use super::{ActionSpec, AppMap, MapUpdate, TAP_PRIOR, TextScope};
+use super::{ActionSpec, AppMap, Look, MapUpdate, TAP_PRIOR};
 
 const HOME: StateId = StateId(0);
 
@@ -53,27 +53,38 @@ fn an_unreliable_edge_costs_more() {
     assert_eq!(hops.iter().map(|hop| hop.cost).collect::<Vec<_>>(), [6.0, 6.0]);
 }
 
-#[test]
-fn a_second_look_is_another_place_until_the_texts_churn() {
-    let mut graph = Graph::default().with::<AppMap>();
-    [7, 8].into_iter().for_each(|detail| {
-        graph.apply(AppMap::change(MapUpdate::Looked(HOME, TextScope::Content, detail)))
-    });
-    let (second, is_new) = graph.shared::<AppMap>().refine(HOME, TextScope::Content, 8);
-    assert!(second != HOME && !is_new && graph.shared::<AppMap>().descends(second, HOME));
-    assert_eq!(graph.shared::<AppMap>().refine(HOME, TextScope::Content, 7), (HOME, false));
-    graph.apply(AppMap::change(MapUpdate::Churned(HOME, TextScope::Content)));
-    assert_eq!(graph.shared::<AppMap>().find(second), graph.shared::<AppMap>().find(HOME));
-    assert_eq!(graph.shared::<AppMap>().refine(HOME, TextScope::Content, 9), (HOME, false));
+/// The first label is the title.
+fn look(labels: &[u32]) -> Look {
+    let sorted = std::collections::BTreeSet::from_iter(labels.iter().copied());
+    Look { structure: 1, controls: 1, title: labels[0], labels: Vec::from_iter(sorted) }
+}
+
+fn sight(graph: &mut Graph, state: u64, labels: &[u32]) {
+    graph.apply(AppMap::change(MapUpdate::Sighted(StateId(state), look(labels))));
 }
 
 #[test]
-fn endless_looks_make_a_bounded_number_of_places() {
+fn any_number_of_screens_can_share_a_structure_beside_one_whose_text_changes() {
     let mut graph = Graph::default().with::<AppMap>();
-    (0..10_000).for_each(|detail| {
-        graph.apply(AppMap::change(MapUpdate::Looked(HOME, TextScope::Title, detail)))
-    });
-    assert!(graph.shared::<AppMap>().len() < 60);
+    (0..200).for_each(|content| sight(&mut graph, 0, &[1, 2, 1000 + content]));
+    (1..=500).for_each(|state| sight(&mut graph, state, &[10 + state as u32, 2]));
+    let app_map = graph.shared::<AppMap>();
+    let places: std::collections::BTreeSet<_> =
+        (0..=500).map(|state| app_map.find(StateId(state))).collect();
+    assert_eq!(places.len(), 501);
+    assert_eq!(app_map.fitting_template(&look(&[1, 2, 9999])), app_map.find(HOME));
+    assert_eq!(app_map.fitting_template(&look(&[7, 2, 9999])), None);
+}
+
+#[test]
+fn a_merge_can_be_undone() {
+    let mut graph = Graph::default().with::<AppMap>();
+    [[1, 7], [1, 8]].iter().for_each(|labels| sight(&mut graph, 0, labels));
+    let state_of = |graph: &Graph, labels| graph.shared::<AppMap>().known_look(&look(labels));
+    assert_eq!(state_of(&graph, &[1, 7]), state_of(&graph, &[1, 8]));
+    graph.apply(AppMap::change(MapUpdate::Split(StateId(5), look(&[1, 8]))));
+    sight(&mut graph, 0, &[1, 9]);
+    assert_ne!(state_of(&graph, &[1, 7]), state_of(&graph, &[1, 8]));
 }
 
 #[test]
@@ -95,13 +106,11 @@ fn a_claim_ends_when_its_phone_moves_on_or_falls_silent() {
 #[test]
 fn an_action_that_led_to_two_looks_of_a_feed_has_one_outcome_once_they_merge() {
     let mut graph = Graph::default().with::<AppMap>();
-    [7, 8].into_iter().for_each(|detail| {
-        graph.apply(AppMap::change(MapUpdate::Looked(HOME, TextScope::Content, detail)))
-    });
-    let (second, _) = graph.shared::<AppMap>().refine(HOME, TextScope::Content, 8);
+    sight(&mut graph, 0, &[1, 7]);
+    sight(&mut graph, 9, &[2, 8]);
     chart(&mut graph, 1);
-    [HOME, second].into_iter().for_each(|to| tap(&mut graph, 1, 2, to.0));
-    graph.apply(AppMap::change(MapUpdate::Churned(HOME, TextScope::Content)));
+    [0, 9].into_iter().for_each(|to| tap(&mut graph, 1, 2, to));
+    graph.apply(AppMap::change(MapUpdate::Joined(HOME, StateId(9))));
     let hops =
         &graph.shared::<AppMap>().place(graph.shared::<AppMap>().find(StateId(1)).unwrap()).hops;
     let home = graph.shared::<AppMap>().find(HOME).unwrap();

@@ -31,7 +31,8 @@ pub(in crate::commands) fn run(device: &mut Device, arguments: &[&str]) -> Answe
         "dropbox" => dropbox(device, rest),
         "input_method" => format!(
             "Current Input Method Manager state:\n  mCurMethodId={KEYBOARD}\n  \
-             mShowRequested=false mShowExplicitlyRequested=false mShowForced=false mInputShown=false\n"
+             mShowRequested=false mShowExplicitlyRequested=false mShowForced=false mInputShown={}\n",
+            device.shows_keyboard()
         ),
         "package" => {
             // Options such as `-f` come before the name.
@@ -141,8 +142,9 @@ fn package(device: &Device, name: &str) -> String {
     }
     text += &format!(
         "    requested permissions:\n      {requested}\n    install permissions:\n      \
-         {INSTALL_PERMISSION}: granted=true\n    User 0: installed=true hidden=false stopped={} \
+         {INSTALL_PERMISSION}: granted=true\n    User {}: installed=true hidden=false stopped={} \
          enabled=0\n      runtime permissions:\n",
+        device.user(),
         device.app_pid.is_none(),
     );
     for permission in RUNTIME_PERMISSIONS {

@@ -22,6 +22,7 @@ fn focused_title(device: &Device) -> String {
         }
         Some(Overlay::Error { package, .. }) => format!("Application Error: {package}"),
         Some(Overlay::Permission) | None => device.top_activity().to_string(),
+        Some(other) => other.package().to_owned(),
     }
 }
 

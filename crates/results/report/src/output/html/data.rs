@@ -57,6 +57,7 @@ struct Frame {
 pub struct StateData {
     id: StateId,
     activity: usize,
+    screen: usize,
     first_ms: u64,
     steps: u64,
     launch: bool,
@@ -109,10 +110,14 @@ impl PageData {
                 replay,
             });
         }
+        let screens = campaign.screens_by_state();
         let states = (shown.iter().map(|&state| &graph.states[state]))
             .map(|state| StateData {
                 id: state.id,
                 activity: texts.index(state.activity.clone()),
+                screen: texts.index(
+                    screens.get(&state.id).map(|screen| screen.name.clone()).unwrap_or_default(),
+                ),
                 first_ms: state.first_ms,
                 steps: state.steps,
                 launch: state.is_launch_state,

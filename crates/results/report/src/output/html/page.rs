@@ -13,8 +13,8 @@ use tapswarm_core::CrashKind;
 
 use super::data::PageData;
 use crate::digest::{
-    Campaign, DistinctCrash, EvidenceStep, Hotspots, PackageCoverage, Phone, ReplayVerdict, Route,
-    TraceFiles,
+    Campaign, DistinctCrash, EvidenceStep, Hotspots, Overlap, PackageCoverage, Phone,
+    ReplayVerdict, Route, TraceFiles,
 };
 use crate::output::{evidence, replay};
 use crate::{CodeSummary, Summary, words};
@@ -103,6 +103,12 @@ impl Page<'_> {
         self.campaign.hotspots.as_ref().filter(|hotspots| hotspots.count() > 0)
     }
 
+    fn overlaps(&self) -> Vec<(&'static str, Overlap<'_>)> {
+        let crowd = &self.campaign.crowd;
+        let screens = crowd.screen_overlap().map(|overlap| ("screens", overlap));
+        screens.into_iter().chain(crowd.overlap().map(|overlap| ("activities", overlap))).collect()
+    }
+
     fn occurrences(&self) -> u64 {
         self.summary.crashes.iter().map(|crash| crash.occurrences).sum()
     }
@@ -152,8 +158,12 @@ impl Page<'_> {
     }
 
     fn activity_of(&self, step: &EvidenceStep) -> &str {
-        let activity = step.state.map_or("", |state| &self.campaign.graph.states[state].activity);
-        short_name(activity)
+        let Some(state) = step.state.map(|state| &self.campaign.graph.states[state]) else {
+            return "";
+        };
+        let screens = self.campaign.screens.iter().filter(|_| self.summary.activities_visited == 1);
+        let mut shown = screens.filter(|screen| screen.states.contains(&state.id));
+        shown.next().map_or(short_name(&state.activity), |screen| &screen.name)
     }
 
     fn phone_of(&self, crash: &DistinctCrash) -> &Phone {
