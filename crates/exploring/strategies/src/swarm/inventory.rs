@@ -228,6 +228,10 @@ impl InventoryBuilder<'_> {
         let widget = anchored.number(size);
         let label = widget.number(words.map_or(corner, u64::from));
         let list = if node.is_some_and(|node| node.is_in_list) { anchored } else { widget };
+        // A tab or an icon with neither id nor label is known by its place alone.
+        let is_control =
+            evidence == Evidence::Declared && nameless.is_some_and(|node| !node.is_in_list);
+        let widget = if is_control && words.is_none() { label } else { widget };
         let kin = [role.number(size), widget, label, list, base].map(|hasher| hasher.finish());
         let kin = std::array::from_fn(|group| {
             Hasher::new("kin").number(group as u64).number(kin[group]).finish() as u32
