@@ -1,5 +1,6 @@
 //! `tapswarm inspect`.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::json;
@@ -116,4 +117,25 @@ fn every_real_dump_is_explained() {
         }
     }
     assert!(dumps > 60);
+}
+
+#[test]
+#[ignore = "needs TAPSWARM_CORPUS"]
+fn the_corpuss_hard_logs_have_a_signature_for_each_bug() {
+    let desk = Desk::new();
+    for (name, bugs, words) in [
+        ("compose-two-bugs.log", 2, "java "),
+        ("dotnet-two-bugs.log", 2, "java "),
+        ("react-native-two-bugs.log", 2, "java "),
+        ("one-bug-two-androids.log", 1, "java "),
+        ("dart-unhandled.log", 1, "at package:tide/axis.dart"),
+        ("android-studio.logcat", 1, "IllegalStateException"),
+    ] {
+        fs::copy(corpus().join("cases/logs").join(name), desk.path(name)).unwrap();
+        let shown = desk.run(&format!("inspect log {name}"));
+        shown.expect(0, &[words]);
+        let firsts = shown.output.lines().filter_map(|line| line.split(' ').next());
+        let signatures: BTreeSet<_> = firsts.filter(|word| word.len() == 16).collect();
+        assert_eq!(signatures.len(), bugs, "{}", shown.output);
+    }
 }

@@ -22,3 +22,4 @@ mod support;
 mod swarm;
 mod toolkits;
 mod training;
+mod verdicts;

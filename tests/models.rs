@@ -69,9 +69,8 @@ pub fn app(screens: &[Value]) -> Value {
     })
 }
 
-/// A password field and a button on each of two screens, a fifth of the usual size: an unoptimized
-/// build draws slowly. The first button leads on once the field is filled, and the second crashes.
-/// The row below them opens another app.
+/// A password field and a button on each of two screens. The first button leads on once the field is
+/// filled, and the second crashes. The row below them opens another app.
 pub fn small_vault() -> String {
     let look = |name: &str| {
         node("EditText", r#"resource-id="secret" password="true" clickable="true""#, row(0), "")
@@ -102,9 +101,12 @@ pub fn small_vault() -> String {
         &[look("Open")],
         vec![edge("tap", row(2), "@crash:open")],
     );
+    shrunk(&app(&[door, safe]))
+}
+
+/// A model of up to five rows, at a fifth of its size: an unoptimized build draws slowly.
+pub fn shrunk(model: &Value) -> String {
     let shrink =
         |model: String, length: u32| model.replace(&length.to_string(), &(length / 5).to_string());
-    [200, 350, 500, 650, 800, 950, 1920, 1080]
-        .into_iter()
-        .fold(app(&[door, safe]).to_string(), shrink)
+    [200, 350, 500, 650, 800, 950, 1920, 1080].into_iter().fold(model.to_string(), shrink)
 }

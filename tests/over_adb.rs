@@ -13,16 +13,22 @@ use crate::support::{Desk, Finished, SHOP, count, shop, small_shop};
 pub struct Lab {
     pub adb: AdbServer,
     pub serials: Vec<String>,
-    _rack: Process,
+    pub racks: Vec<Process>,
 }
 
 impl Lab {
     pub fn new(desk: &Desk, phones: u16, arguments: &str) -> Self {
-        let (adb, first) = (AdbServer::start(), free_ports(phones));
+        let mut lab = Self { adb: AdbServer::start(), serials: Vec::new(), racks: Vec::new() };
+        lab.add(desk, phones, arguments);
+        lab
+    }
+
+    pub fn add(&mut self, desk: &Desk, phones: u16, arguments: &str) {
+        let first = free_ports(phones);
         let rack = desk.spawn(&format!("sim {arguments} --phones {phones} --port {first}"));
         wait_until("the rack listens", || rack.output().contains("serving"));
-        let serials = (first..first + phones).map(|port| adb.connect(port)).collect();
-        Self { adb, serials, _rack: rack }
+        self.serials.extend((first..first + phones).map(|port| self.adb.connect(port)));
+        self.racks.push(rack);
     }
 
     pub fn run(&self, desk: &Desk, arguments: &str) -> Finished {
@@ -31,10 +37,14 @@ impl Lab {
     }
 
     pub fn command(&self, desk: &Desk, arguments: &str) -> Finished {
-        Finished::of(Process::spawn(self.adb.configure(&mut desk.command(arguments))))
+        Finished::of(self.spawn(desk, arguments))
     }
 
-    fn serial_flags(&self) -> String {
+    pub fn spawn(&self, desk: &Desk, arguments: &str) -> Process {
+        Process::spawn(self.adb.configure(&mut desk.command(arguments)))
+    }
+
+    pub fn serial_flags(&self) -> String {
         self.serials.iter().map(|serial| format!("--serial {serial} ")).collect()
     }
 }

@@ -10,9 +10,10 @@ use tapswarm_core::trace::Record;
 use tapswarm_testkit::{Browser, Process, free_port, wait_until};
 
 use crate::fleet::harness::{Fleet, wait_for_words};
-use crate::models::small_vault;
+use crate::models::{CLICKABLE, app, edge, node, row, screen, shrunk, small_vault};
 use crate::over_adb::Lab;
 use crate::support::{Desk, Finished, SHOP, files, traces_under};
+use crate::toolkits::button;
 
 const PASSWORD: &str = "hunter2&Co";
 const EASY: &str = "--links 2 --min-time 1s --min-log-lines 0 --throttle 100ms --out out";
@@ -36,6 +37,12 @@ fn start(browser: &mut Browser, link: &str) {
     browser.click("#start");
 }
 
+fn await_screens(browser: &mut Browser, count: u8) {
+    wait_until("the screen is listed", || {
+        browser.evaluate("document.querySelector('#screens').childElementCount") == count
+    });
+}
+
 /// Gets past the password to the crash, and returns the completion code.
 fn crash_the_app(browser: &mut Browser, height: f64) -> String {
     tap_row(browser, 0, height);
@@ -46,7 +53,7 @@ fn crash_the_app(browser: &mut Browser, height: f64) -> String {
     browser.type_text(PASSWORD);
     browser.click("#type");
     tap_row(browser, 2, height);
-    browser.read("Safe");
+    await_screens(browser, 2);
     tap_row(browser, 2, height);
     browser.read("You found a crash");
     browser.read("Finish and get my code");
@@ -226,4 +233,65 @@ fn no_link_is_printed_for_a_campaign_that_cannot_start() {
         refused.expect(2, &["wrong.txt"]);
         assert!(!refused.output.contains("http://"), "{}", refused.output);
     }
+}
+
+#[test]
+fn a_password_goes_to_the_focused_field_and_stays_hidden_after_a_pause() {
+    let form = |focus: i32| {
+        let field = |number, marks: &str| {
+            node(
+                "EditText",
+                &format!(r#"{marks} focused="{}" {CLICKABLE}"#, number == focus),
+                row(number),
+                "",
+            )
+        };
+        [field(0, r#"resource-id="card""#)
+            + &field(1, r#"resource-id="pin" password="true""#)
+            + &button("Next", row(2))]
+    };
+    let shown = [button(&format!("Saved: {}", PASSWORD.replace('&', "&amp;")), row(0))];
+    let screens = [
+        screen(
+            "card",
+            "a.Form",
+            &form(0),
+            vec![edge("text", row(0), "pin"), edge("tap", row(2), "saved")],
+        ),
+        screen("pin", "a.Form", &form(1), vec![edge("tap", row(2), "saved")]),
+        screen("saved", "a.Saved", &shown, vec![]),
+    ];
+    let (desk, port) = (Desk::new(), free_port());
+    desk.write("app.json", shrunk(&app(&screens)));
+    let mut portal = desk.spawn(&format!(
+        "portal open --sim app.json --listen 127.0.0.1:{port} --idle-limit 8s {EASY}"
+    ));
+    let (links, mut browser) = (links(&mut portal), Browser::start());
+    start(&mut browser, &links[0]);
+    browser.read("Next");
+    tap_row(&mut browser, 0, 384.0);
+    for (kind, text) in [("text", "4111"), ("password", PASSWORD)] {
+        wait_until("the box fits the field", || {
+            browser.evaluate("document.querySelector('#text').type") == kind
+        });
+        browser.click("#text");
+        browser.type_text(text);
+        browser.click("#type");
+    }
+    browser.read("You were idle");
+    browser.click("#resume");
+    wait_until("the phone is back", || {
+        browser.evaluate("document.querySelector('#screen').checkVisibility()") == true
+    });
+    tap_row(&mut browser, 2, 384.0);
+    await_screens(&mut browser, 2);
+    portal.signal("INT");
+    Finished::of(portal).expect(0, &[]);
+    let stored = files(&desk.path("out"));
+    assert!(
+        stored
+            .values()
+            .any(|bytes| String::from_utf8_lossy(bytes).contains("Saved: ${typed password 1}"))
+    );
+    assert_password_is_nowhere(stored);
 }

@@ -57,7 +57,7 @@ fn typed(desk: &Desk) -> BTreeSet<(String, String)> {
 fn every_restyling_is_explored_as_the_original_is_and_its_crashes_replay() {
     let desk = Desk::new();
     let screens = |model: &str| {
-        desk.run(&format!("{RUN} --sim {model} --steps 4500 --seed 1")).expect(1, &[]);
+        desk.run(&format!("{RUN} --sim {model} --steps 6000 --seed 1")).expect(1, &[]);
         let report = desk.report("out");
         let crashes = report["crashes"].as_array().expect("a list");
         assert!(crashes.iter().all(|crash| crash["reproduced"] == true), "{model}: {crashes:?}");

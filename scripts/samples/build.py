@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scripts.samples import apk, bundle, compilers, dex, libraries, resources
 from scripts.samples.libraries import Libraries
-from scripts.samples.steps import ROOT, TOOLS, files_under, step
+from scripts.samples.steps import ROOT, TOOLS, BuildError, files_under, step
 from scripts.samples.toolchain import BUILD, PINS
 
 OUT = TOOLS / "samples"
@@ -24,16 +24,29 @@ class Sample:
     # Whether it comes as NAME.aab, and not as an APK.
     bundled: bool = False
     placeholder_libraries: tuple[str, ...] = ()
+    # Each a text in its source, and what this build has in its place.
+    edits: tuple[tuple[str, str], ...] = ()
 
     @property
     def folder(self) -> Path:
         return ROOT / "samples" / self.source
 
+    @property
+    def work(self) -> Path:
+        return BUILD / (f"{self.source}-edited" if self.edits else self.source)
 
+
+# One of Ledger's bugs is fixed, and one is added.
+BRANCH_EDITS = (
+    ("Integer.parseInt(typed(R.id.limit))", "typed(R.id.limit).length()"),
+    ("() -> setBudget(0)", "() -> setBudget(java.util.List.<Long>of().get(0))"),
+)
 SAMPLES = {
     "probe": Sample("probe", placeholder_libraries=("map",)),
     "native-start": Sample("native-start", placeholder_libraries=("engine",)),
+    "flaws": Sample("flaws"),
     "views": Sample("views"),
+    "views-branch": Sample("views", edits=BRANCH_EDITS),
     "views-bundle": Sample("views", bundled=True),
     "compose": Sample("compose", libraries="compose"),
     "compose-release": Sample("compose", libraries="compose", shrunk=True),
@@ -49,7 +62,7 @@ def recipe(module_file: str, *pins: str) -> list[Path]:
 def debug_code(sample: Sample, used: Libraries, classes: Path) -> list[Path]:
     inputs = recipe(dex.__file__, "r8") + used.pins
     dex_own = partial(dex.debug, files_under(classes, "*.class"), used.jars)
-    folders = [step(BUILD / sample.source / "dex", [classes, *inputs], dex_own)]
+    folders = [step(sample.work / "dex", [classes, *inputs], dex_own)]
     if used.jars:
         dex_libraries = partial(dex.debug, used.jars, [])
         folders.append(step(BUILD / f"{sample.libraries}-dex", inputs, dex_libraries))
@@ -60,7 +73,16 @@ def release_code(sample: Sample, used: Libraries, classes: Path, linked: Path) -
     rules = [sample.folder / "rules.pro", linked / "keep.pro", *used.parts("proguard.txt")]
     program = files_under(classes, "*.class") + used.jars
     inputs = [classes, *rules, *used.pins, *recipe(dex.__file__, "r8")]
-    return step(BUILD / sample.source / "shrunk", inputs, partial(dex.release, program, rules))
+    return step(sample.work / "shrunk", inputs, partial(dex.release, program, rules))
+
+
+def copy_edited(sample: Sample, out: Path) -> None:
+    shutil.copytree(sample.folder, out, dirs_exist_ok=True)
+    for old, new in sample.edits:
+        files = [file for file in files_under(out / "src") if old in file.read_text()]
+        if len(files) != 1:
+            raise BuildError(f"{len(files)} files hold {old!r}, and one should")
+        files[0].write_text(files[0].read_text().replace(old, new))
 
 
 def publish(file: Path, name: str) -> None:
@@ -72,7 +94,9 @@ def publish(file: Path, name: str) -> None:
 
 def build(name: str) -> None:
     sample = SAMPLES[name]
-    source, work = sample.folder, BUILD / sample.source
+    source, work = sample.folder, sample.work
+    if sample.edits:
+        source = step(work / "source", [source, Path(__file__)], partial(copy_edited, sample))
     used = libraries.load(sample.libraries)
     linked = step(
         work / "resources",

@@ -180,8 +180,10 @@ fn a_campaign_that_no_phone_suits_says_why_and_exits_3() {
         ("--device-model Brick", "model"),
         ("--min-phones 3", "it needs 3 and the phones are: 2 suitable"),
     ];
-    let submit = |flags| submission(&format!("{flags} --queue-timeout 1s --wait"));
-    let clients = cases.map(|(flags, why)| (fleet.desk.spawn(&submit(flags)), why));
+    let submit = |out, flags| submission(&format!("{flags} --queue-timeout 1s --wait --out {out}"));
+    let clients =
+        (0..).zip(cases).map(|(out, (flags, why))| (fleet.desk.spawn(&submit(out, flags)), why));
+    let clients: Vec<_> = clients.collect();
     for (client, why) in clients {
         Finished::of(client).expect(3, &["gave up after 1s", why]);
     }
@@ -214,7 +216,7 @@ fn tables_and_json_are_as_documented() {
     for campaign in [running, cancelled, watched, fleet.desk.json(&format!("fetch {id} --json"))] {
         assert_eq!(
             keys(&campaign),
-            "activities code crashes elapsed_ms ending id jvm note package phase phones priority screens \
+            "activities code crashes elapsed_ms ending id jvm note package passes phase phones priority screens \
              seed states steps submitted team verdict"
         );
     }

@@ -97,7 +97,8 @@ fn breaking_a_rule_of_the_system_is_a_crash(probe: &mut Probe) {
 
 fn an_exit_only_ends_the_app(probe: &mut Probe) {
     for button in ["System exit", "Kill process", "Halt by reflection"] {
-        probe.start("counters").tap("Count").open("crashes").tap(button).is_calm();
+        let news = probe.start("counters").tap("Count").open("crashes").tap(button).news();
+        assert_eq!(news, News { has_died_silently: true, ..News::default() });
         // Android may bring back the activity below, in a new process.
         probe.open("counters").shows(&["static: 0", "file: 1"]);
     }

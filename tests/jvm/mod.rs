@@ -9,6 +9,7 @@ mod machine;
 mod probe;
 mod processes;
 mod setup;
+mod verdicts;
 
 pub use machine::desk;
 pub use processes::{kill_and_see_nothing_left, runners_of};

@@ -27,7 +27,11 @@ pub fn execute(args: &Args) -> Result<Exit, Failure> {
             before.package, after.package
         )));
     }
-    let (earlier, later) = (before.seen(), after.seen());
+    let [earlier, later] = [&before, &after].map(|baseline| {
+        let mut seen = baseline.seen();
+        seen.crashes.retain(|finding| finding.kind.is_crash());
+        seen
+    });
     let (gained, lost) = (later.beyond(&earlier), earlier.beyond(&later));
     let (screens_gained, screens_lost) =
         (later.screens_beyond(&earlier), earlier.screens_beyond(&later));

@@ -52,6 +52,11 @@ impl Failure {
         ))
     }
 
+    #[cfg(feature = "fleet")]
+    pub fn into_trouble(self) -> Self {
+        Self { exit: Exit::Trouble, ..self }
+    }
+
     /// Adds a line of advice, unless the input is to blame.
     pub fn advising(self, advice: &str) -> Self {
         match self.exit {

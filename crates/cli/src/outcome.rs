@@ -55,10 +55,9 @@ pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
     lines.extend(summary.jvm.into_iter().flat_map(jvm_words));
     lines.push(counted(summary.crashes.len() as u64, "distinct crash", "distinct crashes"));
     let mut crashes: Vec<_> = summary.crashes.iter().collect();
-    crashes.sort_by_key(|crash| summary.novelty(&crash.folder) == Some("known"));
+    crashes.sort_by_key(|crash| !summary.fails_on(crash));
     for crash in crashes.iter().take(LISTED_CRASHES) {
-        let novelty =
-            summary.novelty(&crash.folder).map(|word| format!("{word}: ")).unwrap_or_default();
+        let novelty = summary.standing(crash).map(|word| format!("{word}: ")).unwrap_or_default();
         let place = crash.location.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
         lines.push(format!(
             "  {:>4}× {:<6} {novelty}{}{place}",
@@ -68,6 +67,14 @@ pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
     }
     if summary.crashes.len() > LISTED_CRASHES {
         lines.push(format!("  and {} more", summary.crashes.len() - LISTED_CRASHES));
+    }
+    if !summary.findings.is_empty() {
+        lines.push(counted(summary.findings.len() as u64, "other finding", "other findings"));
+    }
+    for finding in
+        summary.findings.iter().filter(|finding| summary.fails_on(finding)).take(LISTED_CRASHES)
+    {
+        lines.push(format!("  fails the job: {}: {}", finding.kind, finding.error));
     }
     let not_seen =
         summary.baseline.iter().flat_map(|baseline| &baseline.not_seen).take(LISTED_CRASHES);

@@ -98,11 +98,15 @@ pub fn init(args: InitArgs) -> Result<Exit, Failure> {
 
 pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
     let options = args.campaign.or_file(Path::new(DEFAULT_FILE)).load()?;
-    let package = options.read_app()?.package.ok_or(ConfigError::NoApp)?;
+    let app = options.read_app()?;
+    let package = app.package.ok_or(ConfigError::NoApp)?;
     let mut spec = options.spec(package.clone(), options.fleet.min_phones.unwrap_or(1))?;
     options.fleet.apply(&mut spec);
     spec.validate().or_bad_input()?;
     let steering = options.pack(&mut spec, &options.read_report_inputs()?)?.steering;
+    for warning in tapswarm_config::lint(&steering, &spec.keyring, &app.activities) {
+        terminal::tell(format_args!("warning: {warning}"));
+    }
     let mut lines = vec![format!(
         "the campaign is sound: {package}, {}, {}, {}",
         counted(steering.rules().count() as u64, "rule", "rules"),

@@ -74,6 +74,7 @@ impl CampaignOptions {
             steering: self.read_steering(&spec.package, &spec.keyring)?,
             regressions: inputs.regressions(&spec.package)?,
             collects_coverage: self.coverage.unwrap_or(false),
+            for_report: inputs.for_verdict()?,
             ..SteeringFile::default()
         };
         if for_hosts != SteeringFile::default() {

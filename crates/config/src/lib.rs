@@ -3,6 +3,8 @@
 mod attachments;
 mod error;
 mod fleet;
+mod lints;
+mod mute;
 mod options;
 pub mod replay_file;
 mod report_inputs;
@@ -15,6 +17,7 @@ mod values;
 pub use attachments::{Attachments, parts, read_mapping};
 pub use error::ConfigError;
 pub use fleet::FleetOptions;
+pub use lints::lint;
 pub use options::{CampaignArgs, CampaignOptions, DEFAULT_RESULTS_FOLDER};
 pub use report_inputs::{ReportFlags, ReportInputs, read_baseline};
 pub use values::{choice, pause};

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::VariantNames;
 use tapswarm_core::{DriverChoice, Mode, ModelName, Package, Serial, StrategyName, SwarmPart};
+use tapswarm_report::{Gate, GateFile};
 use tapswarm_steering::Steering;
 
+use crate::mute::MuteEntry;
 use crate::report_inputs::{FailOn, ReportFlags, ReportInputs};
 use crate::secrets::{self, Source};
 use crate::values::{OneOrMany, choice, one_or_many, pause};
@@ -165,6 +167,12 @@ pub struct CampaignOptions {
     /// Scripts, what to avoid, invariants and more.
     #[arg(skip)]
     pub steering: Steering,
+    /// What the campaign must have done to pass.
+    #[arg(skip)]
+    pub gate: Gate,
+    /// Findings that are shown, and fail nothing.
+    #[arg(skip)]
+    pub mute: Vec<MuteEntry>,
     /// What `${name}` stands for, on every phone.
     #[arg(skip)]
     #[serde(deserialize_with = "secrets::table")]
@@ -228,12 +236,27 @@ impl CampaignOptions {
     }
 
     pub fn read_report_inputs(&self) -> Result<ReportInputs, ConfigError> {
-        ReportFlags {
+        let Gate { min_baseline_percent, min_phones_percent, min_budget_percent, .. } = self.gate;
+        if min_baseline_percent.max(min_phones_percent).max(min_budget_percent) > 100 {
+            return Err(ConfigError::invalid("a percentage in [gate] is at most 100"));
+        }
+        let mute = |(number, entry): (usize, &MuteEntry)| {
+            entry
+                .at(SystemTime::now())
+                .map_err(|flaw| ConfigError::invalid(format!("mute {number}: {flaw}")))
+                .transpose()
+        };
+        let gate = GateFile {
+            gate: self.gate.clone(),
+            mutes: (1..).zip(&self.mute).filter_map(mute).collect::<Result<_, _>>()?,
+        };
+        let inputs = ReportFlags {
             hotspots: self.hotspots.clone(),
             baseline: self.baseline.clone(),
             fail_on: self.fail_on,
         }
-        .read()
+        .read()?;
+        Ok(inputs.with_gate(gate))
     }
 
     /// Testers take the strategy's place.

@@ -49,6 +49,8 @@ pub fn read_regression(file: &Path) -> Result<Option<Regression>, ConfigError> {
 }
 
 pub fn read(file: &Path, attempts: Option<u32>) -> Result<(Steps, Record), ConfigError> {
+    let file =
+        &if file.is_dir() { file.join(tapswarm_report::REPLAY_FILE) } else { file.to_owned() };
     let (text, path) = (text_file::read(file, MAX_FILE_MIB)?, file.display());
     let refuse = |error| ConfigError::invalid(format!("{path} is not a replay file: {error}"));
     let record: Record = serde_json::from_str(&text).map_err(refuse)?;

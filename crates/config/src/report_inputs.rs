@@ -1,12 +1,16 @@
-//! What a report takes besides traces: `--hotspots` and `--baseline`.
+//! What a report takes besides traces: `--hotspots`, `--baseline` and the gate.
 
-use std::io;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapswarm_core::{Cause, Package};
-use tapswarm_report::{Baseline, HOTSPOTS_FILE, MAX_BASELINE_MIB, REPLAY_FILE, Visits};
+use tapswarm_report::{
+    BASELINE_FILE, Baseline, GATE_FILE, GateFile, HOTSPOTS_FILE, MAX_BASELINE_MIB, REPLAY_FILE,
+    Visits,
+};
 use tapswarm_steering::Regression;
 
 use crate::{ConfigError, replay_file, text_file};
@@ -39,6 +43,7 @@ pub struct ReportInputs {
     visits: Option<Visits>,
     baseline: Option<Baseline>,
     baseline_folder: PathBuf,
+    gate: GateFile,
 }
 
 impl ReportFlags {
@@ -55,13 +60,25 @@ impl ReportFlags {
             visits: self.hotspots.as_deref().map(read_visits).transpose()?,
             baseline,
             baseline_folder,
+            gate: GateFile::default(),
         })
     }
 }
 
 impl ReportInputs {
+    pub(crate) fn with_gate(self, gate: GateFile) -> Self {
+        Self { gate, ..self }
+    }
+
+    /// What the verdict depends on, by file name. A coordinator needs them as much as `run` does.
+    pub(crate) fn for_verdict(&self) -> io::Result<BTreeMap<String, String>> {
+        let baseline = self.baseline.as_ref().map(Baseline::text).transpose()?;
+        let files = [(GATE_FILE, self.gate.text()?), (BASELINE_FILE, baseline)];
+        Ok(files.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?))).collect())
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.visits.is_none() && self.baseline.is_none()
+        self.visits.is_none() && self.baseline.is_none() && self.gate == GateFile::default()
     }
 
     /// The baseline's replays, where they lie beside its `report.json`.
@@ -87,7 +104,7 @@ impl ReportInputs {
     /// Replaces what the results folder kept of the same.
     pub fn keep(&self, dir: &Path) -> io::Result<()> {
         self.visits.iter().try_for_each(|visits| visits.keep(dir)).map_err(io::Error::other)?;
-        self.baseline.iter().try_for_each(|baseline| baseline.keep(dir))
+        self.for_verdict()?.into_iter().try_for_each(|(name, text)| fs::write(dir.join(name), text))
     }
 }
 

@@ -6,6 +6,7 @@ use std::{env, fmt};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
+use tapswarm_core::table::{self, DELIMITERS};
 use tapswarm_protocol::{Keyring, LEAST_HIDDEN_CHARS, MAX_SECRET_KIB, Secrets};
 
 use crate::{ConfigError, text_file};
@@ -115,38 +116,48 @@ pub(crate) fn read(
     Ok(Keyring { shared, accounts })
 }
 
-fn parse_accounts(table: &str) -> Result<Vec<Secrets>, String> {
-    let mut reader =
-        csv::ReaderBuilder::new().trim(csv::Trim::All).flexible(true).from_reader(table.as_bytes());
-    let names = reader.headers().map_err(|error| error.to_string())?.clone();
+fn parse_accounts(text: &str) -> Result<Vec<Secrets>, String> {
+    let heading = text.lines().next().unwrap_or_default();
+    // Excel can name its separator on a line of its own.
+    let (named, text) = heading
+        .strip_prefix("sep=")
+        .map_or((None, text), |named| (named.bytes().next(), &text[heading.len()..]));
+    let delimiter = named
+        .or(DELIMITERS.into_iter().find(|&byte| heading.contains(char::from(byte))))
+        .unwrap_or(b',');
+    if let Some(line) = table::unclosed_quote(text, delimiter) {
+        return Err(format!("line {line} has a quote that is never closed"));
+    }
+    let mut rows = table::rows(text, delimiter).into_iter().map(|row| row.cells);
+    let names = rows.next().unwrap_or_default();
     let is_name =
-        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        |name: &String| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
     if !names.iter().all(is_name) {
-        return Err(
-            "the first line must name the columns, with commas between them, as in user,password"
-                .to_owned(),
-        );
+        return Err("the first line must name the columns, as in user,password".to_owned());
+    }
+    let mut columns = HashSet::new();
+    if let Some(repeated) = names.iter().position(|name| !columns.insert(name.to_lowercase())) {
+        return Err(format!("column {} has the name of an earlier one", repeated + 1));
     }
     let (mut accounts, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0);
-    for row in reader.records() {
-        let row = row.map_err(|error| error.to_string())?;
-        let number = accounts.len() + 1;
-        if row.iter().all(str::is_empty) {
-            continue;
-        } else if row.len() != names.len() || row.iter().any(str::is_empty) {
+    for (number, row) in (1..).zip(rows) {
+        if row.len() != names.len() || row.iter().any(String::is_empty) {
             return Err(format!(
-                "account {number} needs {} values; quote one that holds a comma",
+                "account {number} needs {} values; quote one that holds the separator",
                 names.len()
             ));
-        } else if !seen.insert(Vec::from_iter(row.iter().map(str::to_owned))) {
+        } else if !seen.insert(row.clone()) {
             return Err(format!("account {number} repeats an earlier one"));
         }
         // Each account repeats the names, so a small table can unfold into gigabytes.
-        bytes += names.iter().chain(&row).map(str::len).sum::<usize>();
+        bytes += names.iter().chain(&row).map(String::len).sum::<usize>();
         if bytes > MAX_SECRET_KIB << 10 {
             return Err(format!("they can take at most {MAX_SECRET_KIB} KiB"));
         }
-        let values = names.iter().zip(&row).map(|(name, value)| (name.into(), value.into()));
+        // `${user}` finds a column `User`, and so does `${User}`.
+        let values = names.iter().zip(row).flat_map(|(name, value)| {
+            [(name.to_lowercase(), value.clone()), (name.clone(), value)]
+        });
         accounts.push(Secrets(values.collect()));
     }
     if accounts.is_empty() {

@@ -18,6 +18,8 @@ const DEFAULT_DURATION: Duration = Duration::from_secs(600);
 pub struct NamedApp {
     pub package: Option<Package>,
     pub model: Option<AppModel>,
+    /// Empty for an app that is only named.
+    pub activities: Vec<String>,
 }
 
 impl CampaignOptions {
@@ -26,12 +28,19 @@ impl CampaignOptions {
             self.check_jvm()?;
         }
         let model = self.sim.as_deref().map(AppModel::load).transpose().map_err(ConfigError::of)?;
-        let found = match (&model, self.apk.is_empty()) {
-            (Some(model), _) => Some(("app model", model.package().clone())),
-            (None, false) => {
-                Some(("APK", Apk::of_files(&self.apk).map_err(ConfigError::of)?.package))
+        let (found, activities) = match (&model, self.apk.is_empty()) {
+            (Some(model), _) => {
+                (Some(("app model", model.package().clone())), model.activities.clone())
             }
-            (None, true) => None,
+            (None, false) => {
+                let Apk { package, activities, aliases, .. } =
+                    Apk::of_files(&self.apk).map_err(ConfigError::of)?;
+                (
+                    Some(("APK", package)),
+                    activities.into_iter().chain(aliases.into_keys()).collect(),
+                )
+            }
+            (None, true) => (None, Vec::new()),
         };
         match (&self.package, found) {
             (Some(named), Some((source, found))) if *named != found => {
@@ -39,9 +48,11 @@ impl CampaignOptions {
                     "the {source} is {found}, not {named}; correct the package or leave it out"
                 )))
             }
-            (named, found) => {
-                Ok(NamedApp { package: found.map(|(_, found)| found).or(named.clone()), model })
-            }
+            (named, found) => Ok(NamedApp {
+                package: found.map(|(_, found)| found).or(named.clone()),
+                model,
+                activities,
+            }),
         }
     }
 

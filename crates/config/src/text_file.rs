@@ -54,8 +54,19 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, ConfigError> {
 pub fn parse_secret_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ConfigError> {
     toml::from_str(text).map_err(|error: toml::de::Error| {
         let start = error.span().map_or(0, |span| span.start);
-        ConfigError::at(path, text, start, error.message())
+        ConfigError::at(path, text, start, without_values(error.message()))
     })
+}
+
+/// Serde quotes a value of the wrong type, as in `invalid type: string "x", expected a table`.
+fn without_values(message: &str) -> String {
+    let parts =
+        message.strip_prefix("invalid type: ").and_then(|rest| rest.rsplit_once(", expected "));
+    let Some((found, expected)) = parts else { return message.to_owned() };
+    format!(
+        "invalid type: {}, expected {expected}",
+        found.split(['"', '`']).next().unwrap_or_default().trim_end()
+    )
 }
 
 pub fn read_pem(path: &Path) -> Result<Vec<u8>, ConfigError> {

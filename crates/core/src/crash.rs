@@ -1,14 +1,14 @@
-//! A crash as read from a phone's log, and the failures that are the phone's own.
+//! Findings, of which crashes are the gravest, and the failures that are the phone's own.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use strum::{Display, IntoStaticStr};
+use strum::{Display, IntoStaticStr, VariantNames};
 
 use crate::Signature;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize, Display, IntoStaticStr)]
+#[derive(Serialize, Deserialize, Display, IntoStaticStr, VariantNames)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", const_into_str)]
 pub enum CrashKind {
@@ -17,9 +17,60 @@ pub enum CrashKind {
     Anr,
     /// A screen broke one of the campaign's own rules.
     Invariant,
+    /// The kinds from here on are findings beyond crashes. These two are unhandled errors.
+    Dart,
+    Javascript,
+    /// The app's process ended, and the log told of no crash.
+    Death,
+    Leak,
+    /// A rotation emptied a field.
+    LostInput,
+    StrictMode,
+    UnlabelledTarget,
+    SmallTarget,
 }
 
-/// One occurrence of a crash. Every text in it comes from the app and is untrusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Severity {
+    Critical,
+    Major,
+    /// It shows whenever its screen does, so it is recorded once and its steps are not cut down.
+    Minor,
+}
+
+impl CrashKind {
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::Java | Self::Native | Self::Anr | Self::Invariant => Severity::Critical,
+            Self::Dart | Self::Javascript | Self::Death | Self::Leak | Self::LostInput => {
+                Severity::Major
+            }
+            Self::StrictMode | Self::UnlabelledTarget | Self::SmallTarget => Severity::Minor,
+        }
+    }
+
+    /// Only these are in a report's `crashes`, and fail a job by default.
+    pub fn is_crash(self) -> bool {
+        self.severity() == Severity::Critical
+    }
+
+    /// Only a look at the screen tells of it, and the log does not.
+    pub fn is_on_screen(self) -> bool {
+        matches!(
+            self,
+            Self::Invariant | Self::LostInput | Self::UnlabelledTarget | Self::SmallTarget
+        )
+    }
+
+    /// The app cannot be used any further.
+    pub fn ends_app(self) -> bool {
+        matches!(self, Self::Java | Self::Native | Self::Anr | Self::Death)
+    }
+}
+
+/// One occurrence of a crash, or of another finding. Every text in it comes from the app and is untrusted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Crash {
     pub kind: CrashKind,
@@ -29,10 +80,19 @@ pub struct Crash {
     pub error: String,
     pub message: String,
     pub signature: Signature,
+    /// What release 0.1 made of it, where that differs. Its baselines and replays name that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub former_signature: Option<Signature>,
     /// The frame that a developer would open first, as the log printed it.
     pub location: Option<String>,
     /// The whole report without logcat's line prefixes: causes and frames, or the backtrace.
     pub stack: String,
+}
+
+impl Crash {
+    pub fn has(&self, signature: Signature) -> bool {
+        self.signature == signature || self.former_signature == Some(signature)
+    }
 }
 
 /// Something that the app needed and a JVM phone lacks, so that the app is not to blame. Both texts

@@ -16,13 +16,16 @@ mod locator;
 mod model_name;
 mod motif;
 mod names;
+mod packed;
 mod phone_info;
+mod proof;
 mod random;
 mod replay;
 mod restrictions;
 mod screen;
 mod screen_tally;
 mod script;
+pub mod table;
 mod text;
 pub mod trace;
 mod versioned;
@@ -37,16 +40,17 @@ pub use code::{
     ClassHits, CodeMap, CodeMapError, CodePackage, ExecutionData, IdRuns, MAX_CODE_IDS,
     MAX_CODE_MAP_BYTES,
 };
-pub use crash::{Crash, CrashKind, Unsupported};
+pub use crash::{Crash, CrashKind, Severity, Unsupported};
 pub use fitness::{Fitness, ParetoFront};
 pub use geometry::{Point, Rect, Size};
 pub use hash::{ActionId, ActivityId, HASH_VERSION, Hasher, ScreenId, Signature, StateId};
 pub use layout::{Layout, Widget};
-pub use locator::WidgetLocator;
+pub use locator::{Fit, WidgetLocator};
 pub use model_name::ModelName;
 pub use motif::{Event, MAX_MOTIF_EVENTS, MAX_MOTIFS, Motif, MotifError, REGIONS, Role};
 pub use names::{Component, NameError, Package, Serial};
-pub use phone_info::{PhoneInfo, SimulatorScore, SimulatorTotals};
+pub use phone_info::{PhoneInfo, PhoneKind, SimulatorScore, SimulatorTotals};
+pub use proof::{Proof, ScreenMark};
 pub use random::{Random, derive_seed, seeded};
 pub use replay::{REPLAY_FORMAT, RelativePoint, Replay, ReplayStep};
 pub use restrictions::Restrictions;

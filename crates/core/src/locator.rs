@@ -3,11 +3,11 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Flags, Hasher, Node, Rect, Screen};
+use crate::packed::{pack, unpack};
+use crate::{Flags, Hasher, Label, Node, Rect, Screen, ScreenMark};
 
 const MAX_LABEL_CHARS: usize = 200;
-/// No dump can hold this character.
-const SEPARATOR: char = '\0';
+const MAX_NEIGHBOURS: usize = 6;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, remote = "Self")]
@@ -19,109 +19,184 @@ pub struct WidgetLocator {
     pub description: String,
     /// Counts the visible widgets of this class and id, from 0.
     pub index: u32,
-    /// Only for a widget without an id, whose class says next to nothing.
+    /// Release 0.1 did not record it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
 }
 
-/// Which of its like a widget is, and on which screen.
+/// Which of its like a widget is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Place {
-    title: String,
-    /// A hash of the screen's controls, for a screen whose title is content.
-    shape: u32,
     flags: Flags,
     in_list: bool,
     /// Counts its like, from 0.
     index: u32,
+    has_twins: bool,
+    /// Where others have the same label, the hash of the words beside it in its row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row: Option<u32>,
+    /// Hashes of some other rows' labels. While most of them stay, the list is a menu and no feed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    neighbours: Vec<u32>,
 }
+
+/// How sure it is that a widget is the one that was recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fit {
+    /// It has the id or the label, or is the only one of its like.
+    Own,
+    /// It has the position, and there is nothing else to go by: it is an icon, or a row of a feed.
+    Unnamed,
+    /// It has the position of a widget that had another name.
+    Position,
+}
+
+/// A node, and the part of it that a finger can reach.
+pub(crate) type Found = (usize, Rect);
 
 impl WidgetLocator {
     pub(crate) fn of(screen: &Screen<'_>, index: usize) -> Self {
         let node = &screen.nodes()[index];
         let (text, description) = labels(screen, index);
         let (class, id) = (node.class.to_owned(), node.id().into_owned());
-        let mut locator = Self { class, id, text, description, index: 0, place: None };
-        let position = |among: Vec<(usize, Rect)>| {
-            among.iter().take_while(|&&(other, _)| other != index).count() as u32
+        let locator = Self { class, id, text, description, index: 0, place: None };
+        let position =
+            |among: &[Found]| among.iter().take_while(|&&(other, _)| other != index).count() as u32;
+        let kin = locator.kin(screen);
+        let mut place = Place {
+            flags: node.flags & Flags::INTERACTIVE,
+            in_list: node.is_in_list,
+            ..Place::default()
         };
-        locator.index = position(locator.kin(screen).collect());
-        if locator.id.is_empty() {
-            let (flags, in_list) = (node.flags & Flags::INTERACTIVE, node.is_in_list);
-            let title = screen.title().unwrap_or_default();
-            let place = Place { title, shape: shape(screen), flags, in_list, index: 0 };
-            locator.place = Some(Place { index: position(locator.like(screen, &place)), ..place });
-        }
-        locator
+        let like = locator.like(screen, &kin, &place);
+        (place.index, place.has_twins) = (position(&like), like.len() > 1);
+        place.row = row_of(screen, index).filter(|_| locator.namesakes(screen, &like).len() > 1);
+        let others = like.iter().filter(|&&(other, _)| place.in_list && other != index);
+        place.neighbours = others
+            .filter_map(|&(other, _)| label_hash(screen, other))
+            .take(MAX_NEIGHBOURS)
+            .collect();
+        Self { index: position(&kin), place: Some(place), ..locator }
     }
 
     pub(crate) fn size(&self) -> usize {
-        let place = self.place.as_ref().map_or(0, |place| 96 + 2 * place.title.len());
-        self.class.len() + self.id.len() + self.text.len() + self.description.len() + place
+        self.class.len() + self.id.len() + self.text.len() + self.description.len() + 200
     }
 
-    /// The part of the widget that a finger can reach.
-    pub(crate) fn find(&self, screen: &Screen<'_>) -> Option<Rect> {
-        let Some(place) = &self.place else {
-            return self.nearest(screen, self.kin(screen), self.index, false);
-        };
-        let like = self.like(screen, place);
-        let is_labelled = self.is_labelled();
-        let by_label = |among: Vec<_>| self.nearest(screen, among.into_iter(), place.index, true);
+    pub(crate) fn is_in_list(&self) -> bool {
+        self.place.as_ref().is_some_and(|place| place.in_list)
+    }
+
+    /// `mark` is of the screen on which it was recorded.
+    pub(crate) fn find(
+        &self,
+        screen: &Screen<'_>,
+        mark: Option<ScreenMark>,
+    ) -> Option<(Found, Fit)> {
+        let (kin, unplaced) = (
+            self.kin(screen),
+            Place { index: self.index, has_twins: self.index > 0, ..Place::default() },
+        );
+        let place = self.place.as_ref().unwrap_or(&unplaced);
+        let like = self.like(screen, &kin, place);
+        let is_alone = like.len() == 1 && !place.has_twins;
         // Another build can have moved it into a list, or made it another kind of control.
-        let found = is_labelled
-            .then(|| by_label(like.clone()).or_else(|| by_label(self.kin(screen).collect())));
-        found.flatten().or_else(|| {
+        let mut named = Some(self.namesakes(screen, &like))
+            .filter(|named| !named.is_empty())
+            .unwrap_or_else(|| self.namesakes(screen, &kin));
+        named.retain(|&(node, _)| place.row.is_none() || row_of(screen, node) == place.row);
+        let distance = |found: &Found| {
+            like.iter()
+                .position(|other| other == found)
+                .map_or(usize::MAX, |at| at.abs_diff(place.index as usize))
+        };
+        if let Some(&found) = named.iter().min_by_key(|found| distance(found)) {
+            return Some((found, if named.len() == 1 { Fit::Own } else { Fit::Unnamed }));
+        }
+        let &found = like.iter().min_by_key(|found| distance(found))?;
+        if let Some(then) = mark.filter(|_| self.id.is_empty()) {
             // Every screen has a third button, so a place counts only on the same screen.
-            let has_title = screen.title().unwrap_or_default() == place.title;
-            let has_shape = shape(screen) == place.shape;
-            let is_row = place.in_list && (has_title || has_shape);
-            let is_sure = if is_labelled { has_title && has_shape } else { has_title || has_shape };
-            let at_place = like.get(place.index as usize).filter(|_| is_sure || is_row);
-            at_place.or(like.last().filter(|_| is_row)).map(|&(_, frame)| frame)
-        })
+            let now = ScreenMark::of(screen);
+            let (has_title, has_shape) = (then.title == now.title, then.shape == now.shape);
+            let is_near = if self.is_labelled() && !place.in_list {
+                has_title && has_shape
+            } else {
+                has_title || has_shape
+            };
+            if !is_near || (!place.in_list && place.index as usize >= like.len()) {
+                return None;
+            }
+        }
+        let stays =
+            |label: &&u32| like.iter().any(|&(node, _)| label_hash(screen, node) == Some(**label));
+        let is_feed = 2 * place.neighbours.iter().filter(stays).count() < place.neighbours.len();
+        let fit = match () {
+            () if is_alone && (!self.id.is_empty() || !self.is_labelled()) => Fit::Own,
+            () if !self.is_labelled() || is_feed || self.place.is_none() => Fit::Unnamed,
+            () => Fit::Position,
+        };
+        Some((found, fit))
     }
 
     fn is_labelled(&self) -> bool {
         !self.text.is_empty() || !self.description.is_empty()
     }
 
-    fn kin(&self, screen: &Screen<'_>) -> impl Iterator<Item = (usize, Rect)> {
-        reachable(screen, |node| node.class == self.class && node.id() == self.id)
+    fn kin(&self, screen: &Screen<'_>) -> Vec<Found> {
+        reachable(screen, |node| node.class == self.class && node.id() == self.id).collect()
     }
 
-    fn like(&self, screen: &Screen<'_>, place: &Place) -> Vec<(usize, Rect)> {
-        let is_like = |&(index, _): &(usize, Rect)| {
+    /// Without an id, a class says next to nothing, so what a widget can do counts too.
+    fn like(&self, screen: &Screen<'_>, kin: &[Found], place: &Place) -> Vec<Found> {
+        let is_like = |&(index, _): &Found| {
             let node = &screen.nodes()[index];
             (node.flags & Flags::INTERACTIVE, node.is_in_list) == (place.flags, place.in_list)
                 && screen.label(index).is_some() == self.is_labelled()
         };
-        self.kin(screen).filter(is_like).collect()
+        let takes_all = !self.id.is_empty() || (place.flags.is_empty() && !place.in_list);
+        kin.iter().copied().filter(|found| takes_all || is_like(found)).collect()
     }
 
-    /// By labels, and then by the distance from `index`.
-    fn nearest(
-        &self,
-        screen: &Screen<'_>,
-        among: impl Iterator<Item = (usize, Rect)>,
-        index: u32,
-        needs_label: bool,
-    ) -> Option<Rect> {
-        let ranked = among.enumerate().map(|(position, (node, frame))| {
+    /// Those with its labels, or else with labels that differ only in their digits. A button comes
+    /// before the containers that have its label.
+    fn namesakes(&self, screen: &Screen<'_>, among: &[Found]) -> Vec<Found> {
+        let rank = |&(node, _): &Found| {
             let (text, description) = labels(screen, node);
+            let is_alike = [(&text, &self.text), (&description, &self.description)].iter().all(
+                |(one, other)| {
+                    Label::hash(one) == Label::hash(other) && one.is_empty() == other.is_empty()
+                },
+            );
             let is_inert = !screen.nodes()[node].flags.intersects(Flags::INTERACTIVE);
-            (
-                text != self.text,
-                description != self.description,
-                needs_label && is_inert,
-                position.abs_diff(index as usize),
-                frame,
-            )
-        });
-        let (other_text, other_description, .., frame) = ranked.min()?;
-        (!needs_label || !(other_text || other_description)).then_some(frame)
+            (is_alike && self.is_labelled())
+                .then(|| (text != self.text || description != self.description, is_inert))
+        };
+        let ranked: Vec<_> =
+            among.iter().filter_map(|found| Some((rank(found)?, *found))).collect();
+        let best = ranked.iter().map(|&(rank, _)| rank).min();
+        ranked.into_iter().filter(|&(rank, _)| Some(rank) == best).map(|(_, found)| found).collect()
     }
+}
+
+fn label_hash(screen: &Screen<'_>, index: usize) -> Option<u32> {
+    screen.label(index).map(|label| Label::hash(&label.words))
+}
+
+/// The first other words in the nearest container that has any.
+fn row_of(screen: &Screen<'_>, index: usize) -> Option<u32> {
+    let (nodes, own) = (screen.nodes(), screen.label(index)?.words);
+    let mut around = std::iter::successors(Some(index), |&at| nodes[at].parent)
+        .take_while(|&at| !nodes[at].is_list());
+    let words = around
+        .find_map(|at| {
+            nodes[at..=at + nodes[at].descendants]
+                .iter()
+                .filter_map(Node::own_label)
+                .find(|label| label.words != own)
+        })?
+        .words;
+    Some(Hasher::new("row").text(&words).finish() as u32)
 }
 
 /// The wanted widgets that a finger can reach, with the part that it can reach.
@@ -148,31 +223,13 @@ fn labels(screen: &Screen<'_>, index: usize) -> (String, String) {
     }
 }
 
-/// Neither words nor sizes count, so it holds on another phone and in another language.
-fn shape(screen: &Screen<'_>) -> u32 {
-    let controls = screen.front_nodes().map(|(_, node)| node).filter(|node| {
-        node.flags.intersects(Flags::INTERACTIVE) && node.is_visible() && !node.is_in_list
-    });
-    let hash = |node: &Node<'_>| {
-        let abilities = (node.flags & Flags::INTERACTIVE).bits().into();
-        Hasher::new("shape").text(node.class).number(abilities).number(node.depth.into()).finish()
-            as u32
-    };
-    controls.map(hash).fold(0, u32::wrapping_add)
-}
-
-/// The shared graph's format has no field names, and room for release 0.1's five fields alone. So
-/// there, the place follows the description. A host of 0.1 still finds such a widget by the rest.
+/// A host of release 0.1 finds the widget by its other fields.
 impl Serialize for WidgetLocator {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() {
             return Self::serialize(self, serializer);
         }
-        let mut description = self.description.clone();
-        if let Some(place) = &self.place {
-            description.push(SEPARATOR);
-            description += &serde_json::to_string(place).map_err(serde::ser::Error::custom)?;
-        }
+        let description = pack(&self.description, self.place.as_ref());
         (&self.class, &self.id, &self.text, description, self.index).serialize(serializer)
     }
 }
@@ -182,10 +239,8 @@ impl<'de> Deserialize<'de> for WidgetLocator {
         if deserializer.is_human_readable() {
             return Self::deserialize(deserializer);
         }
-        let (class, id, text, packed, index): (_, _, _, String, _) =
-            Deserialize::deserialize(deserializer)?;
-        let (description, place) = packed.rsplit_once(SEPARATOR).unwrap_or((&packed, ""));
-        let (description, place) = (description.to_owned(), serde_json::from_str(place).ok());
+        let (class, id, text, packed, index) = Deserialize::deserialize(deserializer)?;
+        let (description, place) = unpack(packed);
         Ok(Self { class, id, text, description, index, place })
     }
 }

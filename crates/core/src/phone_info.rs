@@ -21,6 +21,19 @@ pub struct PhoneInfo {
     pub is_jvm: bool,
 }
 
+impl PhoneInfo {
+    /// The same for phones of one model and API level.
+    pub fn kind(&self) -> PhoneKind {
+        PhoneKind { model: self.model.clone(), api_level: self.api_level }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PhoneKind {
+    pub model: String,
+    pub api_level: u32,
+}
+
 /// How much an app model holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SimulatorTotals {

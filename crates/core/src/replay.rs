@@ -1,12 +1,12 @@
 //! Steps that can be taken again, on another phone and another day.
-//!
-//! The shared graph stores these in a format without field names, so no field may be skipped.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::locator::reachable;
+use crate::packed::{pack, unpack};
 use crate::{
-    Action, ActionKind, CrashKind, Flags, Package, Point, Rect, Screen, Signature, WidgetLocator,
+    Action, ActionKind, CrashKind, Fit, Flags, Package, PhoneKind, Point, Rect, Screen, ScreenMark,
+    Signature, WidgetLocator,
 };
 
 pub const REPLAY_FORMAT: u32 = 1;
@@ -21,9 +21,19 @@ pub struct Replay {
     pub kind: CrashKind,
     pub error: String,
     pub steps: Vec<ReplayStep>,
+    /// The names of the scripts that ran in its campaign, such as a login.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scripts: Vec<String>,
+    /// The kinds of phone on which the crash has happened, and those on which these steps did not
+    /// bring it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub happens_on: Vec<PhoneKind>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_on: Vec<PhoneKind>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub struct ReplayStep {
     pub kind: ActionKind,
     /// Absent for Back, keys, and touches that hit no widget.
@@ -40,6 +50,9 @@ pub struct ReplayStep {
     pub activity: String,
     /// Such as `Tap Button "Save"`.
     pub words: String,
+    /// Absent for a launch or a link, and from release 0.1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screen: Option<ScreenMark>,
 }
 
 /// Across and down a rectangle, in parts of [`RelativePoint::WHOLE`].
@@ -81,13 +94,23 @@ impl ReplayStep {
 
     fn bare(action: &Action) -> Self {
         let (selector, at, to, text, key, activity) = Default::default();
-        Self { kind: action.kind(), selector, at, to, text, key, activity, words: action.words("") }
+        Self {
+            kind: action.kind(),
+            selector,
+            at,
+            to,
+            text,
+            key,
+            activity,
+            words: action.words(""),
+            screen: None,
+        }
     }
 
     /// At least the bytes that it takes in the shared graph.
     pub fn size(&self) -> usize {
         let texts = self.text.iter().chain([&self.activity, &self.words]);
-        64 + self.selector.as_ref().map_or(0, WidgetLocator::size)
+        128 + self.selector.as_ref().map_or(0, WidgetLocator::size)
             + texts.map(String::len).sum::<usize>()
     }
 
@@ -124,15 +147,35 @@ impl ReplayStep {
         let words = action.words(&target);
         let selector = node.map(|(index, _)| WidgetLocator::of(screen, index));
         let at = landing.map(|at| RelativePoint::of(at, frame));
-        Self { kind, selector, at, to, text, key, activity: activity.to_owned(), words }
+        let screen = (!matches!(kind, ActionKind::Launch | ActionKind::Open))
+            .then(|| ScreenMark::of(screen));
+        Self { kind, selector, at, to, text, key, activity: activity.to_owned(), words, screen }
     }
 
     /// This step on `screen`; absent if its widget is not there, or the step lacks a part.
-    pub fn locate(&self, screen: &Screen<'_>) -> Option<Action> {
-        let frame = match &self.selector {
-            Some(selector) => selector.find(screen)?,
-            None => screen.size().rect(),
+    pub fn locate(&self, screen: &Screen<'_>) -> Option<(Action, Fit)> {
+        self.find(screen).map(|(action, _, fit)| (action, fit))
+    }
+
+    /// The step as it comes out on `screen`, which may have another widget in its place.
+    pub fn as_taken_on(&self, screen: &Screen<'_>) -> Option<Self> {
+        let (action, node, _) = self.find(screen)?;
+        let Self { selector, words, screen: mark, .. } =
+            Self::of(screen, &self.activity, &action, node);
+        let same = Self { screen: self.screen.and(mark), ..self.clone() };
+        Some(if node.is_some() { Self { selector, words, ..same } } else { same })
+    }
+
+    fn find(&self, screen: &Screen<'_>) -> Option<(Action, Option<usize>, Fit)> {
+        let Some(selector) = &self.selector else {
+            let fit = if self.at.is_some() { Fit::Unnamed } else { Fit::Own };
+            return Some((self.action_in(screen.size().rect())?, None, fit));
         };
+        let ((node, frame), fit) = selector.find(screen, self.screen)?;
+        Some((self.action_in(frame)?, Some(node), fit))
+    }
+
+    fn action_in(&self, frame: Rect) -> Option<Action> {
         let at = self.at.map(|spot| spot.within(frame));
         Some(match self.kind {
             ActionKind::Tap => Action::Tap { at: at? },
@@ -154,5 +197,28 @@ impl ReplayStep {
             ActionKind::NetworkOff => Action::Network { is_on: false },
             ActionKind::NetworkOn => Action::Network { is_on: true },
         })
+    }
+}
+
+impl Serialize for ReplayStep {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            return Self::serialize(self, serializer);
+        }
+        let Self { kind, selector, at, to, text, key, activity, words, screen } = self;
+        (kind, selector, at, to, text, key, activity, pack(words, screen.as_ref()))
+            .serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for ReplayStep {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            return Self::deserialize(deserializer);
+        }
+        let (kind, selector, at, to, text, key, activity, packed) =
+            Deserialize::deserialize(deserializer)?;
+        let (words, screen) = unpack(packed);
+        Ok(Self { kind, selector, at, to, text, key, activity, words, screen })
     }
 }

@@ -45,6 +45,8 @@ pub enum Record {
     Model(ModelRecord),
     Step(Step),
     Crash(CrashRecord),
+    /// A finding that is no crash.
+    Finding(CrashRecord),
     Incident(Incident),
     /// What the simulator has counted since its previous score in this trace.
     Score(SimulatorScore),
@@ -179,7 +181,7 @@ pub struct RoutineRecord {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RegressionRecord {
     pub signature: Signature,
-    /// Every step was taken, so the crash is fixed and not merely out of reach.
+    /// Every step found its own widget on its own screen, so the crash is fixed and not merely out of reach.
     pub ran_to_end: bool,
 }
 
@@ -242,6 +244,9 @@ pub struct CrashRecord {
     /// seconds after its cause, so the cause can be an earlier step.
     pub after_step: Option<u64>,
     pub crash: Crash,
+    /// A baseline's replay brought it, and so it is no occurrence of this campaign's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_replayed: bool,
     /// The log around the crash. Evidence is kept for a signature's first occurrences only.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub log: String,
@@ -334,9 +339,6 @@ pub enum IncidentKind {
     /// The model stopped answering, and the phone went on without it.
     #[strum(to_string = "model unreachable")]
     ModelUnreachable,
-    /// Its process ended in the foreground, and the log told of no crash.
-    #[strum(to_string = "app died without a crash")]
-    AppDied,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

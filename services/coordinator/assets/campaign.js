@@ -24,7 +24,7 @@ function curve(title, points, column, elapsedMs) {
 function reportedCrashes(crashes) {
   const replay = (it) => (it ? `${counted(it.steps, "step")}, ${it.reproductions} of ${it.attempts} tries` : "not replayed");
   return table(["Error", "Kind", "Times#", "Replay#"], crashes.map((it) => [
-    h("span.detail.wide", h("code", it.error), h("small", it.location ?? "")), it.kind, number(it.occurrences), replay(it.replay),
+    h("span.detail.wide", h("code", it.error), h("small", it.location ?? "")), it.muted ? `${it.kind}, muted` : it.kind, number(it.occurrences), replay(it.replay),
   ]));
 }
 
@@ -61,6 +61,7 @@ export function campaignView({ caller, campaign: it, growth, crash_titles, racks
     summary?.jvm && h("p.note", jvmResults(summary.jvm)),
     growth.length > 0 && section("Coverage", 0, h("div.pair", curve("States", growth, 1, it.elapsed_ms), curve("Activities", growth, 2, it.elapsed_ms)), h("small", "A dot marks new crashes.")),
     section("Crashes", it.crashes, !it.crashes ? empty(isOver ? "None was found." : "None so far.") : summary ? reportedCrashes(summary.crashes) : liveCrashes(crash_titles, it.crashes)),
+    summary?.findings && section("Other findings", summary.findings.length, reportedCrashes(summary.findings)),
     Object.keys(racks).length > 0 && section("Racks", 0, h("ul.card.rows", Object.entries(racks).map(([host, phones]) => h("li", rackLink(host), h("small", counted(phones, "phone")))))),
   ];
 }

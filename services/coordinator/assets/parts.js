@@ -71,8 +71,9 @@ export function drain(caller, host, serial, isDrained) {
   return order(`Drain ${what}`, "drain", { host, serial, drained: true }, `Drain ${serial ?? host}? Its work moves to other phones.`);
 }
 
-export function outcome({ phase, ending, verdict }) {
+export function outcome({ phase, ending, verdict, passes }) {
   if (phase !== "finished") return badge(phase);
+  if (passes && verdict === "crashes") return badge("passed");
   return badge(ending !== "completed" ? ending : verdict === "could_not_explore" ? "failed" : (verdict ?? ending));
 }
 

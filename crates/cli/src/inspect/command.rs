@@ -7,7 +7,7 @@ use anyhow::Context;
 use serde_json::json;
 use tapswarm_config::{read_mapping, text_file};
 use tapswarm_core::{Abstraction, Candidate, Rect, Screen, Target};
-use tapswarm_logcat::{LogEvent, Mapping, read_log};
+use tapswarm_logcat::{LogEvent, Mapping, read_saved_log};
 
 use super::forecast::ForecastArgs;
 use crate::exit::{Exit, Failure, OrFailure};
@@ -148,24 +148,25 @@ fn explain(
 }
 
 fn log(input: &Input, mapping: Option<&Mapping>) -> Result<(), Failure> {
-    let events = read_log(&text_file::read(&input.file, text_file::MAX_LOG_MIB)?);
-    let crashes: Vec<_> = events
-        .into_iter()
-        .filter_map(|event| match event {
-            LogEvent::Crash { crash, .. } => Some(match mapping {
+    let events = read_saved_log(&text_file::read(&input.file, text_file::MAX_LOG_MIB)?)
+        .or_bad_file(&input.file)?;
+    let found = events.into_iter().filter_map(|event| match event {
+        LogEvent::Crash { crash, .. } | LogEvent::Finding { finding: crash, .. } => {
+            Some(match mapping {
                 Some(mapping) => mapping.retrace(crash),
                 None => crash,
-            }),
-            LogEvent::Resumed(_) | LogEvent::ProcessDied { .. } => None,
-        })
-        .collect();
+            })
+        }
+        LogEvent::Resumed(_) | LogEvent::ProcessDied { .. } => None,
+    });
+    let (crashes, findings): (Vec<_>, Vec<_>) = found.partition(|found| found.kind.is_crash());
     if input.json {
-        return terminal::print_json(&json!({ "crashes": crashes }));
+        return terminal::print_json(&json!({ "crashes": crashes, "findings": findings }));
     }
     if crashes.is_empty() {
-        return terminal::print("no crash or ANR");
+        terminal::print("no crash or ANR")?;
     }
-    for crash in crashes {
+    for crash in crashes.into_iter().chain(findings) {
         let package = if crash.package.is_empty() { "an unknown app" } else { &crash.package };
         let (signature, kind, error) = (crash.signature, crash.kind, &crash.error);
         terminal::print(format_args!("{signature}  {kind:<6}  {error} in {package}"))?;

@@ -88,7 +88,7 @@ pub fn import(args: &ImportArgs) -> Result<Exit, Failure> {
     results::create(&args.out)?;
     results::set_aside(&args.out)?;
     let folder = args.out.join(trace::TRACES_FOLDER);
-    fs::create_dir(&folder)
+    fs::create_dir_all(&folder)
         .and_then(|()| fs::write(folder.join("0000-imported.jsonl"), text))
         .or_trouble()?;
     results::rebuild(&args.out, &ReportInputs::default())

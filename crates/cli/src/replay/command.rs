@@ -25,13 +25,13 @@ use crate::terminal;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
-  tapswarm replay tapswarm-out/crashes/KIND-SIGNATURE/replay.json --apk fixed.apk
+  tapswarm replay tapswarm-out/crashes/KIND-SIGNATURE --apk fixed.apk
 
 Exit status:
   0 the crash is gone   1 it is still there   2 bad usage or input
   3 it cannot be told: a widget is missing, another crash came first, or the phone failed")]
 pub struct Args {
-    /// A crash's replay.json, or a file in scripts/
+    /// A crash's folder or its replay.json, or a file in scripts/
     file: PathBuf,
     /// Install this build first; repeat it for split APKs [default: the app on the phone]
     #[arg(long, value_name = "FILE")]
@@ -139,7 +139,9 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         outcome.or_trouble()
     })?;
     match outcome {
-        Outcome::Crash(steps, outcome, attempts) => present(steps, &outcome, attempts, args.json),
+        Outcome::Crash(steps, outcome, attempts) => {
+            present(steps, &outcome, attempts, args.campaign.is_some(), args.json)
+        }
         Outcome::Script(script, outcome) => present_script(script, &outcome, args.json),
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use tapswarm_core::{RecordedScript, Replay};
-use tapswarm_engine::{ReplayOutcome, ScriptOutcome};
+use tapswarm_engine::{ReplayOutcome, ScriptOutcome, Untested};
 
 use crate::exit::{Exit, Failure};
 use crate::terminal;
@@ -12,8 +12,8 @@ pub(super) fn present_script(
     outcome: &ScriptOutcome,
     as_json: bool,
 ) -> Result<Exit, Failure> {
-    let ScriptOutcome { crashes, skipped } = outcome;
-    let (exit, result) = match (crashes.len(), skipped.len()) {
+    let ScriptOutcome { crashes, skipped, misplaced } = outcome;
+    let (exit, result) = match (crashes.len(), skipped.len() + misplaced.iter().len()) {
         (1.., _) => (Exit::Crashes, "crashed"),
         (0, 1..) => (Exit::Trouble, "lost"),
         (0, 0) => (Exit::Clean, "gone"),
@@ -29,6 +29,9 @@ pub(super) fn present_script(
         )
     }));
     lines.extend(
+        misplaced.map(|index| format!("step {} found another widget in its place", index + 1)),
+    );
+    lines.extend(
         crashes
             .iter()
             .map(|crash| format!("crashed: {} ({})", crash.error.escape_debug(), crash.signature)),
@@ -42,16 +45,21 @@ pub(super) fn present(
     steps: &Replay,
     outcome: &ReplayOutcome,
     attempts: u32,
+    has_campaign: bool,
     as_json: bool,
 ) -> Result<Exit, Failure> {
-    let (exit, result, words) = match outcome {
+    let step_words = |step: usize| {
+        steps.steps.get(step).map_or("", |step| &step.words).replace(char::is_control, " ")
+    };
+    let lost = |why: String| (Exit::Trouble, "lost", format!("cannot tell: {why}"));
+    let (exit, result, mut words) = match outcome {
         ReplayOutcome::SameCrash(crash) => {
             (Exit::Crashes, "crashed", format!("still there: {}", crash.error.escape_debug()))
         }
         ReplayOutcome::RanToEnd => (
             Exit::Clean,
             "gone",
-            format!("gone: every step was taken, and {attempts} runs brought no crash"),
+            format!("gone: every step found its widget, and {attempts} runs brought no crash"),
         ),
         ReplayOutcome::OtherCrash(crash) => (
             Exit::Trouble,
@@ -64,21 +72,37 @@ pub(super) fn present(
         ),
         ReplayOutcome::MetLimit(limit) => {
             let limit = limit.to_string().replace(char::is_control, " ");
-            (Exit::Trouble, "lost", format!("cannot tell: JVM phones do not support {limit}"))
+            lost(format!("JVM phones do not support {limit}"))
         }
-        ReplayOutcome::NotFound { step } => {
-            let words = steps
-                .steps
-                .get(*step)
-                .map_or("", |step| &step.words)
-                .replace(char::is_control, " ");
-            (
-                Exit::Trouble,
-                "lost",
-                format!("cannot tell: no widget for step {}: {words}", step + 1),
-            )
+        &ReplayOutcome::NotFound { step } => {
+            lost(format!("no widget for step {}: {}", step + 1, step_words(step)))
+        }
+        &ReplayOutcome::Unproven { step } => lost(format!(
+            "step {} did not find its own widget on its own screen: {}",
+            step + 1,
+            step_words(step)
+        )),
+        ReplayOutcome::Untested(Untested::NoLogin) => {
+            lost("it came after a script that did not run now".to_owned())
+        }
+        ReplayOutcome::Untested(Untested::NoInvariant) => lost(format!(
+            "the invariant {:?} was not checked; give the file that has it with --campaign",
+            steps.error
+        )),
+        ReplayOutcome::Untested(Untested::OtherPhone) => {
+            let kinds: Vec<_> = steps
+                .happens_on
+                .iter()
+                .map(|kind| format!("{:?} with API {}", kind.model, kind.api_level))
+                .collect();
+            lost(format!("it does not happen on every phone; replay it on {}", kinds.join(" or ")))
         }
     };
+    if let Some(script) = steps.scripts.first().filter(|_| result == "lost" && !has_campaign) {
+        words += &format!(
+            "\nits campaign ran the script {script:?} first; give that campaign's file with --campaign"
+        );
+    }
     let json = json!({"result": result, "signature": steps.signature, "message": words});
     terminal::print(if as_json { json.to_string() } else { words })?;
     Ok(exit)

@@ -138,7 +138,8 @@ impl Plan {
             out,
             clock,
         };
-        let (status, interruption) = embedded.run(spec.clone()).await?;
+        let (mut status, interruption) = embedded.run(spec.clone()).await?;
+        results::accept_interruption(&mut status, interruption, out)?;
         if let Some(path) = &options.knowledge
             && let Err(error) = graphs.knowledge(package).save(path, package)
         {

@@ -4,9 +4,11 @@
 use std::borrow::Cow;
 
 use super::{Flags, Node, Screen};
-use crate::Rect;
+use crate::{Hasher, Rect};
 
 const MAX_NAME_CHARS: usize = 60;
+/// Cut, Copy and Paste float in a window of their own, and make no other screen.
+const TEXT_TOOLBAR_ITEM: &str = "android:id/floating_toolbar_menu_item_text";
 /// A title starts within this share of its window's height.
 const TITLE_ZONE: f64 = 0.3;
 
@@ -47,6 +49,12 @@ impl<'x> Label<'x> {
     ) -> Option<Self> {
         let all = [(text, false), (hint, false), (description, true)];
         readable(all.into_iter().map(|(words, is_description)| Self { words, is_description }))
+    }
+
+    /// Counts, prices and times change without making another widget, so digits are left out.
+    pub fn hash(words: &str) -> u32 {
+        let parts = words.split(char::is_numeric).filter(|part| !part.is_empty());
+        parts.fold(Hasher::new("label"), Hasher::text).finish() as u32
     }
 
     /// On one line, and short enough for a list.
@@ -114,6 +122,9 @@ impl<'x> Screen<'x> {
             Some(Heading { label, class, bounds, is_in_list, flags })
         };
         let mut windows: Vec<_> = self.front_windows().collect();
+        windows.retain(|window| {
+            nodes[window.nodes.clone()].iter().all(|node| node.id != TEXT_TOOLBAR_ITEM)
+        });
         windows.reverse();
         windows
             .into_iter()

@@ -52,7 +52,8 @@ fn a_step_without_an_id_finds_its_label_and_never_another_screens_button() {
     let tap = Action::Tap { at: Point::new(500, 550) };
     let step = ReplayStep::of(&Screen::parse(&recorded).unwrap(), "a.b.Main", &tap, None);
     let moved = dump(&[&button("Pay", 900), &button("Coupon", 1100), &title("Cart")]);
-    let found = step.locate(&Screen::parse(&moved).unwrap()).and_then(|action| action.landing());
+    let found =
+        step.locate(&Screen::parse(&moved).unwrap()).and_then(|(action, _)| action.landing());
     assert_eq!(found.map(|at| at.y / 100), Some(9));
     let login = dump(&[&title("Welcome"), &button("Help", 300), &button("Sign in", 500)]);
     assert_eq!(step.locate(&Screen::parse(&login).unwrap()), None);

@@ -53,7 +53,9 @@ fn format_1_has_every_kind_of_record() {
         Record::Regression(_) => 12,
         Record::Coverage(_) => 13,
         Record::End(_) => 14,
-        Record::Code(_) | Record::Unsupported(_) => unreachable!("these came with format 2"),
+        Record::Code(_) | Record::Unsupported(_) | Record::Finding(_) => {
+            unreachable!("these came after release 0.1")
+        }
     };
     let mut places: Vec<_> = whole().iter().map(place).collect();
     places.dedup();

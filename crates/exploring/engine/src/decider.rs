@@ -141,6 +141,10 @@ impl Decider {
         self.overrides.notice(&planned.choice.action);
     }
 
+    pub(crate) fn notice_failure(&mut self, action: &Action) {
+        self.strategy.overruled(action);
+    }
+
     pub(crate) fn notice_crashes(&mut self, result: &StepResult) {
         result.crashes.iter().for_each(|&crash| self.strategy.notice_crash(crash));
     }

@@ -8,7 +8,7 @@ use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{Action, Screen};
 use tapswarm_phone::PhoneError;
 use tapswarm_strategies::{Choice, Strategy};
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use crate::app::{Situation, Snapshot};
 use crate::decider::Decider;
@@ -17,6 +17,9 @@ use crate::phone_run::PhoneRun;
 use crate::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
 use crate::step::{Arrival, Decision, PlannedStep, aim, guard};
 use crate::step_timer::{Phase, StepTimer};
+
+const WAIT_FOR_CHECKS: Duration = Duration::from_secs(120);
+const LOOK_FOR_CHECKS_EVERY: Duration = Duration::from_millis(500);
 
 pub(crate) struct Explorer<'r, 'a> {
     run: &'r mut PhoneRun<'a>,
@@ -36,6 +39,7 @@ enum Detour {
     PhoneTrouble(PhoneError),
     LookAgain,
     Triage,
+    Baseline,
 }
 
 /// Where the last action has led.
@@ -82,12 +86,25 @@ impl<'r, 'a> Explorer<'r, 'a> {
 
     /// May be cancelled at any point; [`PhoneRun::wind_up`] records what was left open.
     pub(crate) async fn explore(mut self) -> Result<Infallible, Halt> {
-        self.run.replay_baseline().await?;
+        self.run.replay_baseline(false).await?;
         let Err(halt) = self.take_steps().await;
         if halt == Halt::Budget && self.run.shard.lease_check.check().is_ok() {
-            self.triage().await?;
+            self.finish().await?;
         }
         Err(halt)
+    }
+
+    /// Triage, and then the replays that only this kind of phone can try.
+    async fn finish(&mut self) -> Result<(), Halt> {
+        self.run.replay_baseline(true).await?;
+        self.triage().await?;
+        self.run.recorder.report_presence(false);
+        let give_up = Instant::now() + WAIT_FOR_CHECKS;
+        while self.run.expects_checks() && Instant::now() < give_up {
+            sleep(LOOK_FOR_CHECKS_EVERY).await;
+            self.triage().await?;
+        }
+        Ok(())
     }
 
     async fn take_steps(&mut self) -> Result<Infallible, Halt> {
@@ -100,6 +117,14 @@ impl<'r, 'a> Explorer<'r, 'a> {
                 Err(Detour::PhoneTrouble(error)) => {
                     self.run.recover(error, IncidentKind::DumpFailed).await?;
                     self.wait_to_look_again().await?;
+                }
+                Err(Detour::Baseline) => {
+                    self.timer.stop();
+                    self.run.replay_baseline(false).await?;
+                    self.act_unseen(PlannedStep::launch(
+                        "back to exploring, after a baseline's replay",
+                    ))
+                    .await?;
                 }
                 Err(Detour::Triage) => {
                     self.check_up().await?;
@@ -134,6 +159,9 @@ impl<'r, 'a> Explorer<'r, 'a> {
     /// Returns whether the app has crashed.
     async fn record_outside(&mut self, situation: Situation<'_>) -> Result<bool, Halt> {
         self.timer.enter(Phase::Record);
+        if matches!(situation, Situation::Unreadable | Situation::Locked) {
+            self.run.recorder.doubt_step();
+        }
         let result = self.run.end_step(situation.outcome(), None).await?;
         self.decider.notice_crashes(&result);
         Ok(result.has_died)
@@ -152,6 +180,9 @@ impl<'r, 'a> Explorer<'r, 'a> {
             }
         };
         let restart = self.run.recovery.in_app(arrival.place.state);
+        if self.run.is_baseline_due {
+            return Err(Detour::Baseline);
+        }
         if self.run.is_triage_due(self.step_time()) {
             return Err(Detour::Triage);
         }
@@ -191,7 +222,9 @@ impl<'r, 'a> Explorer<'r, 'a> {
         let action = planned.choice.action.clone();
         self.decider.notice(&planned);
         self.run.begin_step(planned, seen, None).await?;
-        self.run.perform(&action, self.decider.starts_afresh_with(&action)).await?;
+        if !self.run.perform(&action, self.decider.starts_afresh_with(&action)).await? {
+            self.decider.notice_failure(&action);
+        }
         Ok(action)
     }
 

@@ -14,7 +14,7 @@ use crate::app::{AppUnderTest, Situation, Snapshot};
 use crate::halt::Halt;
 use crate::metrics::METRICS;
 use crate::recovery::{RECONNECT_PATIENCE, Recovery};
-use crate::replay::replay_baseline;
+use crate::replay::{open_regressions, replay_baseline};
 use crate::step::{Arrival, Place, PlannedStep, StepResult};
 use crate::trace::StepRecorder;
 use crate::triage::TriageWorker;
@@ -34,6 +34,8 @@ pub(crate) struct PhoneRun<'a> {
     next_check_up: Instant,
     /// What a replay that is cut short leaves on the phone is no result of exploring.
     is_replaying: bool,
+    /// A baseline's replay has failed on a phone, or the phone that it waited for has not come.
+    pub(crate) is_baseline_due: bool,
 }
 
 impl<'a> PhoneRun<'a> {
@@ -43,16 +45,19 @@ impl<'a> PhoneRun<'a> {
         mut recorder: StepRecorder<'a>,
     ) -> Self {
         recorder.graph.record(Change::PhonesChanged(1));
+        recorder.report_presence(true);
+        let kind = app.info().kind();
         Self {
             shard: recorder.shard,
             services,
             app,
             recorder,
             recovery: Recovery::default(),
-            triage: TriageWorker::default(),
+            triage: TriageWorker::new(kind),
             failed_actions: 0,
             next_check_up: Instant::now() + CHECK_UP_EVERY,
             is_replaying: false,
+            is_baseline_due: false,
         }
     }
 
@@ -151,16 +156,21 @@ impl<'a> PhoneRun<'a> {
         Ok(at_ms)
     }
 
-    pub(crate) async fn perform(&mut self, action: &Action, clears_data: bool) -> Result<(), Halt> {
+    /// Returns whether the phone took the action.
+    pub(crate) async fn perform(
+        &mut self,
+        action: &Action,
+        clears_data: bool,
+    ) -> Result<bool, Halt> {
         let reset = if clears_data { self.app.reset().await } else { Ok(()) };
         let performed = reset.and(self.app.perform(action).await);
         self.failed_actions = if performed.is_ok() { 0 } else { self.failed_actions + 1 };
-        match performed {
-            Err(error) if self.failed_actions < MAX_FAILED_ACTIONS => {
-                self.recover(error, IncidentKind::ActionFailed).await
-            }
-            performed => Ok(performed?),
+        let Err(error) = performed else { return Ok(true) };
+        self.recorder.doubt_step();
+        if self.failed_actions >= MAX_FAILED_ACTIONS {
+            return Err(error.into());
         }
+        self.recover(error, IncidentKind::ActionFailed).await.map(|()| false)
     }
 
     fn check_budget(&self, cost: u64) -> Result<(), Halt> {
@@ -197,6 +207,8 @@ impl<'a> PhoneRun<'a> {
             return Ok(());
         }
         self.next_check_up = Instant::now() + CHECK_UP_EVERY;
+        self.recorder.report_presence(true);
+        self.is_baseline_due = !open_regressions(self, false).is_empty();
         self.record_score().await?;
         // A phone that does not answer fails the next action, which is where that is handled.
         let health = self.app.phone().health().await.unwrap_or_default();
@@ -213,9 +225,16 @@ impl<'a> PhoneRun<'a> {
         }
     }
 
-    pub(crate) async fn replay_baseline(&mut self) -> Result<(), Halt> {
+    /// `is_last_call` once this phone has spent its budget.
+    pub(crate) async fn replay_baseline(&mut self, is_last_call: bool) -> Result<(), Halt> {
+        self.is_baseline_due = false;
+        if open_regressions(self, is_last_call).is_empty() {
+            return Ok(());
+        }
+        self.record_score().await?;
         self.is_replaying = true;
-        replay_baseline(self).await?;
+        replay_baseline(self, is_last_call).await?;
+        self.app.phone().score().await;
         self.resume_exploring().await;
         Ok(())
     }
@@ -235,6 +254,12 @@ impl<'a> PhoneRun<'a> {
         Ok(())
     }
 
+    /// Whether a phone of another kind is at work, and may yet have a replay for this one to try.
+    pub(crate) fn expects_checks(&self) -> bool {
+        let (own, graph) = (self.app.info().kind(), self.recorder.graph.replica().read());
+        self.shard.settings().triage != Some(0) && graph.roster().kinds().any(|kind| *kind != own)
+    }
+
     /// Drops the code coverage of replays.
     async fn resume_exploring(&mut self) {
         if self.recorder.measures_code() {
@@ -249,7 +274,9 @@ impl<'a> PhoneRun<'a> {
         &mut self,
         script: Option<(Author, Vec<TimedStep>)>,
     ) -> Result<(), Halt> {
+        self.recorder.report_presence(false);
         if !self.is_replaying {
+            self.recorder.doubt_step();
             self.end_step(Outcome::Unknown, None).await?;
             self.record_score().await?;
             self.recorder.script(script)?;

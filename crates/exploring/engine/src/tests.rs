@@ -1,5 +1,6 @@
 //! The step loop against a scripted phone, on a paused clock.
 
+mod doubts;
 mod jvm;
 mod stages;
 
@@ -53,6 +54,7 @@ fn prepared() -> Prepared {
     let home_package = Some("launcher".to_owned());
     Prepared {
         keyboard_package: None,
+        density: None,
         driver: "script",
         version: None,
         activities: Vec::new(),
@@ -70,6 +72,8 @@ struct ScriptedPhone {
     health: Health,
     returns: bool,
     acted_at: Vec<Instant>,
+    /// The actions that fail, by their numbers from 0.
+    failing: &'static [usize],
     unlocks: u32,
     observations: u64,
     hits: u8,
@@ -124,6 +128,7 @@ impl Phone for ScriptedPhone {
                     error,
                     message,
                     signature: Signature(7),
+                    former_signature: None,
                     location: None,
                     stack,
                 };
@@ -135,8 +140,9 @@ impl Phone for ScriptedPhone {
     }
 
     async fn perform(&mut self, _: &Action) -> Result<(), PhoneError> {
+        let fails = self.failing.contains(&self.acted_at.len());
         self.acted_at.push(Instant::now());
-        Ok(())
+        if fails { Err(PhoneError::failed("no answer")) } else { Ok(()) }
     }
 
     async fn settle(&mut self, pause: Duration) {
@@ -273,6 +279,7 @@ impl Bench {
             health,
             returns: true,
             acted_at,
+            failing: &[],
             unlocks: 0,
             observations: 0,
             hits: 0,
@@ -283,10 +290,13 @@ impl Bench {
     }
 
     async fn run(&mut self) -> Ran {
-        let end = self.shard.run(&mut self.phone, &services(&self.link)).await;
+        let graphs = Arc::new(MemoryGraphs::new(|| Instant::now().into_std()));
+        let services = Services { graphs: graphs.clone(), ..services(&self.link) };
+        let end = self.shard.run(&mut self.phone, &services).await;
+        let learned = graphs.knowledge(&"a.b".parse().unwrap()).counts().count();
         let file = File::open(self.link.0.path().join("0000-___10_0_0_1_5555.jsonl")).unwrap();
         let (_, reader) = TraceReader::open(BufReader::new(file)).unwrap();
-        Ran { end, records: reader.map(Result::unwrap).collect() }
+        Ran { end, learned, records: reader.map(Result::unwrap).collect() }
     }
 }
 
@@ -303,6 +313,8 @@ fn services(link: &Arc<FolderLink>) -> Services {
 
 struct Ran {
     end: ShardEnd,
+    /// How many outcomes are kept for later campaigns.
+    learned: usize,
     records: Vec<Record>,
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{ActionId, ActivityId, Signature, StateId};
+use tapswarm_core::{ActionId, ActivityId, PhoneKind, Signature, StateId};
 
 use crate::{Case, CaseProgress, Transition};
 
@@ -19,7 +19,7 @@ pub struct Slot {
 #[serde(rename_all = "snake_case")]
 pub enum Destination {
     State(StateId, ActivityId),
-    /// Another app, the launcher, or a screen that could not be read.
+    /// Another app, or the launcher.
     Outside,
     Crash,
 }
@@ -38,6 +38,13 @@ pub enum Change {
     CaseProgressed(Signature, u32, CaseProgress),
     /// A phone has come, or gone.
     PhonesChanged(i8),
+    /// The phone with this number was there at this time of the campaign, or has left.
+    Present(u64, PhoneKind, Option<u64>),
+    MetOn(Signature, PhoneKind),
+    /// These steps have brought the crash back on this kind of phone. Each other kind tries them.
+    Shortened(Arc<Case>, PhoneKind),
+    /// Tries keep failing, or their screen cannot be read. Later campaigns learn nothing from it.
+    Inconclusive(Slot),
     /// The bytes of a change to a [`crate::SharedState`], or of one that only a later release knows.
     #[serde(skip)]
     Strategy(Vec<u8>),
@@ -57,7 +64,7 @@ impl Destination {
 
 impl Change {
     /// The number that each variant is stored under. Strategies have those in between.
-    pub const KINDS: &[u8] = &[0, 1, 3, 11, 12, 13, 14, 15];
+    pub const KINDS: &[u8] = &[0, 1, 3, 11, 12, 13, 14, 15, 23, 24, 25, 26];
 
     pub fn to_bytes(&self) -> Vec<u8> {
         match self {

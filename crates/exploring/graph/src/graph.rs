@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tapswarm_core::{ActionId, ActivityId, Signature, StateId};
 
 use crate::shared_state::AnySharedState;
-use crate::{Change, Destination, Knowledge, SharedState, Slot, Transitions, TriageQueue};
+use crate::{Change, Destination, Knowledge, Roster, SharedState, Slot, Transitions, TriageQueue};
 
 #[derive(Default)]
 pub struct Graph {
@@ -15,7 +15,7 @@ pub struct Graph {
     outcomes: FxHashMap<Slot, Vec<(Destination, u32)>>,
     activities: FxHashSet<ActivityId>,
     crashes: FxHashMap<Signature, u32>,
-    phones: i32,
+    roster: Roster,
     /// From earlier campaigns, and the same for all of this campaign's graphs.
     prior: Arc<Knowledge>,
     learned: Knowledge,
@@ -57,7 +57,13 @@ impl Graph {
             Change::CaseProgressed(crash, round, progress) => {
                 self.triage.update(crash, round, progress)
             }
-            Change::PhonesChanged(change) => self.phones += i32::from(change),
+            Change::PhonesChanged(change) => self.roster.balance += i32::from(change),
+            Change::Present(phone, kind, at_ms) => self.roster.hear(phone, kind, at_ms),
+            Change::MetOn(crash, kind) => self.triage.met_on(crash, kind),
+            Change::Shortened(case, kind) => self.triage.shortened.push((case, kind)),
+            Change::Inconclusive(slot) => {
+                self.outcomes.entry(slot).or_insert_with(|| vec![(Destination::Outside, 1)]);
+            }
             Change::Strategy(_) => {}
         }
     }
@@ -77,7 +83,11 @@ impl Graph {
 
     /// How many phones share the graph; at least one.
     pub fn phone_count(&self) -> usize {
-        self.phones.max(1) as usize
+        self.roster.count()
+    }
+
+    pub fn roster(&self) -> &Roster {
+        &self.roster
     }
 
     /// Whether earlier campaigns have taught anything about the app.

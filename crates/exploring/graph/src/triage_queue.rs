@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{ActionId, CrashKind, Hasher, ReplayStep, Signature, StateId};
+use tapswarm_core::{ActionId, CrashKind, Hasher, PhoneKind, ReplayStep, Signature, StateId};
 
 use crate::Slot;
 
@@ -44,11 +44,13 @@ struct Entry {
     /// Counts the phones that have taken it on.
     round: u32,
     progress: CaseProgress,
+    met_on: Vec<PhoneKind>,
 }
 
 #[derive(Debug, Default)]
 pub struct TriageQueue {
     entries: Vec<Entry>,
+    pub(crate) shortened: Vec<(Arc<Case>, PhoneKind)>,
 }
 
 /// A case that is free to take, by claiming its slot.
@@ -56,14 +58,25 @@ pub struct OpenCase {
     pub case: Arc<Case>,
     pub round: u32,
     pub slot: Slot,
+    pub met_on: Vec<PhoneKind>,
+}
+
+impl OpenCase {
+    /// Its steps are final, and only want trying on another kind of phone.
+    pub fn is_check(&self) -> bool {
+        self.round == 0
+    }
 }
 
 impl TriageQueue {
     pub fn has(&self, signature: Signature) -> bool {
-        self.entries.iter().any(|entry| entry.signature == signature)
+        self.entries.iter().any(|entry| {
+            entry.signature == signature
+                && (entry.case.is_some() || entry.progress == CaseProgress::Closed)
+        })
     }
 
-    /// Those that nobody has worked on come first.
+    /// Crashes come before other findings, and then those that nobody has worked on.
     pub fn open(&self, now_ms: u64) -> Vec<OpenCase> {
         let is_free = |entry: &&Entry| match entry.progress {
             CaseProgress::Working(at_ms) => now_ms > at_ms + SILENCE_MS,
@@ -74,11 +87,31 @@ impl TriageQueue {
             let round = entry.round + 1;
             let action = Hasher::new("case").number(entry.signature.0).number(round.into());
             let slot = Slot { state: StateId(0), action: ActionId(action.finish()) };
-            Some(OpenCase { case: entry.case.clone()?, round, slot })
+            Some(OpenCase { case: entry.case.clone()?, round, slot, met_on: entry.met_on.clone() })
         };
         let mut open: Vec<_> = self.entries.iter().filter(is_free).filter_map(offer).collect();
-        open.sort_by_key(|case| case.round);
+        open.sort_by_key(|open| (open.case.kind.severity(), open.round));
         open
+    }
+
+    /// The replays that were found on other kinds of phone, each with the slot that this kind claims.
+    pub fn checks(&self, own: &PhoneKind) -> impl Iterator<Item = OpenCase> {
+        self.shortened.iter().filter(move |(_, kind)| kind != own).map(|(case, _)| {
+            let state = Hasher::new("check")
+                .number(case.signature.0)
+                .text(&own.model)
+                .number(own.api_level.into());
+            let slot = Slot {
+                state: StateId(state.finish()),
+                action: ActionId(Hasher::new("check").finish()),
+            };
+            OpenCase { case: case.clone(), round: 0, slot, met_on: Vec::new() }
+        })
+    }
+
+    pub(crate) fn met_on(&mut self, signature: Signature, kind: PhoneKind) {
+        let kinds = &mut self.entry_of(signature).met_on;
+        kinds.extend((!kinds.contains(&kind)).then_some(kind));
     }
 
     pub(crate) fn add(&mut self, case: Arc<Case>) {
@@ -104,6 +137,7 @@ impl TriageQueue {
                 signature,
                 case: None,
                 round: 0,
+                met_on: Vec::new(),
                 progress: CaseProgress::Dropped,
             });
             self.entries.len() - 1

@@ -1,5 +1,7 @@
 //! What hosts need of a campaign besides its spec. It can be large, so it travels as a file.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use tapswarm_core::{Replay, Versioned};
 
@@ -13,6 +15,9 @@ pub struct SteeringFile {
     pub steering: Steering,
     pub regressions: Vec<Regression>,
     pub collects_coverage: bool,
+    /// What the coordinator's report takes besides traces, by file name. Hosts do not read it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub for_report: BTreeMap<String, String>,
 }
 
 /// The way to a baseline's crash.
@@ -48,7 +53,7 @@ impl SteeringFile {
 
 impl Default for SteeringFile {
     fn default() -> Self {
-        let (steering, regressions, collects_coverage) = Default::default();
-        Self { format: FORMAT, steering, regressions, collects_coverage }
+        let (steering, regressions, collects_coverage, for_report) = Default::default();
+        Self { format: FORMAT, steering, regressions, collects_coverage, for_report }
     }
 }

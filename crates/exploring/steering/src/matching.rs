@@ -18,6 +18,8 @@ pub struct Violation {
     pub crash: Crash,
     /// Something is missing, and may yet load.
     pub may_heal: bool,
+    /// What must never show is the screen's title, as on an error page, which could be any screen's.
+    pub is_whole_page: bool,
 }
 
 #[derive(Debug, Default)]
@@ -116,9 +118,18 @@ impl Steering {
 
 impl Invariant {
     fn violation(&self, scene: &RuleScreen<'_>, app: &Package) -> Option<Violation> {
+        let (stored, mut is_whole_page) = (scene.stored().screen, false);
         let message = match (&self.never, &self.always) {
             (Some(never), _) if never.holds(scene) => {
-                let shown = never.find(scene).first().map(|&node| scene.screen.describe(node));
+                let nodes = never.find(scene);
+                let is_title = |&node: &usize| {
+                    stored
+                        .label(node)
+                        .zip(stored.title())
+                        .is_some_and(|(label, title)| label.name().starts_with(&title))
+                };
+                is_whole_page = nodes.iter().any(is_title);
+                let shown = nodes.first().map(|&node| stored.describe(node));
                 format!("{} shows", shown.unwrap_or_else(|| never.to_string()))
             }
             (_, Some(always)) if !always.holds(scene) => format!("nothing fits {always}"),
@@ -131,10 +142,11 @@ impl Invariant {
             signature: Signature(
                 Hasher::new("invariant").text(app.as_str()).text(&self.name).finish(),
             ),
+            former_signature: None,
             location: Some(scene.activity.to_owned()).filter(|name| !name.is_empty()),
             stack: format!("The invariant {:?} is broken: {message}.", self.name),
             message,
         };
-        Some(Violation { crash, may_heal: self.always.is_some() })
+        Some(Violation { crash, may_heal: self.always.is_some(), is_whole_page })
     }
 }

@@ -159,6 +159,9 @@ impl Steering {
     /// Enough to find the rule in its file.
     pub fn describe(&self, rule: Rule) -> String {
         match rule {
+            Rule::Script(at) if self.script[at].optional => {
+                format!("optional script {:?}", self.script[at].name)
+            }
             Rule::Script(at) => format!("script {:?}", self.script[at].name),
             Rule::Avoid(at) => {
                 let Avoid { widget, region, activity, package } = &self.avoid[at];

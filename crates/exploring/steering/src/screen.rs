@@ -14,6 +14,8 @@ pub struct RuleScreen<'s> {
     pub(crate) activity: &'s str,
     /// What the campaign calls this screen. The first is the one that is shown.
     pub(crate) names: Vec<&'s str>,
+    /// The same screen with placeholders for its secrets, if it shows any.
+    redacted: Option<Box<Self>>,
     fuel: Cell<usize>,
 }
 
@@ -26,11 +28,33 @@ impl<'s> RuleScreen<'s> {
         resumed: Option<&'s Component>,
         steering: &'s Steering,
     ) -> Self {
+        Self::with_secrets(screen, None, resumed, steering)
+    }
+
+    /// Rules judge `screen`. Only a selector that holds a `${name}` is put to `redacted`.
+    pub fn with_secrets(
+        screen: &'s Screen<'s>,
+        redacted: Option<&'s Screen<'s>>,
+        resumed: Option<&'s Component>,
+        steering: &'s Steering,
+    ) -> Self {
         let activity = resumed.map_or("", |component| &component.class);
-        let mut own = Self { screen, activity, names: Vec::new(), fuel: Cell::new(FUEL) };
+        let bare = |screen| Self {
+            screen,
+            activity,
+            names: Vec::new(),
+            redacted: None,
+            fuel: Cell::new(FUEL),
+        };
+        let mut own = Self { redacted: redacted.map(bare).map(Box::new), ..bare(screen) };
         let named = steering.screen.iter().filter(|named| named.when.holds(&own));
         own.names = named.map(|named| named.name.as_str()).collect();
         own
+    }
+
+    /// The screen as it may be stored. Its nodes have the same indices.
+    pub(crate) fn stored(&self) -> &Self {
+        self.redacted.as_deref().unwrap_or(self)
     }
 
     pub(crate) fn is_in(&self, name: &ActivityName) -> bool {
@@ -39,7 +63,7 @@ impl<'s> RuleScreen<'s> {
 
     /// An XPath was cut short, so what rules have said of this screen cannot be trusted.
     pub fn is_too_costly(&self) -> bool {
-        self.fuel.get() == 0
+        self.fuel.get() == 0 || self.stored().fuel.get() == 0
     }
 
     pub(crate) fn spend(&self, nodes: usize) {

@@ -10,7 +10,10 @@ use crate::{ActivityName, RuleScreen, XPath};
 
 /// A widget must fit every key that is given. With `activity` alone, it selects a screen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a selector, such as { text = \"Sign in\" } or { id = \"login\" }"
+)]
 pub struct Selector {
     /// The resource id, with or without its `package:id/`.
     pub id: Option<String>,
@@ -53,7 +56,7 @@ impl Selector {
             return Err(format!("`{key}` is empty"));
         }
         let is_enough = self.names_widget() || (!needs_widget && self.activity.is_some());
-        let rule = "a selector needs an id, text, text_contains, description, class or xpath";
+        let rule = r#"a selector needs an id, text, text_contains, description, class or xpath, as in { text = "Sign in" }"#;
         if is_enough { Ok(()) } else { Err(rule.to_owned()) }
     }
 
@@ -70,6 +73,8 @@ impl Selector {
         if !self.names_widget() || !self.is_in_scope(scene) {
             return Vec::new();
         }
+        let scene =
+            if self.texts().any(|(_, text)| text.contains("${")) { scene.stored() } else { scene };
         let nodes = scene.screen.nodes();
         let mut found = match &self.xpath {
             Some(xpath) => xpath.select(scene),

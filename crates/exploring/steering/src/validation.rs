@@ -51,6 +51,14 @@ impl Steering {
         self.screen.iter().any(|named| name.is(&named.name))
     }
 
+    /// Names that fit neither one of the app's `activities` nor a screen that the campaign names.
+    pub fn unknown_activities(&self, activities: &[String]) -> Vec<&ActivityName> {
+        let is_known = |name: &&ActivityName| {
+            self.is_screen(name) || activities.iter().any(|class| name.matches(class))
+        };
+        self.activity_names().filter(|name| !is_known(name)).collect()
+    }
+
     fn activity_names(&self) -> impl Iterator<Item = &ActivityName> {
         let of_scripts = self.script.iter().flat_map(|script| {
             script.when.iter().chain(script.steps.iter().flat_map(Step::selectors))

@@ -34,6 +34,11 @@ impl StepHistory {
         (self.length, self.is_under_way) = (self.length + 1, true);
     }
 
+    /// The next state need not be where the last step leads.
+    pub fn lose_way(&mut self) {
+        self.is_under_way = false;
+    }
+
     /// The app shows this state. Returns what the graph should learn of the way there.
     pub fn arrive(&mut self, to: StateId, transitions: &Transitions) -> Option<Change> {
         if !std::mem::take(&mut self.is_under_way) {

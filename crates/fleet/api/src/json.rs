@@ -3,7 +3,7 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Value, json};
-use tapswarm_protocol::{CampaignStatus, Condition, DeviceStatus};
+use tapswarm_protocol::{CampaignStatus, Condition, DeviceStatus, Ending};
 
 pub fn campaign_json(status: &CampaignStatus) -> Value {
     let CampaignStatus { spec, summary, .. } = status;
@@ -17,6 +17,7 @@ pub fn campaign_json(status: &CampaignStatus) -> Value {
         "phase": status.phase,
         "ending": status.ending,
         "verdict": summary.as_ref().map(|summary| summary.verdict.into_str()),
+        "passes": summary.as_ref().map(|summary| summary.passes() && status.ending == Some(Ending::Completed)),
         "note": status.note,
         "submitted": submitted(status),
         "elapsed_ms": status.elapsed.as_millis() as u64,

@@ -17,20 +17,22 @@ pub struct Summary {
     pub activities_total: usize,
     /// Most frequent first.
     pub crashes: Vec<CrashSummary>,
+    /// Those beyond crashes, gravest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<CrashSummary>,
     pub simulator: Option<SimulatorSummary>,
     /// Present if the results came from JVM phones.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub jvm: Option<JvmSummary>,
     /// What could not be read, and so is missing from the results.
     pub warnings: Vec<String>,
-    /// Only a client has a baseline, so a coordinator's summary lacks this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<BaselineSummary>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BaselineSummary {
-    /// The folders of the crashes that the baseline lacks.
+    /// The folders of the findings that the baseline lacks.
     pub new: Vec<String>,
     /// A line for each of its crashes that did not come again.
     pub not_seen: Vec<String>,
@@ -44,15 +46,27 @@ impl Summary {
         Some(if is_new { "new" } else { "known" })
     }
 
-    /// Whether the crash in this folder fails the campaign.
-    pub fn fails_on(&self, folder: &str) -> bool {
-        self.baseline.as_ref().is_none_or(|baseline| !baseline.only_new_fails)
-            || self.novelty(folder) == Some("new")
+    /// `muted`, `new` or `known`.
+    pub fn standing(&self, finding: &CrashSummary) -> Option<&'static str> {
+        finding.muted.as_ref().map(|_| "muted").or(self.novelty(&finding.folder))
+    }
+
+    pub fn in_folder(&self, folder: &str) -> Option<&CrashSummary> {
+        self.crashes.iter().chain(&self.findings).find(|finding| finding.folder == folder)
+    }
+
+    pub fn fails_on(&self, finding: &CrashSummary) -> bool {
+        let only_new_fails = self.baseline.as_ref().is_some_and(|baseline| baseline.only_new_fails);
+        let is_known = only_new_fails && self.novelty(&finding.folder) == Some("known");
+        finding.muted.is_none() && !finding.is_advisory && !is_known
+    }
+
+    pub fn failing(&self) -> impl Iterator<Item = &CrashSummary> {
+        self.crashes.iter().chain(&self.findings).filter(|finding| self.fails_on(finding))
     }
 
     pub fn passes(&self) -> bool {
-        self.verdict.reason().is_none()
-            && !self.crashes.iter().any(|crash| self.fails_on(&crash.folder))
+        self.verdict.reason().is_none() && self.failing().next().is_none()
     }
 }
 
@@ -78,6 +92,12 @@ pub struct CrashSummary {
     /// Absent if the crash was not replayed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replay: Option<ReplaySummary>,
+    /// The reason that the campaign gives for muting it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub muted: Option<String>,
+    /// The campaign does not fail on this kind of finding.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_advisory: bool,
 }
 
 /// A crash's best replay, and how often it brought the crash back.

@@ -165,6 +165,7 @@ impl Phone for AdbPhone {
             strings: app.strings.clone(),
             home_package,
             keyboard_package,
+            density: system::density(device).await?,
             simulator,
             code: None,
         })
@@ -253,19 +254,19 @@ impl Phone for AdbPhone {
             Some(session) => session.log.crashes(thorough).await,
             None => Vec::new(),
         };
-        if let Some(pid) = self
-            .session
-            .as_ref()
-            .filter(|_| thorough)
-            .and_then(|session| session.log.take_silent_death())
-        {
-            let detail = format!(
-                "its process {pid} ended in the foreground; the app may have called exit, or Android may have run out of memory"
-            );
-            self.incidents.add(IncidentKind::AppDied, detail);
-        }
+        let has_died_silently = thorough
+            && self
+                .session
+                .as_ref()
+                .is_some_and(|session| session.log.take_silent_death().is_some());
         let log_lines = self.session.as_ref().map_or(0, |session| session.log.take_line_count());
-        News { crashes, incidents: self.incidents.take(), unsupported: Vec::new(), log_lines }
+        News {
+            crashes,
+            has_died_silently,
+            incidents: self.incidents.take(),
+            unsupported: Vec::new(),
+            log_lines,
+        }
     }
 
     async fn unlock(&mut self) -> Result<(), PhoneError> {

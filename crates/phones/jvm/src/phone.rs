@@ -19,6 +19,7 @@ use crate::session::Session;
 use crate::translation::Translations;
 
 /// As the runner has them.
+const DENSITY: u32 = 420;
 pub(crate) const API_LEVEL: u32 = 35;
 const DISPLAY: Size = Size { width: 1080, height: 1920 };
 
@@ -57,6 +58,10 @@ impl JvmPhone {
             Some(failure) => Err(failure),
             None => self.session()?.ask(request).await,
         }
+    }
+
+    fn excuse_death(&mut self) {
+        self.session.iter_mut().for_each(|session| session.journal.excuse_death());
     }
 
     async fn ask_quietly(&mut self, request: &Request<'_>) {
@@ -116,6 +121,7 @@ impl Phone for JvmPhone {
         drop((session.journal.take_news(), session.journal.take_coverage()));
         Ok(Prepared {
             keyboard_package: None,
+            density: Some(DENSITY),
             driver: "jvm",
             version: apk.version.clone(),
             activities: apk.activities.clone(),
@@ -128,7 +134,9 @@ impl Phone for JvmPhone {
 
     async fn reset(&mut self) -> Result<(), PhoneError> {
         self.untold_failure = None;
-        self.drive(&Request::Clear).await.map(drop)
+        self.drive(&Request::Clear).await?;
+        self.excuse_death();
+        Ok(())
     }
 
     async fn observe(&mut self) -> Result<Observation, PhoneError> {
@@ -144,8 +152,13 @@ impl Phone for JvmPhone {
         if *action == Action::Launch {
             // Stopping the app is what shows a runner to be spent, and its successor must launch.
             self.ask_quietly(&Request::Stop).await;
+            self.excuse_death();
         }
-        self.drive(&Request::Perform { action }).await.map(drop)
+        self.drive(&Request::Perform { action }).await?;
+        if *action == (Action::Background { kills: true }) {
+            self.excuse_death();
+        }
+        Ok(())
     }
 
     async fn settle(&mut self, pause: Duration) {

@@ -60,8 +60,19 @@ impl RunnerLog {
 
     fn note_crashes(&mut self, events: Vec<LogEvent>, anr_trace: &str) {
         for event in events {
-            let LogEvent::Crash { crash, pid } = event else { continue };
-            if self.processes.contains(&crash.package) && self.news.crashes.len() < MAX_UNTOLD {
+            let (crash, pid) = match event {
+                LogEvent::Crash { crash, pid } | LogEvent::Finding { finding: crash, pid } => {
+                    (crash, pid)
+                }
+                LogEvent::ProcessDied { .. } => {
+                    self.news.has_died_silently = true;
+                    continue;
+                }
+                LogEvent::Resumed(_) => continue,
+            };
+            if self.processes.contains(&crash.package)
+                && self.news.crashes.len() < MAX_UNTOLD / if crash.kind.is_crash() { 1 } else { 2 }
+            {
                 let log = self.context.iter().map(String::as_str).collect();
                 let crash = with_anr_trace(crash, pid, anr_trace);
                 self.news.crashes.push(LoggedCrash { crash, log });
@@ -81,7 +92,17 @@ impl RunnerLog {
         }
     }
 
+    /// For an end that the phone itself has ordered.
+    pub fn excuse_death(&mut self) {
+        self.news.has_died_silently = false;
+    }
+
     pub fn take_news(&mut self) -> News {
+        let News { crashes, unsupported, incidents, .. } = &self.news;
+        let is_explained = crashes.iter().any(|logged| logged.crash.kind.is_crash())
+            || !unsupported.is_empty()
+            || !incidents.is_empty();
+        self.news.has_died_silently &= !is_explained;
         mem::take(&mut self.news)
     }
 

@@ -3,7 +3,7 @@
 use tapswarm_core::{Component, Crash, CrashKind};
 
 use crate::frames::{self, Frame, frame_text};
-use crate::record::{Finding, sign};
+use crate::record::Finding;
 use crate::report::{MAX_LINE_BYTES, MAX_THROWABLE_FRAMES};
 use crate::text::{between, field, number_after, shape};
 
@@ -34,18 +34,18 @@ pub(crate) fn finding(reason: &str, package: &str, report: &str) -> Finding {
     let printed = main_thread(report.lines()).into_iter().filter_map(frame_text);
     let frames: Vec<_> = printed.filter_map(Frame::parse).collect();
     // Blocked code is one bug, whichever timeout notices it first.
-    let mut traits: Vec<_> =
-        frames::telling(&frames, package).iter().map(|frame| frame.name.clone()).collect();
-    if traits.is_empty() {
-        traits = [kind.to_owned()].into_iter().chain(subject(kind, reason)).collect();
-    }
+    let traits = |frames: &[Frame]| match &frames::telling(frames, package)[..] {
+        [] => [kind.to_owned()].into_iter().chain(subject(kind, reason)).collect(),
+        telling => telling.iter().map(|frame| frame.name.clone()).collect(),
+    };
     Finding {
         kind: CrashKind::Anr,
         error: kind.to_owned(),
         message: reason.to_owned(),
         location: frames::location(&frames, package),
         stack: report.to_owned(),
-        traits,
+        traits: traits(&frames::lasting(&frames)),
+        former_traits: Some(traits(&frames)),
     }
 }
 
@@ -85,8 +85,7 @@ pub fn with_anr_trace(crash: Crash, pid: Option<u32>, dropbox: &str) -> Crash {
     };
     let record = crash.stack.split(MAIN_THREAD).next().unwrap_or_default().trim_end();
     let report = format!("{record}\n\n{}", thread.join("\n"));
-    let Finding { location, stack, traits, .. } = finding(&crash.message, &crash.package, &report);
-    Crash { signature: sign(crash.kind, &crash.package, &traits), location, stack, ..crash }
+    finding(&crash.message, &crash.package, &report).signed(&crash.package)
 }
 
 fn main_thread<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {

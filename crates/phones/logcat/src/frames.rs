@@ -28,7 +28,7 @@ const PLATFORM: &[&str] = &[
     "sun.",
 ];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Frame<'a> {
     /// As printed, without the leading `at`.
     pub printed: &'a str,
@@ -48,6 +48,36 @@ impl<'a> Frame<'a> {
     pub fn parse(printed: &'a str) -> Option<Self> {
         Some(Self { printed, name: stable_name(printed.split('(').next()?)? })
     }
+}
+
+/// Without what else changes from build to build, and release 0.1 signed all the same: the classes
+/// that D8 and R8 make up, and the build variant in the name of an `internal` Kotlin function.
+pub(crate) fn lasting<'a>(frames: &[Frame<'a>]) -> Vec<Frame<'a>> {
+    let is_variant = |part: &str| {
+        part.contains('_')
+            && ["debug", "release"].iter().any(|end| part.to_lowercase().ends_with(end))
+    };
+    let plain = |frame: &Frame<'a>| {
+        let name =
+            frame.name.rsplit_once('$').filter(|(_, last)| !last.contains('.') && is_variant(last));
+        Frame { name: name.map_or(&*frame.name, |(name, _)| name).to_owned(), ..*frame }
+    };
+    frames.iter().filter(|frame| !frame.printed.contains("8$$SyntheticClass")).map(plain).collect()
+}
+
+/// All the lambdas of a composable function have one name but for their numbers.
+pub(crate) fn is_in_composable_lambda(name: &str) -> bool {
+    let Some((_, inside)) = name.split_once("Kt.").or(name.split_once("Kt$")) else { return false };
+    let is_lambda = inside.contains("lambda") || inside.contains(".invoke");
+    is_lambda && (inside.starts_with(char::is_uppercase) || name.contains("ComposableSingletons"))
+}
+
+/// It comes with the phone, and words its messages anew from one Android to the next.
+pub(crate) fn is_of_android(name: &str) -> bool {
+    starts_with_any(
+        name,
+        &["android.", "com.android.", "dalvik.", "java.", "javax.", "jdk.", "libcore.", "sun."],
+    )
 }
 
 pub(crate) fn stable_name(qualified_method: &str) -> Option<String> {

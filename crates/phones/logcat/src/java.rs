@@ -4,6 +4,7 @@ use tapswarm_core::CrashKind;
 
 use crate::frames::{self, Frame, frame_text, is_app, stable_class};
 use crate::record::Finding;
+use crate::runtimes::{self, RuntimeError};
 use crate::text::{between, cycle, shape};
 
 struct Throwable<'a> {
@@ -19,15 +20,21 @@ pub(crate) fn finding(trace: &str, package: &str, stack: &str) -> Option<Finding
     // A cause's frames stop where those of the exception around it take over.
     let frames: Vec<_> = chain.iter_mut().rev().flat_map(|link| link.frames.drain(..)).collect();
     let (outermost, root) = (chain.first()?, chain.last()?);
-    let mut traits = vec![stable_class(root.class)];
-    traits.extend(identity(root, &frames[..depth_of_root], &frames, package));
+    let mut former = vec![stable_class(root.class)];
+    former.extend(identity(root, &frames[..depth_of_root], &frames, package));
+    let (of_root, frames) = (frames::lasting(&frames[..depth_of_root]), frames::lasting(&frames));
+    let (traits, location) = match runtimes::wrapped(root.class, &root.message, trace) {
+        Some(RuntimeError { traits, location }) => (traits, location),
+        None => (lasting_identity(root, &of_root, &frames, package), None),
+    };
     Some(Finding {
         kind: CrashKind::Java,
         error: outermost.class.to_owned(),
         message: outermost.message.lines().next().unwrap_or_default().to_owned(),
-        location: frames::location(&frames, package),
+        location: location.or_else(|| frames::location(&frames, package)),
         stack: stack.to_owned(),
         traits,
+        former_traits: Some(former),
     })
 }
 
@@ -39,7 +46,8 @@ pub(crate) fn without_frames(class: &str, message: &str, stack: &str) -> Finding
         message: message.to_owned(),
         location: None,
         stack: stack.to_owned(),
-        traits: vec![stable_class(class), shape(message)],
+        traits: vec![stable_class(class), shape(on_any_android(class, message))],
+        former_traits: Some(vec![stable_class(class), shape(message)]),
     }
 }
 
@@ -88,6 +96,54 @@ fn throwable(text: &str) -> Option<Throwable<'_>> {
     is_class.then(|| Throwable { class, message: message.trim().to_owned(), frames: Vec::new() })
 }
 
+/// Exceptions that the virtual machine throws and words.
+const OF_THE_VM: [&str; 6] =
+    ["NullPointer", "Arithmetic", "ClassCast", "IndexOutOfBounds", "OutOfMemory", "StackOverflow"];
+
+fn lasting_identity(
+    root: &Throwable,
+    of_root: &[Frame],
+    all: &[Frame],
+    package: &str,
+) -> Vec<String> {
+    let thrower = of_root.first().map_or("", |frame| &frame.name);
+    let class = match root.class {
+        "java.lang.ArrayIndexOutOfBoundsException" if thrower.starts_with("java.util.") => {
+            "java.lang.IndexOutOfBoundsException"
+        }
+        // Android 12 and 13 split this one up.
+        class
+            if class.starts_with("android.app.RemoteServiceException$")
+                || class == "android.app.ForegroundServiceDidNotStartInTimeException" =>
+        {
+            "android.app.RemoteServiceException"
+        }
+        class => class,
+    };
+    let message = on_any_android(class, &root.message).to_owned();
+    let mut traits = vec![stable_class(class)];
+    traits.extend(identity(
+        &Throwable { class, message, frames: Vec::new() },
+        of_root,
+        all,
+        package,
+    ));
+    let is_in_lambda = frames::telling(all, package)
+        .first()
+        .is_some_and(|frame| frames::is_in_composable_lambda(&frame.name));
+    let has_own_words =
+        !frames::is_of_android(thrower) && !OF_THE_VM.iter().any(|name| class.contains(name));
+    traits.extend((is_in_lambda && has_own_words).then(|| shape(&root.message)));
+    traits
+}
+
+/// The part of a message that every Android words alike.
+fn on_any_android<'m>(class: &str, message: &'m str) -> &'m str {
+    let is_reworded =
+        ["IndexOutOfBounds", "OutOfMemory", "Arithmetic"].iter().any(|name| class.contains(name));
+    if is_reworded { "" } else { message.split(" in method '").next().unwrap_or(message) }
+}
+
 fn identity(root: &Throwable, of_root: &[Frame], all: &[Frame], package: &str) -> Vec<String> {
     if root.class.ends_with("StackOverflowError") {
         let names = || of_root.iter().map(|frame| frame.name.as_str());
@@ -100,7 +156,7 @@ fn identity(root: &Throwable, of_root: &[Frame], all: &[Frame], package: &str) -
         }
     }
     if root.class.ends_with("JavascriptException") || root.class.ends_with(".JSException") {
-        return script_identity(&root.message);
+        return runtimes::former_script_traits(&root.message);
     }
     let mut traits: Vec<_> =
         frames::telling(all, package).iter().map(|frame| frame.name.clone()).collect();
@@ -133,17 +189,4 @@ fn null_member<'t>(root: &'t Throwable) -> Option<&'t str> {
 
 fn missing_class<'t>(root: &'t Throwable) -> Option<&'t str> {
     between(&root.message, "Didn't find class \"", "\"")
-}
-
-/// React Native throws every JavaScript error from one place, with the real stack in the message.
-fn script_identity(message: &str) -> Vec<String> {
-    let stack = message.split_once("stack:").map_or(message, |(_, stack)| stack);
-    let functions = stack.lines().skip(1).filter_map(|line| {
-        let hermes = line.strip_prefix("at ").and_then(|frame| frame.split([' ', '(']).next());
-        hermes.or_else(|| line.split_once('@').map(|(function, _)| function))
-    });
-    // Minified names change with every build.
-    let named = functions.filter(|name| name.len() > 2 && !name.contains(['<', ':']));
-    let named = named.filter(|name| *name != "anonymous").take(frames::SIGNED_FRAMES);
-    [shape(message)].into_iter().chain(named.map(str::to_owned)).collect()
 }

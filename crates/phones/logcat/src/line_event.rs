@@ -98,7 +98,9 @@ fn event<'a>(name: &str, text: &'a str) -> Option<LineEvent<'a>> {
             } else {
                 let mut finding =
                     java::without_frames(class, message, &format!("{class}: {message}"));
-                finding.traits.extend(source.map(|(file, _)| file.to_owned()));
+                for traits in finding.former_traits.iter_mut().chain([&mut finding.traits]) {
+                    traits.extend(source.map(|(file, _)| file.to_owned()));
+                }
                 finding.location = source.map(|(file, line)| format!("{file}:{line}"));
                 (Some(pid?), finding)
             }

@@ -3,10 +3,11 @@
 use proguard::{ProguardCache, ProguardMapping};
 use tapswarm_core::{Crash, CrashKind};
 
-use crate::record::{Finding, sign};
+use crate::record::Finding;
 use crate::report::trace_below_headings;
+use crate::runtimes::RuntimeError;
 use crate::text::between;
-use crate::{anr, java};
+use crate::{anr, detectors, java};
 
 #[derive(Debug, thiserror::Error)]
 #[error("it is not an R8 or ProGuard mapping; give the build's mapping.txt")]
@@ -46,20 +47,26 @@ impl Mapping {
                 &crash.package,
                 self.retrace_text(&crash.stack).trim_end(),
             )),
-            CrashKind::Native | CrashKind::Invariant => None,
+            CrashKind::StrictMode => {
+                let stack = self.retrace_text(&crash.stack);
+                let RuntimeError { traits, location } = detectors::strict_mode(&stack).1;
+                let (error, message) = (crash.error.clone(), String::new());
+                Some(Finding {
+                    kind: crash.kind,
+                    error,
+                    message,
+                    location,
+                    stack,
+                    traits,
+                    former_traits: None,
+                })
+            }
+            _ => None,
         };
         // One without frames was signed by other means, which stand.
-        let Some(Finding { error, location, stack, traits, .. }) =
-            finding.filter(|found| found.location.is_some())
-        else {
-            return crash;
-        };
-        Crash {
-            signature: sign(crash.kind, &crash.package, &traits),
-            error,
-            location,
-            stack,
-            ..crash
+        match finding.filter(|found| found.location.is_some()) {
+            Some(found) => Crash { message: crash.message, ..found.signed(&crash.package) },
+            None => crash,
         }
     }
 

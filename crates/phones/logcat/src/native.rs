@@ -87,6 +87,7 @@ pub(crate) fn finding(report: &str, process: &str) -> Option<Finding> {
         location,
         stack: report.to_owned(),
         traits,
+        former_traits: None,
     })
 }
 
@@ -110,6 +111,7 @@ pub(crate) fn from_description(description: &str, stack: &str) -> Finding {
         location: None,
         stack: stack.to_owned(),
         traits: vec![signal.to_owned()],
+        former_traits: None,
     }
 }
 

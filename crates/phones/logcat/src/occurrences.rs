@@ -6,7 +6,7 @@ use std::time::Duration;
 use tapswarm_core::CrashKind;
 
 use crate::reader::{LogEvent, LogPosition};
-use crate::record::{Record, Reporter};
+use crate::record::{Record, Reporter, package_of};
 
 const MAX_OCCURRENCES: usize = 256;
 const MAX_WITNESSES: usize = 16;
@@ -175,6 +175,14 @@ impl Occurrences {
 
     pub fn flush(&mut self, events: &mut Vec<LogEvent>) {
         self.recent.iter_mut().for_each(|occurrence| occurrence.emit(events));
+    }
+
+    /// Empty for a process whose start the log does not hold.
+    pub fn package_of(&self, pid: Option<u32>) -> &str {
+        self.processes
+            .iter()
+            .find(|known| Some(known.pid) == pid)
+            .map_or("", |known| package_of(&known.name))
     }
 
     pub fn is_waiting(&self) -> bool {

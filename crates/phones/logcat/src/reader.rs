@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tapswarm_core::{Component, Crash, CrashKind};
 
+use crate::detectors::{Detectors, Found};
 use crate::line::{Line, Prefix};
 use crate::line_event::{LineEvent, notice};
 use crate::occurrences::Occurrences;
@@ -21,6 +22,8 @@ const PATIENCE_LINES: u64 = 20_000;
 pub enum LogEvent {
     /// Once for each occurrence, and before the death of its process.
     Crash { crash: Crash, pid: Option<u32> },
+    /// Something other than a crash. Its package is empty where the log does not say.
+    Finding { finding: Crash, pid: Option<u32> },
     /// An activity came to the front. Android often says so more than once.
     Resumed(Component),
     /// `process` keeps its `:suffix`.
@@ -70,14 +73,7 @@ pub struct LogReader {
     is_under_heading: bool,
     open: Vec<OpenReport>,
     occurrences: Occurrences,
-}
-
-/// Everything in a saved log, in any of the formats that `docs/crashes.md` lists.
-pub fn read_log(text: &str) -> Vec<LogEvent> {
-    let mut reader = LogReader::new();
-    let mut events: Vec<_> = text.lines().flat_map(|line| reader.push(line)).collect();
-    events.extend(reader.flush());
-    events
+    detectors: Detectors,
 }
 
 impl LogReader {
@@ -107,6 +103,10 @@ impl LogReader {
         let now = self.now;
         self.close_where(|open| now.is_past(open.last_line, REPORT_PAUSE), &mut events);
         self.occurrences.expire(now, &mut events);
+        let is_dying =
+            |pid| self.occurrences.is_waiting() || self.open.iter().any(|open| open.pid() == pid);
+        let found = self.detectors.expire(now, is_dying);
+        self.tell(found, &mut events);
         events
     }
 
@@ -116,12 +116,14 @@ impl LogReader {
         let mut events = Vec::new();
         self.close_where(|_| true, &mut events);
         self.occurrences.flush(&mut events);
+        let found = self.detectors.flush();
+        self.tell(found, &mut events);
         events
     }
 
     /// Whether [`flush`](Self::flush) has something to close.
     pub fn is_mid_report(&self) -> bool {
-        !self.open.is_empty() || self.is_awaiting_report()
+        !self.open.is_empty() || self.is_awaiting_report() || self.detectors.is_mid_report()
     }
 
     /// Whether a crash has been announced and its report has yet to come. A tombstone can follow
@@ -149,7 +151,18 @@ impl LogReader {
         self.close_where(has_moved_on, events);
     }
 
+    fn tell(&self, found: Found, events: &mut Vec<LogEvent>) {
+        for (pid, finding) in found {
+            events.push(LogEvent::Finding {
+                finding: finding.signed(self.occurrences.package_of(pid)),
+                pid,
+            });
+        }
+    }
+
     fn read(&mut self, message: &str, is_attributed: bool, events: &mut Vec<LogEvent>) {
+        let found = self.detectors.read(self.writer.pid, &self.writer.tag, message, self.now);
+        self.tell(found, events);
         if let Some(index) = self.open.iter().position(|open| open.writer == self.writer) {
             let open = &mut self.open[index];
             open.last_line = self.now;
@@ -179,8 +192,9 @@ impl LogReader {
         match notice {
             LineEvent::Resumed(component) => events.push(LogEvent::Resumed(component)),
             LineEvent::Started { process, pid } => self.occurrences.started(process, pid, events),
-            LineEvent::Crash(record) => {
+            LineEvent::Crash(mut record) => {
                 self.close_where(|open| open.is_ended_by(&record), events);
+                self.detectors.explain(&mut record);
                 self.occurrences.add(record, self.now, events);
             }
             LineEvent::Died { process, pid, is_event } => {
@@ -203,7 +217,8 @@ impl LogReader {
             return;
         }
         let OpenReport { writer, report, last_line } = closed;
-        if let Some(record) = report.into_record(writer.pid, writer.tid, &writer.tag) {
+        if let Some(mut record) = report.into_record(writer.pid, writer.tid, &writer.tag) {
+            self.detectors.explain(&mut record);
             self.occurrences.add(record, last_line, events);
         }
     }

@@ -28,6 +28,8 @@ pub(crate) struct Finding {
     pub stack: String,
     /// What identifies the bug: the signature's fields after the kind and the package.
     pub traits: Vec<String>,
+    /// Those that release 0.1 signed, where they can differ.
+    pub former_traits: Option<Vec<String>>,
 }
 
 #[derive(Debug)]
@@ -43,14 +45,33 @@ pub(crate) struct Record {
 
 impl Record {
     pub fn into_crash(self) -> Crash {
-        let Finding { kind, error, message, location, stack, traits } = self.finding;
-        let package = package_of(&self.process).to_owned();
-        let signature = sign(kind, &package, &traits);
-        Crash { kind, package, error, message, signature, location, stack }
+        self.finding.signed(package_of(&self.process))
     }
 }
 
-pub(crate) fn sign(kind: CrashKind, package: &str, traits: &[String]) -> Signature {
+impl Finding {
+    pub fn signed(self, package: &str) -> Crash {
+        let Self { kind, error, message, location, stack, traits, former_traits } = self;
+        // A log need not say whose a finding beyond crashes is.
+        let sign =
+            |traits: &[String]| sign(kind, if kind.is_crash() { package } else { "" }, traits);
+        let signature = sign(&traits);
+        let former_signature =
+            former_traits.map(|former| sign(&former)).filter(|&former| former != signature);
+        Crash {
+            kind,
+            package: package.to_owned(),
+            error,
+            message,
+            signature,
+            former_signature,
+            location,
+            stack,
+        }
+    }
+}
+
+fn sign(kind: CrashKind, package: &str, traits: &[String]) -> Signature {
     let start = Hasher::new("crash").text(kind.into_str()).text(package);
     Signature(traits.iter().fold(start, |hasher, field| hasher.text(field)).finish())
 }

@@ -44,6 +44,8 @@ pub struct Prepared {
     pub home_package: Option<String>,
     /// The package of the soft keyboard that is in use.
     pub keyboard_package: Option<String>,
+    /// In dots per inch; absent where it is unknown.
+    pub density: Option<u32>,
     pub simulator: Option<SimulatorTotals>,
     /// Gives [`Phone::coverage`] its meaning, on a phone that measures any app's code.
     pub code: Option<Arc<CodeMap>>,
@@ -67,8 +69,10 @@ pub struct LoggedCrash {
 /// What happened since the last call to [`Phone::news`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct News {
-    /// Of the app under test only, each occurrence once, and none from before `prepare`.
+    /// With the log's other findings. Of the app under test only, each occurrence once, and none from before `prepare`.
     pub crashes: Vec<LoggedCrash>,
+    /// The app's process has ended with no crash on record.
+    pub has_died_silently: bool,
     /// Trouble that the phone got over by itself.
     pub incidents: Vec<(IncidentKind, String)>,
     /// What the app needed and the phone lacks, once for each occurrence.

@@ -148,6 +148,7 @@ impl Phone for SimulatedPhone {
         self.session = Session::new(&self.model, preparation.seed);
         Ok(Prepared {
             keyboard_package: None,
+            density: None,
             driver: "simulator",
             version: None,
             activities: self.model.activities.clone(),

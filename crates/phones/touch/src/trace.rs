@@ -45,6 +45,7 @@ pub fn synthesize_trace(
                 LogEvent::Crash { crash, .. } if crash.package == package && at_ms > 0 => {
                     let (after_step, log, pictures) = (Some(index), String::new(), Vec::new());
                     crashes.push(Record::Crash(CrashRecord {
+                        is_replayed: false,
                         at_ms,
                         after_step,
                         crash,

@@ -68,7 +68,7 @@ function startChart() {
       shape("path", { class: "curve", d: curve }),
       cursor,
     );
-    for (const crash of data.crashes) {
+    for (const crash of data.crashes.filter((found) => found.is_crash)) {
       const dot = shape("circle", { class: "found", cx: x(crash.first_ms), cy: bottom, r: 4 });
       const title = shape("title", {}, `${crash.error}, first after ${duration(crash.first_ms)}`);
       parts.push(shape("a", { href: `#crash-${crash.name}`, tabindex: -1 }, title, dot));

@@ -23,7 +23,7 @@ function buildGraph() {
     way.from.waysOut.push(way);
     way.to.waysIn.push(way);
   }
-  for (const crash of data.crashes) {
+  for (const crash of data.crashes.filter((finding) => finding.is_crash)) {
     for (const state of crash.states) states[state].crashes.push(crash);
   }
 

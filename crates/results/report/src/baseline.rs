@@ -1,8 +1,7 @@
 //! An earlier campaign's results, as far as later ones are compared with them.
 
 use std::collections::BTreeSet;
-use std::path::Path;
-use std::{fs, io};
+use std::io;
 
 use serde::{Deserialize, Serialize};
 use tapswarm_core::{Package, StrategyName, Versioned, VisitedScreen};
@@ -27,6 +26,12 @@ pub struct Baseline {
     pub states: u64,
     #[serde(default)]
     crashes: Vec<KnownCrash>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    findings: Vec<KnownCrash>,
+    #[serde(default)]
+    phones: Vec<Phone>,
+    #[serde(default)]
+    coverage: Vec<Reach>,
     /// Its own comparison with the campaign before.
     #[serde(default)]
     baseline: Earlier,
@@ -38,6 +43,19 @@ pub struct Baseline {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Earlier {
     not_seen: Vec<Unseen>,
+    #[serde(default)]
+    findings_not_seen: Vec<Unseen>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Phone {}
+
+/// How far it had come after so many steps.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Reach {
+    steps: u64,
+    states: u64,
+    screens: Option<u64>,
 }
 
 /// A baseline's crash that did not come again.
@@ -60,7 +78,7 @@ impl Recheck {
     pub(crate) fn words(self) -> &'static str {
         match self {
             Self::Fixed => "fixed: its replay ran to the end",
-            Self::Lost => "not seen again: its replay could not be finished",
+            Self::Lost => "not seen again: its replay lost its way",
             Self::Untried => "not seen again, and not replayed",
         }
     }
@@ -91,21 +109,43 @@ impl Baseline {
         }
     }
 
-    /// Leaves it in a results folder, for every later build of the report.
-    pub fn keep(&self, dir: &Path) -> io::Result<()> {
-        fs::write(dir.join(BASELINE_FILE), serde_json::to_string_pretty(self)? + "\n")
+    /// As a results folder keeps it, for every later build of the report.
+    pub fn text(&self) -> io::Result<String> {
+        Ok(serde_json::to_string_pretty(self)? + "\n")
+    }
+
+    /// Its screens and states after as many steps, in all and on each phone. Nothing if it ran other
+    /// strategies, which reach more or less by their nature.
+    pub(crate) fn reach_in(
+        &self,
+        steps: u64,
+        phones: usize,
+        strategies: &BTreeSet<&str>,
+    ) -> Option<(Option<u64>, u64)> {
+        let as_deep =
+            (steps / phones.max(1) as u64).saturating_mul(self.phones.len().max(1) as u64);
+        let point = self.coverage.iter().rfind(|point| point.steps <= steps.min(as_deep))?;
+        self.strategies.iter().eq(strategies).then_some((point.screens, point.states))
     }
 
     /// What its own campaign saw.
     pub fn seen(&self) -> Findings {
         let activities = self.activities.visited_names.clone();
-        Findings { activities, screens: self.screens.clone(), crashes: self.crashes.clone() }
+        Findings {
+            activities,
+            screens: self.screens.clone(),
+            crashes: [&self.crashes[..], &self.findings].concat(),
+        }
     }
 
     /// A crash that one campaign missed stays known, until a replay shows it to be fixed.
     pub(crate) fn known(&self) -> Findings {
-        let inherited =
-            self.baseline.not_seen.iter().filter(|unseen| unseen.replay != Recheck::Fixed);
+        let inherited = self
+            .baseline
+            .not_seen
+            .iter()
+            .chain(&self.baseline.findings_not_seen)
+            .filter(|unseen| unseen.replay != Recheck::Fixed);
         let mut known = self.seen();
         known.crashes.extend(inherited.map(|unseen| unseen.crash.clone()));
         known

@@ -8,11 +8,13 @@ use tapswarm_core::{Crash, CrashKind, Signature, VisitedScreen};
 use crate::words;
 
 pub(crate) const CRASHES_FOLDER: &str = "crashes";
+pub(crate) const FINDINGS_FOLDER: &str = "findings";
 
 pub struct Findings {
     pub activities: BTreeSet<String>,
     /// Absent from release 0.1's reports.
     pub screens: Option<Vec<VisitedScreen>>,
+    /// With the other findings.
     pub crashes: Vec<KnownCrash>,
 }
 
@@ -20,6 +22,8 @@ pub struct Findings {
 pub struct KnownCrash {
     pub kind: CrashKind,
     pub signature: Signature,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub former_signature: Option<Signature>,
     pub error: String,
     pub location: Option<String>,
 }
@@ -28,7 +32,15 @@ impl Findings {
     /// Those that `other` lacks.
     pub fn beyond(&self, other: &Self) -> Self {
         let known: BTreeSet<_> = other.crashes.iter().map(|crash| crash.signature).collect();
-        let crashes = self.crashes.iter().filter(|crash| !known.contains(&crash.signature));
+        let formerly: BTreeSet<_> =
+            other.crashes.iter().filter_map(|crash| crash.former_signature).collect();
+        // Either campaign can be of release 0.1, and hold a signature as it was then.
+        let is_known = |crash: &KnownCrash| {
+            known.contains(&crash.signature)
+                || formerly.contains(&crash.signature)
+                || crash.former_signature.is_some_and(|former| known.contains(&former))
+        };
+        let crashes = self.crashes.iter().filter(|crash| !is_known(crash));
         Self {
             activities: self.activities.difference(&other.activities).cloned().collect(),
             screens: None,
@@ -55,7 +67,13 @@ impl Findings {
 impl KnownCrash {
     pub(crate) fn of(crash: &Crash) -> Self {
         let (error, location) = (crash.error.clone(), crash.location.clone());
-        Self { kind: crash.kind, signature: crash.signature, error, location }
+        Self {
+            kind: crash.kind,
+            signature: crash.signature,
+            former_signature: crash.former_signature,
+            error,
+            location,
+        }
     }
 
     pub(crate) fn name(&self) -> String {
@@ -64,7 +82,11 @@ impl KnownCrash {
 
     /// Inside its results folder.
     pub fn folder(&self) -> String {
-        format!("{CRASHES_FOLDER}/{}", self.name())
+        format!(
+            "{}/{}",
+            if self.kind.is_crash() { CRASHES_FOLDER } else { FINDINGS_FOLDER },
+            self.name()
+        )
     }
 
     pub fn title(&self) -> String {

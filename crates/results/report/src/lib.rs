@@ -5,17 +5,24 @@
 
 mod baseline;
 mod digest;
+mod ending;
 mod error;
 mod findings;
+mod gate;
+mod kept;
 mod output;
+mod own_files;
 mod visits;
 mod words;
 
 pub use baseline::{BASELINE_FILE, Baseline, BaselineError, MAX_BASELINE_MIB};
+pub use ending::{CampaignEnding, ENDING_FILE};
 pub use error::ReportError;
 pub use findings::{Findings, KnownCrash};
+pub use gate::{GATE_FILE, Gate, GateFile, Mute};
 pub use output::html::jpeg_thumbnail;
 pub use output::write;
+pub use own_files::{FolderContents, contents_of};
 pub use tapswarm_protocol::{
     CodeSummary, CrashSummary, JvmSummary, ReplaySummary, SimulatorSummary, Summary, Verdict,
 };

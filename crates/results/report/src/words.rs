@@ -39,18 +39,24 @@ pub fn action(action: &Action, target: Option<&str>) -> String {
 }
 
 pub fn headline(summary: &Summary) -> String {
-    let all = summary.crashes.len();
-    match (&summary.verdict, summary.baseline.as_ref().map(|baseline| baseline.new.len())) {
-        (Verdict::Clean, _) => "No crashes found".to_owned(),
-        (Verdict::CouldNotExplore { .. }, _) => "Could not explore the app".to_owned(),
-        (Verdict::Crashes, Some(0)) => format!("No new crashes, {} known", number(all)),
-        (Verdict::Crashes, Some(1)) => format!("1 new crash, {} known", number(all - 1)),
-        (Verdict::Crashes, Some(new)) => {
-            format!("{} new crashes, {} known", number(new), number(all - new))
-        }
-        (Verdict::Crashes, None) if all == 1 => "1 crash found".to_owned(),
-        (Verdict::Crashes, None) => format!("{} distinct crashes found", number(all)),
-    }
+    let count =
+        |wanted| summary.crashes.iter().filter(|crash| summary.standing(crash) == wanted).count();
+    let (new, known, muted) = (count(Some("new")), count(Some("known")), count(Some("muted")));
+    let crashes = match (&summary.verdict, summary.baseline.is_some(), count(None)) {
+        (Verdict::CouldNotExplore { .. }, ..) => return "Could not explore the app".to_owned(),
+        _ if summary.crashes.is_empty() => "No crashes found".to_owned(),
+        (_, true, _) if new == 0 => format!("No new crashes, {} known", number(known)),
+        (_, true, _) if new == 1 => format!("1 new crash, {} known", number(known)),
+        (_, true, _) => format!("{} new crashes, {} known", number(new), number(known)),
+        (_, false, 0) => "No crashes that fail the job".to_owned(),
+        (_, false, 1) => "1 crash found".to_owned(),
+        (_, false, all) => format!("{} distinct crashes found", number(all)),
+    };
+    let failing = summary.findings.iter().filter(|finding| summary.fails_on(finding)).count();
+    let muted = (muted > 0).then(|| format!(", {} muted", number(muted)));
+    let failing = (failing > 0)
+        .then(|| format!(", and the job fails on {}", counted(failing, "other finding")));
+    [crashes].into_iter().chain(muted).chain(failing).collect()
 }
 
 /// Nothing where the app simply showed its next screen.

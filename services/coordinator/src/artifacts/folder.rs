@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use async_trait::async_trait;
 use tapswarm_core::Cause;
 use tapswarm_protocol::{CampaignId, Digest, Summary};
-use tapswarm_report::ReportError;
+use tapswarm_report::{CampaignEnding, ReportError};
 use tokio::runtime::Handle;
 
 use super::{ArtifactError, Artifacts};
@@ -16,7 +16,13 @@ pub struct ResultsFolder(pub PathBuf);
 #[async_trait]
 impl Artifacts for ResultsFolder {
     /// Someone is waiting at a terminal, so even a full disk is not waited out.
-    async fn build_report(&self, _: CampaignId) -> Result<Summary, ArtifactError> {
+    async fn build_report(
+        &self,
+        _: CampaignId,
+        _: Option<&Digest>,
+        ending: &CampaignEnding,
+    ) -> Result<Summary, ArtifactError> {
+        ending.keep(&self.0).map_err(|error| ArtifactError::Unusable(Cause::of(error)))?;
         write_report(&Handle::current(), self.0.clone())
             .await?
             .map_err(|error| ArtifactError::Unusable(Cause::of(error)))

@@ -6,6 +6,7 @@ use std::io;
 use async_trait::async_trait;
 use tapswarm_core::Cause;
 use tapswarm_protocol::{CampaignId, Digest, Summary};
+use tapswarm_report::CampaignEnding;
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum ArtifactError {
@@ -24,8 +25,14 @@ impl From<io::Error> for ArtifactError {
 
 #[async_trait]
 pub trait Artifacts: Send + Sync {
-    /// Builds the results from all traces so far, in place of any earlier results.
-    async fn build_report(&self, campaign: CampaignId) -> Result<Summary, ArtifactError>;
+    /// Builds the results from all traces so far, in place of any earlier results. The `steering`
+    /// file holds the campaign's gate and baseline.
+    async fn build_report(
+        &self,
+        campaign: CampaignId,
+        steering: Option<&Digest>,
+        ending: &CampaignEnding,
+    ) -> Result<Summary, ArtifactError>;
 
     /// Called when the campaign's record expires. Other campaigns name `apks_in_use`.
     async fn expire(

@@ -101,7 +101,10 @@ impl Coordinator {
         self.graphs.retire(campaign.id).await.map_err(unreachable)?;
         let built = if campaign.has_started() {
             let began = Instant::now();
-            let built = self.artifacts.build_report(campaign.id).await;
+            let built = self
+                .artifacts
+                .build_report(campaign.id, campaign.spec.kit.as_ref(), &campaign.for_report())
+                .await;
             METRICS.reports.add_to(if built.is_ok() { "built" } else { "failed" }, 1);
             METRICS.report_time.time(began.elapsed());
             Some(built)

@@ -7,7 +7,7 @@ use tapswarm_core::{LAUNCH_COST, Serial, StrategyName};
 use tapswarm_protocol::{
     CampaignId, CampaignSpec, Discoveries, Fence, Name, ShardEnd, ShardOutcome,
 };
-use tapswarm_report::Summary;
+use tapswarm_report::{CampaignEnding, Summary};
 
 use super::host::Lease;
 use super::{CoverageCurve, UnixMillis};
@@ -242,6 +242,25 @@ impl Campaign {
             (self.phase, self.ending, self.note, self.ended_at) =
                 (Phase::Stopping, Some(ending), note, Some(now));
         }
+    }
+
+    /// What its traces cannot tell.
+    pub(crate) fn for_report(&self) -> CampaignEnding {
+        let is_for_people =
+            self.spec.strategies.iter().all(|share| share.strategy == StrategyName::People);
+        let shortfall = match self.ending {
+            Some(Ending::Failed) => Some(self.note.clone()),
+            Some(Ending::Cancelled) if !is_for_people => {
+                Some("the campaign was cancelled before its budget was spent".to_owned())
+            }
+            Some(Ending::Completed | Ending::Cancelled) | None => None,
+        };
+        // Without a failure, a seat with no step was only given out too late.
+        let has_run = |seat: &&ShardSlot| seat.steps > 0 || self.last_failure.is_empty();
+        let named = self.spec.selector.serials.len().min(self.spec.max_phones as usize);
+        let phones =
+            (self.seats.len().max(named) as u64, self.seats.iter().filter(has_run).count() as u64);
+        CampaignEnding::new(shortfall, phones.0, phones.1)
     }
 
     /// `covered` is [`Self::late_deliveries`] as it was before the traces were read.

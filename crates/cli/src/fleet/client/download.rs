@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::Context as _;
 use tapswarm_api::{Transport, v1};
@@ -18,7 +18,7 @@ use crate::results;
 
 /// The folder changes only once everything has arrived.
 ///
-/// A coordinator never sees the `inputs`. With any, the results are built again here, and
+/// A coordinator has not seen all of the `inputs`. With any, the results are built again here, and
 /// their summary is returned to stand in for the coordinator's.
 pub async fn results(
     session: &Session,
@@ -30,16 +30,27 @@ pub async fn results(
     let staging = session.call(STREAM_DEADLINE, |transport| stage(transport, id, out)).await?;
     results::set_aside(out)?;
     let publish = || {
-        let mut names: Vec<_> = fs::read_dir(&staging)?
-            .map(|entry| Ok(entry?.file_name()))
-            .collect::<io::Result<_>>()?;
-        names.sort_by_key(|name| name == "report.json");
+        let mut paths = files_under(staging.path(), Path::new(""))?;
+        paths.sort_by_key(|path| path == Path::new("report.json"));
         // A store keeps no empty folders.
-        fs::create_dir(out.join("crashes"))?;
-        names.iter().try_for_each(|name| fs::rename(staging.path().join(name), out.join(name)))
+        fs::create_dir_all(out.join("crashes"))?;
+        paths.iter().try_for_each(|path| results::move_into(staging.path(), out, path))
     };
     publish().with_context(|| format!("cannot write to {}", out.display())).or_trouble()?;
     (!inputs.is_empty()).then(|| results::build(out, inputs)).transpose()
+}
+
+fn files_under(root: &Path, folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(root.join(folder))? {
+        let path = folder.join(entry?.file_name());
+        files.extend(if root.join(&path).is_dir() {
+            files_under(root, &path)?
+        } else {
+            vec![path]
+        });
+    }
+    Ok(files)
 }
 
 async fn stage(transport: Transport, id: CampaignId, out: &Path) -> Result<TempDir, Status> {

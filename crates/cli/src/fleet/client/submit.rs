@@ -127,7 +127,7 @@ impl Submission {
             Ok(status)
         };
         let mut interruption = None;
-        let status = tokio::select! {
+        let mut status = tokio::select! {
             status = finish() => status,
             signal = signals.next() => {
                 interruption = Some(signal);
@@ -137,7 +137,10 @@ impl Submission {
                     _ = signals.next() => Err(Failure::trouble(format!("left; `tapswarm fetch {id}` gets the results"))),
                 }
             }
-        }?;
+        }
+        // The coordinator has taken the campaign, so the input was sound.
+        .map_err(Failure::into_trouble)?;
+        results::accept_interruption(&mut status, interruption, options.out())?;
         if as_json {
             terminal::print_json(&campaign_json(&status))?;
         } else if let Some(summary) = &status.summary {

@@ -13,7 +13,7 @@ use crate::progress::Progress;
 const REOPEN_PAUSE: Duration = Duration::from_millis(200);
 
 pub async fn until_finished(session: &Session, id: CampaignId) -> Result<CampaignStatus, Failure> {
-    let mut progress = Progress::new();
+    let (mut progress, mut has_existed) = (Progress::new(), false);
     loop {
         // The patience starts afresh with each stream that gave a message.
         let open = |transport| async move {
@@ -21,7 +21,11 @@ pub async fn until_finished(session: &Session, id: CampaignId) -> Result<Campaig
             let first = stream.message().await?.ok_or_else(|| Status::unavailable("it hung up"))?;
             Ok((first, stream))
         };
-        let (first, mut stream) = session.call(CALL_DEADLINE, open).await?;
+        let opened = session.call(CALL_DEADLINE, open).await;
+        // A campaign that was there and is gone has been lost with Redis's data.
+        let (first, mut stream) =
+            opened.map_err(|failure| if has_existed { failure.into_trouble() } else { failure })?;
+        has_existed = true;
         let mut message = Some(first);
         while let Some(campaign) = message {
             let status = CampaignStatus::try_from(campaign).or_trouble()?;

@@ -42,14 +42,16 @@ impl<'a> Device<'a> {
         RawDump { mut observation, asked_at }: RawDump,
     ) -> RedactedDump<'a> {
         let hidden = self.redactor.hide_in_dump(&observation.xml);
-        let shows_secret = hidden.map(|hidden| observation.xml = hidden.into()).is_some();
+        let unredacted =
+            hidden.map(|hidden| std::mem::replace(&mut observation.xml, hidden.into()));
+        let shows_secret = unredacted.is_some();
         if std::mem::replace(&mut self.showed_secret, shows_secret) && !shows_secret {
             // The secret may have left between the picture and the dump, which alone tells where it is.
             self.early_picture = None;
         }
         RedactedDump {
             observation,
-            shows_secret,
+            unredacted,
             app: self.app,
             display: self.display.clone(),
             asked_at,
@@ -80,7 +82,7 @@ impl<'a> Device<'a> {
             Some(early) => Some(early),
             None => self.phone.screenshot().await?,
         };
-        if !seen.shows_secret {
+        if !seen.shows_secret() {
             return Ok(screenshot);
         }
         let display = self.phone.info().display;

@@ -2,7 +2,9 @@
 
 mod campaign_rules;
 mod coverage;
+mod detectors;
 mod device;
+mod escapes;
 mod masking;
 mod readiness;
 mod redactor;
@@ -12,6 +14,7 @@ mod situation;
 mod snapshot;
 mod steering_log;
 mod system_dialogs;
+mod trail;
 mod under_test;
 
 pub use campaign_rules::CampaignRules;

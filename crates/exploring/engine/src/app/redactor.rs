@@ -7,11 +7,18 @@ use tapswarm_core::explain;
 use tapswarm_phone::PhoneError;
 use tapswarm_protocol::{LEAST_HIDDEN_CHARS, Secrets};
 
+use super::escapes::length_at_start;
+
+/// Beyond these, a phone forgets the oldest.
+const MAX_TYPED_PASSWORDS: usize = 1000;
 const TEXT_ATTRIBUTES: [&str; 3] = [" text=", " content-desc=", " hint="];
 
 /// Placeholders and secrets. The longest secret is first, since one can hold another.
 #[derive(Default)]
-pub(crate) struct Redactor(Vec<(String, String)>);
+pub(crate) struct Redactor {
+    secrets: Vec<(String, String)>,
+    typed_passwords: usize,
+}
 
 impl Redactor {
     pub(super) fn new(secrets: &Secrets) -> Self {
@@ -23,25 +30,53 @@ impl Redactor {
     }
 
     /// Returns the placeholder.
-    pub(crate) fn add(&mut self, name: &str, secret: String) -> String {
+    fn add(&mut self, name: &str, secret: String) -> String {
         let placeholder = format!("${{{name}}}");
-        self.0.retain(|(known, _)| *known != placeholder);
-        self.0.push((placeholder.clone(), secret));
-        self.0.sort_by_key(|(_, secret)| Reverse(secret.len()));
+        self.secrets.push((placeholder.clone(), secret));
+        self.secrets
+            .sort_by_key(|(placeholder, secret)| Reverse((secret.len(), placeholder.clone())));
         placeholder
     }
 
-    pub(crate) fn forget(&mut self, prefix: &str) {
-        self.0.retain(|(placeholder, _)| !placeholder[2..].starts_with(prefix));
+    /// Returns the placeholder. The app can show the password to any later tester, even after its
+    /// data is cleared, so it is kept.
+    pub(crate) fn add_typed_password(&mut self, password: String) -> String {
+        self.typed_passwords += 1;
+        let oldest = format!(
+            "${{typed password {}}}",
+            self.typed_passwords.saturating_sub(MAX_TYPED_PASSWORDS)
+        );
+        self.secrets.retain(|(placeholder, _)| *placeholder != oldest);
+        self.add(&format!("typed password {}", self.typed_passwords), password)
     }
 
-    pub(super) fn reveal(&self, text: &str) -> String {
-        swap(text, self.0.iter().map(|(name, secret)| (&**name, &**secret)))
+    pub(crate) fn reveal(&self, text: &str) -> String {
+        swap(text, |rest| {
+            let (placeholder, secret) =
+                self.secrets.iter().find(|(placeholder, _)| rest.starts_with(placeholder))?;
+            Some((placeholder.len(), secret.as_str()))
+        })
     }
 
-    pub(super) fn hide(&self, text: &str) -> String {
-        let long = self.0.iter().filter(|(_, secret)| secret.chars().count() >= LEAST_HIDDEN_CHARS);
-        swap(text, long.map(|(name, secret)| (&**secret, &**name)))
+    pub(crate) fn hide(&self, text: &str) -> String {
+        swap(text, |rest| {
+            // A secret can be part of a placeholder's name.
+            let named = self
+                .secrets
+                .iter()
+                .filter(|_| rest.starts_with("${"))
+                .find(|(placeholder, _)| rest.starts_with(placeholder));
+            let mut long = self
+                .secrets
+                .iter()
+                .filter(|(_, secret)| secret.chars().nth(LEAST_HIDDEN_CHARS - 1).is_some());
+            let named = named.map(|(placeholder, _)| (placeholder.len(), placeholder.as_str()));
+            named.or_else(|| {
+                long.find_map(|(placeholder, secret)| {
+                    Some((length_at_start(rest, secret)?, placeholder.as_str()))
+                })
+            })
+        })
     }
 
     /// An error that quotes a secret anywhere loses its causes.
@@ -57,7 +92,7 @@ impl Redactor {
 
     /// Nothing if the dump's texts show no secret.
     pub(super) fn hide_in_dump(&self, xml: &str) -> Option<String> {
-        if self.0.is_empty() {
+        if self.secrets.is_empty() {
             return None;
         }
         let (mut rest, mut dump, mut is_on_screen) = (xml, String::new(), false);
@@ -78,17 +113,14 @@ impl Redactor {
 }
 
 /// In one pass, so that no replacement is itself replaced.
-fn swap<'a>(mut rest: &str, pairs: impl Iterator<Item = (&'a str, &'a str)> + Clone) -> String {
+fn swap<'a>(mut rest: &str, at_start: impl Fn(&str) -> Option<(usize, &'a str)>) -> String {
     let mut swapped = String::new();
-    let first = |rest: &str| {
-        let found = pairs.clone().filter_map(|(old, new)| Some((rest.find(old)?, old, new)));
-        found.min_by_key(|(at, ..)| *at)
-    };
-    while let Some((at, old, new)) = first(rest) {
-        swapped.extend([&rest[..at], new]);
-        rest = &rest[at + old.len()..];
+    while let Some(first) = rest.chars().next() {
+        let (length, new) = at_start(rest).unwrap_or((first.len_utf8(), &rest[..first.len_utf8()]));
+        swapped.push_str(new);
+        rest = &rest[length..];
     }
-    swapped + rest
+    swapped
 }
 
 #[cfg(test)]

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tapswarm_core::{Action, Component, Point, Signature};
+use tapswarm_core::{Action, Component, Hasher, Point, Signature};
 use tapswarm_phone::{LoggedCrash, PhoneError};
-use tapswarm_steering::{Exclusion, RuleMatches, RuleScreen};
+use tapswarm_steering::{Exclusion, RuleMatches, RuleScreen, Violation};
 
 use super::steering_log::SteeringLog;
+use super::trail::Trail;
 use super::{CampaignRules, Snapshot};
 
 /// How long a screen gets to load what an invariant requires.
@@ -66,12 +67,14 @@ impl<'a> RuleChecker<'a> {
         &mut self,
         mut snapshot: Snapshot,
         waited: Duration,
+        trail: &mut Trail,
         log: &mut SteeringLog<'_>,
     ) -> Result<Judged, PhoneError> {
         let CampaignRules { file, package, exits, .. } = self.campaign;
         let Some(scene) =
             snapshot.for_rules(&file.steering).filter(|_| file.steering.rules().next().is_some())
         else {
+            trail.follow(&snapshot, package, None);
             return Ok(Judged::Ready(Arc::new(snapshot)));
         };
         let RuleMatches { mut restrictions, exclusion, mut violations, matched } =
@@ -79,6 +82,8 @@ impl<'a> RuleChecker<'a> {
         if scene.is_too_costly() {
             return Err(PhoneError::refused(RuleScreen::TOO_COSTLY));
         }
+        trail.follow(&snapshot, package, restrictions.name.as_deref());
+        violations.iter_mut().for_each(|violation| sign_by_screen(violation, trail));
         let broken = violations.iter().map(|violation| violation.crash.signature).collect();
         violations.retain(|violation| !self.broken.contains(&violation.crash.signature));
         if !violations.is_empty()
@@ -132,4 +137,19 @@ impl<'a> RuleChecker<'a> {
         }
         Ok(is_off_limits)
     }
+}
+
+/// An error page looks the same whichever screen has failed, so that screen is the one that counts.
+fn sign_by_screen(Violation { crash, is_whole_page, .. }: &mut Violation, trail: &Trail) {
+    let (word, spot) = trail
+        .before
+        .as_ref()
+        .filter(|_| *is_whole_page)
+        .map_or(("on", &trail.here), |before| ("after", before));
+    crash.former_signature = Some(crash.signature);
+    crash.signature = Signature(
+        Hasher::new("breach").number(crash.signature.0).text(word).number(spot.key).finish(),
+    );
+    crash.message += &format!(", {word} the screen {:?}", spot.name);
+    crash.stack = format!("The invariant {:?} is broken: {}.", crash.error, crash.message);
 }

@@ -103,7 +103,9 @@ impl ScriptState<'_> {
             let record = RoutineRecord { name, steps, failure, is_optional, picture: None };
             log.records.push((Record::Routine(record), screenshot.ok().flatten()));
         }
-        let refusal = |why| Cause::new(format!("the script {name:?} failed: {why}"), why);
+        let refusal = |why| {
+            Cause::from(run.device.redactor.hide(&format!("the script {name:?} failed: {why}")))
+        };
         failure
             .filter(|_| !is_optional)
             .map_or(Ok(()), |why| Err(PhoneError::Refused(refusal(why))))

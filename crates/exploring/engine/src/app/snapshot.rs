@@ -15,10 +15,11 @@ self_cell::self_cell!(
     }
 );
 
-/// A dump with placeholders where its secrets were. No other kind is ever parsed.
+/// A dump with placeholders where its secrets were.
 pub(crate) struct RedactedDump<'a> {
     pub(super) observation: Observation,
-    pub(super) shows_secret: bool,
+    /// As the phone gave it, if that differs.
+    pub(super) unredacted: Option<Arc<str>>,
     pub(super) app: &'a Package,
     pub(super) display: Arc<Display>,
     pub(super) asked_at: Instant,
@@ -27,7 +28,8 @@ pub(crate) struct RedactedDump<'a> {
 pub(crate) struct Snapshot {
     dump: Result<ParsedDump, DumpError>,
     activity: Option<Component>,
-    pub(super) shows_secret: bool,
+    /// For rules alone, where the screen shows a secret.
+    unredacted: Option<ParsedDump>,
     /// When the look began, by the phone's clock.
     pub(super) asked_at: Instant,
     /// A spinner that has outlasted the wait for it, and is all that the screen has.
@@ -40,21 +42,28 @@ impl Snapshot {
     pub(crate) fn parse(dump: RedactedDump<'_>) -> Self {
         let RedactedDump {
             observation: Observation { xml, activity },
-            shows_secret,
+            unredacted,
             app,
             display,
             asked_at,
         } = dump;
-        let dump = ParsedDump::try_new(xml, |xml| {
-            let mut screen = Screen::parse_on(xml, &display)?;
-            screen.prefer(activity.as_ref().map_or(app.as_str(), |resumed| &resumed.package));
-            Ok(screen)
-        });
-        Self { dump, activity, shows_secret, asked_at, stuck_spinner: None, came_by_back: false }
+        let parse = |xml| {
+            ParsedDump::try_new(xml, |xml| {
+                let mut screen = Screen::parse_on(xml, &display)?;
+                screen.prefer(activity.as_ref().map_or(app.as_str(), |resumed| &resumed.package));
+                Ok(screen)
+            })
+        };
+        let (dump, unredacted) = (parse(xml), unredacted.and_then(|xml| parse(xml).ok()));
+        Self { dump, activity, unredacted, asked_at, stuck_spinner: None, came_by_back: false }
     }
 
     pub(crate) fn screen(&self) -> Result<&Screen<'_>, &DumpError> {
         self.dump.as_ref().map(ParsedDump::borrow_dependent)
+    }
+
+    pub(super) fn shows_secret(&self) -> bool {
+        self.unredacted.is_some()
     }
 
     /// The resumed activity, of whichever app.
@@ -65,7 +74,13 @@ impl Snapshot {
     /// Nothing if the screen cannot be read.
     pub(super) fn for_rules<'s>(&'s self, steering: &'s Steering) -> Option<RuleScreen<'s>> {
         let screen = self.screen().ok().filter(|screen| screen.front_package().is_some())?;
-        Some(RuleScreen::new(screen, self.activity(), steering))
+        let as_shown = self.unredacted.as_ref().map(ParsedDump::borrow_dependent);
+        Some(RuleScreen::with_secrets(
+            as_shown.unwrap_or(screen),
+            as_shown.and(Some(screen)),
+            self.activity(),
+            steering,
+        ))
     }
 
     pub(super) fn set_restrictions(&mut self, restrictions: Restrictions) {

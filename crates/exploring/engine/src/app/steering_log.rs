@@ -8,6 +8,7 @@ use tapswarm_core::trace::{Record, RulesRecord};
 use tapswarm_phone::{News, Screenshot};
 use tapswarm_steering::{Rule, Steering};
 
+use super::Redactor;
 use crate::trace::TraceWriter;
 
 /// Listed among the rules, so that the report tells if it never came.
@@ -38,13 +39,27 @@ impl<'a> SteeringLog<'a> {
         self.rules(RulesRecord { declared: Vec::new(), matched });
     }
 
+    pub(super) fn has_run_a_script(&self) -> bool {
+        self.matched.iter().any(|rule| matches!(rule, Rule::Script(_)))
+    }
+
     pub(super) fn rules(&mut self, record: RulesRecord) {
         self.records
             .extend((record != RulesRecord::default()).then_some((Record::Rules(record), None)));
     }
 
-    pub(super) fn write_to(&mut self, trace: &TraceWriter) -> io::Result<()> {
+    pub(super) fn write_to(&mut self, trace: &TraceWriter, redactor: &Redactor) -> io::Result<()> {
         for (mut record, screenshot) in self.records.drain(..) {
+            let texts: Vec<_> = match &mut record {
+                Record::Rules(rules) => {
+                    rules.declared.iter_mut().chain(&mut rules.matched).collect()
+                }
+                Record::Routine(script) => {
+                    script.steps.iter_mut().chain(&mut script.failure).collect()
+                }
+                _ => Vec::new(),
+            };
+            texts.into_iter().for_each(|text| *text = redactor.hide(text));
             if let (Record::Routine(script), Some(screenshot)) = (&mut record, screenshot) {
                 let name = Hasher::new("script").text(&script.name).finish();
                 script.picture = Some(trace.picture(&format!("script-{name:016x}"), screenshot)?);

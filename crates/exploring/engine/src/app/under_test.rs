@@ -4,18 +4,20 @@
 use std::io;
 use std::sync::Arc;
 
-use tapswarm_core::{Action, Display, PhoneInfo};
-use tapswarm_phone::{News, Phone, PhoneError, Prepared, Screenshot};
+use tapswarm_core::{Action, Crash, Display, PhoneInfo, Screen};
+use tapswarm_phone::{LoggedCrash, News, Phone, PhoneError, Prepared, Screenshot};
 use tapswarm_protocol::Secrets;
 use tapswarm_steering::Rule;
 
 use super::coverage::CoverageCollector;
+use super::detectors::{Deaths, LostInput, TouchTargets};
 use super::device::{Device, RawDump};
 use super::readiness::{Readiness, close_keyboard};
 use super::rules::{Judged, RuleChecker};
 use super::scripts::ScriptRunner;
 use super::snapshot::RedactedDump;
 use super::steering_log::SteeringLog;
+use super::trail::Trail;
 use super::{CampaignRules, Redactor, Situation, Snapshot};
 use crate::recovery::LOOK_AGAIN_AFTER;
 use crate::trace::TraceWriter;
@@ -27,6 +29,10 @@ pub struct AppUnderTest<'a> {
     readiness: Readiness,
     scripts: ScriptRunner<'a>,
     rules: RuleChecker<'a>,
+    trail: Trail,
+    deaths: Deaths,
+    lost_input: LostInput,
+    touch_targets: TouchTargets,
     coverage: CoverageCollector,
     log: SteeringLog<'a>,
     is_rotated: bool,
@@ -60,6 +66,10 @@ impl<'a> AppUnderTest<'a> {
             readiness: Readiness::default(),
             scripts: ScriptRunner::new(campaign),
             rules: RuleChecker::new(campaign),
+            trail: Trail::default(),
+            deaths: Deaths::default(),
+            lost_input: LostInput::default(),
+            touch_targets: TouchTargets::new(prepared.density),
             coverage: CoverageCollector::new(collects_coverage),
             log: SteeringLog::new(&campaign.file.steering, collects_coverage),
             is_rotated: false,
@@ -143,13 +153,44 @@ impl<'a> AppUnderTest<'a> {
         let asked_at = snapshot.asked_at;
         loop {
             let waited = self.device.phone.clock() - asked_at;
-            match self.rules.judge(snapshot, waited, &mut self.log)? {
-                Judged::Ready(snapshot) => return Ok(snapshot),
+            match self.rules.judge(snapshot, waited, &mut self.trail, &mut self.log)? {
+                Judged::Ready(snapshot) => {
+                    self.detect(&snapshot);
+                    return Ok(snapshot);
+                }
                 Judged::Loading => self.device.phone.settle(LOOK_AGAIN_AFTER).await,
             }
             let next = self.device.snapshot().await?;
             snapshot = self.run_scripts(next).await?;
         }
+    }
+
+    fn detect(&mut self, seen: &Arc<Snapshot>) {
+        self.trail.last_seen = Some(seen.clone());
+        let is_own = |screen: &&Screen<'_>| {
+            screen.front_package() == Some(self.campaign.package.as_str())
+                && !screen.restrictions().is_off_limits
+        };
+        let Some(screen) = seen.screen().ok().filter(is_own) else { return };
+        let activity = seen.activity().map_or("", |resumed| &resumed.class);
+        let found =
+            [self.lost_input.look(screen, activity), self.touch_targets.look(screen, activity)];
+        found.into_iter().flatten().for_each(|finding| self.tell(finding));
+    }
+
+    fn tell(&mut self, finding: Crash) {
+        let crash = Crash { package: self.campaign.package.to_string(), ..finding };
+        self.log.news.crashes.push(LoggedCrash { crash, log: String::new() });
+    }
+
+    pub(crate) fn has_run_a_script(&self) -> bool {
+        self.log.has_run_a_script()
+    }
+
+    /// `error` is its name as it is stored.
+    pub(crate) fn checks_invariant(&self, error: &str) -> bool {
+        let mut names = self.campaign.file.steering.invariant.iter().map(|rule| &rule.name);
+        names.any(|name| name == error || self.device.redactor.hide(name) == error)
     }
 
     pub(crate) fn situation<'s>(&self, snapshot: &'s Snapshot) -> Situation<'s> {
@@ -159,6 +200,10 @@ impl<'a> AppUnderTest<'a> {
     pub(crate) async fn perform(&mut self, action: &Action) -> Result<(), PhoneError> {
         self.rules.notice(action);
         self.readiness.notice(action);
+        self.deaths.notice(action);
+        self.lost_input
+            .notice(action, self.trail.last_seen.as_ref().and_then(|seen| seen.screen().ok()));
+        self.trail.notice(action);
         match action {
             Action::Launch => self.before_launch().await?,
             Action::Background { kills: true } => self.collect_coverage().await,
@@ -189,6 +234,7 @@ impl<'a> AppUnderTest<'a> {
         }
         self.scripts.notice_launch();
         self.rules.notice_launch();
+        self.touch_targets.notice_launch();
         self.coverage.notice_launch();
         Ok(())
     }
@@ -206,6 +252,7 @@ impl<'a> AppUnderTest<'a> {
     pub(crate) async fn reset(&mut self) -> Result<(), PhoneError> {
         self.collect_coverage().await;
         self.scripts.notice_cleared_data();
+        self.deaths.expect_one();
         self.device.phone.reset().await
     }
 
@@ -224,6 +271,16 @@ impl<'a> AppUnderTest<'a> {
                 .iter_mut()
                 .for_each(|logged| logged.crash = mapping.retrace(logged.crash.clone()));
         }
+        if let Some(death) = self.deaths.judge(&self.trail.here).filter(|_| news.has_died_silently)
+        {
+            self.tell(death);
+        }
+        // A rule's own words can hold a secret.
+        for LoggedCrash { crash, .. } in &mut self.log.news.crashes {
+            for text in [&mut crash.error, &mut crash.message, &mut crash.stack] {
+                *text = self.device.redactor.hide(text);
+            }
+        }
         news.crashes.append(&mut self.log.news.crashes);
         news.incidents.append(&mut self.log.news.incidents);
         news
@@ -235,6 +292,6 @@ impl<'a> AppUnderTest<'a> {
     }
 
     pub(crate) fn write_steering_records(&mut self, trace: &TraceWriter) -> io::Result<()> {
-        self.log.write_to(trace)
+        self.log.write_to(trace, &self.device.redactor)
     }
 }

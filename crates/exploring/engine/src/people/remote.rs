@@ -7,16 +7,12 @@ use tapswarm_strategies::{Choice, permits};
 use super::{KEYCODE_ENTER, REASON, field};
 use crate::app::Redactor;
 
-/// Starts the name of each password that a tester has typed.
-pub(super) const TYPED_PASSWORD: &str = "typed password ";
-
 #[derive(Default)]
 pub(super) struct PortalInput {
     pub(super) field: Option<Field>,
     pub(super) notice: &'static str,
     /// Some apps' fields never say that they have the focus.
     last_tap: Option<Point>,
-    passwords: u32,
 }
 
 impl PortalInput {
@@ -34,8 +30,11 @@ impl PortalInput {
         if let Some(Input::Tap(spot)) = input {
             self.last_tap = Some(spot.within(display));
         }
-        let node = field(screen, |node| self.last_tap.is_some_and(|at| node.bounds.contains(at)))
-            .or_else(|| field(screen, |node| node.flags.contains(Flags::FOCUSED)));
+        let node = field(screen, |node| node.flags.contains(Flags::FOCUSED));
+        let tapped = field(screen, |node| self.last_tap.is_some_and(|at| node.bounds.contains(at)));
+        // The focus has yet to follow a tap that is only now being made.
+        let node =
+            if matches!(input, Some(Input::Tap(_))) { tapped.or(node) } else { node.or(tapped) };
         let is_password = |node: usize| screen.nodes()[node].flags.contains(Flags::PASSWORD);
         self.field = node.map(|node| if is_password(node) { Field::Password } else { Field::Text });
         let action = match (input?, node) {
@@ -46,10 +45,13 @@ impl PortalInput {
             }
             (Input::Enter, _) => Action::Key { code: KEYCODE_ENTER },
             (Input::Back, _) => Action::Back,
+            (Input::Type(text), _) if redactor.reveal(&text) != text => {
+                self.notice = "That text cannot be typed here.";
+                return None;
+            }
             (Input::Type(mut text), Some(node)) => {
                 if is_password(node) {
-                    self.passwords += 1;
-                    text = redactor.add(&format!("{TYPED_PASSWORD}{}", self.passwords), text);
+                    text = redactor.add_typed_password(text);
                 }
                 Action::Text { at: screen.reachable(screen.nodes()[node].bounds).center(), text }
             }

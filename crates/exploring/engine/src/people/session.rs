@@ -213,7 +213,7 @@ impl<'r, 'a> Session<'r, 'a> {
     async fn act(&mut self, planned: PlannedStep, seen: Option<&Snapshot>) -> Result<(), Halt> {
         let action = planned.choice.action.clone();
         self.begin_step(planned, seen, None).await?;
-        self.run.perform(&action, false).await
+        self.run.perform(&action, false).await.map(drop)
     }
 
     async fn begin_step(

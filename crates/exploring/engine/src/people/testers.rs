@@ -8,7 +8,6 @@ use tapswarm_relay::PortalCommand;
 use tokio::time::Instant;
 
 use super::channel::PortalChannel;
-use super::remote::TYPED_PASSWORD;
 use super::session::Session;
 use crate::halt::Halt;
 use crate::phone_run::PhoneRun;
@@ -42,7 +41,6 @@ impl Testers {
             let accepted = Session::new(run, &mut channel, script, seat).attend().await?;
             run.recorder.script(self.close_session(accepted))?;
             run.triage(run.shard.settings().throttle).await?;
-            run.app.redactor().forget(TYPED_PASSWORD);
         }
     }
 

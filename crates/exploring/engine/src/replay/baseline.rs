@@ -1,5 +1,6 @@
 //! Replays a baseline's crashes before exploring starts. The phones share them out.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use tapswarm_core::trace::{IncidentKind, Record, RegressionRecord, TriageRecord};
@@ -15,35 +16,103 @@ use crate::trace::StepRecorder;
 
 const CLAIMS_AT_ONCE: usize = 32;
 
+/// Phones on which a replay may fail before it is given up.
+const ROUNDS: u64 = 3;
+/// How long a replay waits for a phone of its crash's kind to join the campaign.
+const JOINING_TIME: Duration = Duration::from_secs(60);
+
 /// Claimed and marked as an action is, in a state that no screen has.
-fn slot(regression: &Regression) -> Slot {
+fn slot(regression: &Regression, round: u64) -> Slot {
     let state = Hasher::new("regression").number(regression.replay.signature.0).finish();
-    Slot { state: StateId(state), action: ActionId(Hasher::new("regression").finish()) }
+    Slot {
+        state: StateId(state.wrapping_add(round)),
+        action: ActionId(Hasher::new("regression").finish()),
+    }
 }
 
-pub(crate) async fn replay_baseline(run: &mut PhoneRun<'_>) -> Result<(), Halt> {
-    let (shard, settings) = (run.shard, run.shard.settings());
+/// Those that nobody has taken, or on which a phone has failed, and that are this phone's to try.
+pub(crate) fn open_regressions<'a>(
+    run: &PhoneRun<'a>,
+    is_last_call: bool,
+) -> Vec<(&'a Regression, Slot)> {
+    let elapsed = Duration::from_millis(run.shard.campaign.elapsed_ms());
     // Exploring keeps half of the time, however long the baseline is.
-    let limit = settings.budget.duration.map_or(Duration::MAX, |all| all / 2);
-    let mut open: Vec<_> = run.app.campaign.file.regressions.iter().rev().collect();
-    while !open.is_empty() && Duration::from_millis(shard.campaign.elapsed_ms()) < limit {
-        let graph = &mut run.recorder.graph;
-        let wanted: Vec<_> = open.iter().copied().rev().take(CLAIMS_AT_ONCE).map(slot).collect();
+    let limit = run.shard.settings().budget.duration.map_or(Duration::MAX, |all| all / 2);
+    let (own, graph) = (run.app.info().kind(), run.recorder.graph.replica().read());
+    let may_yet_join = !is_last_call
+        && elapsed < JOINING_TIME.min(limit / 4)
+        && run.shard.campaign.spec.max_phones > 1;
+    let is_own = |regression: &&Regression| {
+        let wanted = &regression.replay.happens_on;
+        wanted.is_empty()
+            || wanted.contains(&own)
+            || !(may_yet_join || graph.roster().has_better(&own, wanted))
+    };
+    let has_failed =
+        |slot: &Slot| graph.outcomes(*slot).iter().any(|&(to, _)| to == Destination::Crash);
+    let open = |regression| {
+        let due =
+            (0..ROUNDS).map(|round| slot(regression, round)).find(|slot| !has_failed(slot))?;
+        graph.outcomes(due).is_empty().then_some((regression, due))
+    };
+    run.app
+        .campaign
+        .file
+        .regressions
+        .iter()
+        .filter(|_| elapsed < limit)
+        .filter(is_own)
+        .filter_map(open)
+        .collect()
+}
+
+pub(crate) async fn replay_baseline(
+    run: &mut PhoneRun<'_>,
+    is_last_call: bool,
+) -> Result<(), Halt> {
+    let (shard, mut passed) = (run.shard, HashSet::new());
+    loop {
+        // One that has failed here is left for the next pass, so that another phone can take it first.
+        let mut open = open_regressions(run, is_last_call);
+        open.retain(|(regression, _)| !passed.contains(&regression.replay.signature));
+        open.truncate(CLAIMS_AT_ONCE);
+        if open.is_empty() {
+            return Ok(());
+        }
+        run.recorder.report_presence(true);
+        let (graph, wanted) =
+            (&mut run.recorder.graph, Vec::from_iter(open.iter().map(|&(_, slot)| slot)));
         let won = unless_fenced(graph.exchange(&wanted).await)?.unwrap_or(Some(0));
-        open.truncate(open.len() - won.unwrap_or(wanted.len()));
-        let Some(regression) = open.pop_if(|_| won.is_some()) else { continue };
-        graph.record(Change::Moved(slot(regression), Destination::Outside));
+        passed.extend(
+            open.iter()
+                .take(won.map_or(open.len(), |won| won + 1))
+                .map(|(regression, _)| regression.replay.signature),
+        );
+        let Some(&(Regression { replay, attempts }, slot)) = won.and_then(|won| open.get(won))
+        else {
+            continue;
+        };
+        graph.record(Change::Moved(slot, Destination::Outside));
         // Published now, since the replay can outlast the claim.
         let _ = graph.exchange(&[]).await;
-        let (Regression { replay, attempts }, may_act) =
-            (regression, || shard.lease_check.check().is_ok());
-        match replay_counting(&mut run.app, replay, settings.clear_data, *attempts, &may_act).await
+        let may_act = || shard.lease_check.check().is_ok();
+        match replay_counting(
+            &mut run.app,
+            replay,
+            shard.settings().clear_data,
+            *attempts,
+            &may_act,
+        )
+        .await
         {
             Ok((outcome, attempts)) => record(&mut run.recorder, replay, outcome, attempts).await?,
-            Err(error) => run.recover(error, IncidentKind::ActionFailed).await?,
+            Err(error) => {
+                run.recorder.graph.record(Change::Moved(slot, Destination::Crash));
+                let _ = run.recorder.graph.exchange(&[]).await;
+                run.recover(error, IncidentKind::ActionFailed).await?;
+            }
         }
     }
-    Ok(())
 }
 
 async fn record(
@@ -57,9 +126,17 @@ async fn record(
         let steps =
             TriageRecord::as_found(crash.signature, campaign.elapsed_ms(), replay.steps.clone());
         let logged = LoggedCrash { crash: crash.clone(), log: String::new() };
-        recorder.replayed_crash(logged, TriageRecord { attempts, reproduced: 1, ..steps })?;
+        recorder.replayed_crash(
+            logged,
+            TriageRecord { attempts, reproduced: 1, ..steps },
+            matches!(outcome, ReplayOutcome::SameCrash(_)),
+        )?;
         recorder.trace.flush().await?;
-        campaign.discoveries.lock().crashes.insert(crash.signature);
+        campaign
+            .discoveries
+            .lock()
+            .crashes
+            .extend(crash.kind.is_crash().then_some(crash.signature));
     }
     if !matches!(outcome, ReplayOutcome::SameCrash(_)) {
         let (signature, ran_to_end) = (replay.signature, outcome == ReplayOutcome::RanToEnd);

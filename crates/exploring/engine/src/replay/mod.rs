@@ -4,7 +4,7 @@ mod baseline;
 mod player;
 mod script_player;
 
-pub(crate) use baseline::replay_baseline;
+pub(crate) use baseline::{open_regressions, replay_baseline};
 pub(crate) use player::{Player, Run};
-pub use player::{ReplayOutcome, replay};
+pub use player::{ReplayOutcome, Untested, replay};
 pub use script_player::{ScriptOutcome, replay_script};

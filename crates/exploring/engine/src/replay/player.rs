@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapswarm_core::{
-    Action, ActionKind, Crash, CrashKind, Loading, Replay, ReplayStep, Signature, Unsupported,
+    Action, ActionKind, Crash, CrashKind, Fit, Loading, Proof, Replay, ReplayStep, Signature,
+    Unsupported,
 };
 use tapswarm_phone::{LoggedCrash, News, PhoneError, Screenshot};
 use tapswarm_strategies::permits;
@@ -16,13 +17,21 @@ use crate::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
 pub(super) const DETOURS_PER_STEP: u32 = 6;
 /// Android logs an ANR 5 s after an input goes unanswered, and then takes a while to write it.
 const ANR_PATIENCE: Duration = Duration::from_secs(12);
+/// Runs that lose their way do not count, so there can be this many for each that is needed.
+const RUNS_PER_ATTEMPT: u32 = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ReplayOutcome {
     SameCrash(Crash),
     OtherCrash(Crash),
-    /// Every step was taken, and the app did not crash.
+    /// Every step found its own widget on its own screen, and the app did not crash.
     RanToEnd,
+    /// Every step was taken, but this one only by its position, or on another screen.
+    Unproven {
+        step: usize,
+    },
+    /// Every step was taken, but this phone or this campaign could not have shown the crash.
+    Untested(Untested),
     /// Every step was taken, and the app was gone after it had met this limit of the phone.
     MetLimit(Unsupported),
     /// The widget of the step with this index was not found.
@@ -31,8 +40,17 @@ pub enum ReplayOutcome {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Untested {
+    /// It has no steps, and came after a script that did not run.
+    NoLogin,
+    NoInvariant,
+    /// It has happened only on other kinds of phone, and is known to depend on the kind.
+    OtherPhone,
+}
+
 /// Replays on a prepared phone until the crash shows, at most `attempts` times, and at least once.
-/// Returns the most telling outcome, in the order of [`ReplayOutcome`]'s variants.
+/// It has run to its end only if so many runs did.
 pub async fn replay(
     app: &mut AppUnderTest<'_>,
     replay: &Replay,
@@ -53,20 +71,48 @@ pub(super) async fn replay_counting(
     let Replay { signature, kind, .. } = *replay;
     let player = Player { signature, kind, clears_data, takes_pictures: false };
     let steps: Vec<_> = replay.steps.iter().cloned().map(Arc::new).collect();
-    let mut best = ReplayOutcome::NotFound { step: 0 };
-    for runs in 1..=attempts.max(1) {
-        let outcome = player.play(app, &steps, may_act).await?.outcome;
-        best = match (best, outcome) {
-            (_, same @ ReplayOutcome::SameCrash(_)) => return Ok((same, runs)),
-            (other @ ReplayOutcome::OtherCrash(_), _) => other,
-            (ReplayOutcome::NotFound { step: a }, ReplayOutcome::NotFound { step: b }) => {
-                ReplayOutcome::NotFound { step: a.max(b) }
-            }
-            (best, ReplayOutcome::NotFound { .. }) => best,
-            (_, outcome) => outcome,
-        };
+    let (attempts, mut runs, mut proofs) = (attempts.max(1), 0, 0);
+    let mut proof = Proof::default();
+    let (mut other, mut doubt) = (None, ReplayOutcome::NotFound { step: 0 });
+    while runs < attempts || ((1..attempts).contains(&proofs) && runs < attempts * RUNS_PER_ATTEMPT)
+    {
+        let Run { outcome, breaches, .. } = player.play(app, &steps, &mut proof, may_act).await?;
+        runs += 1;
+        // The same rule, broken at the same step, is no fix just because its screen has changed.
+        other = other.or(breaches
+            .into_iter()
+            .find(|breach| kind == CrashKind::Invariant && breach.error == replay.error));
+        match (outcome, &doubt) {
+            (same @ ReplayOutcome::SameCrash(_), _) => return Ok((same, runs)),
+            (ReplayOutcome::OtherCrash(crash), _) => other = other.or(Some(crash)),
+            (ReplayOutcome::RanToEnd, _) => proofs += 1,
+            (ReplayOutcome::NotFound { step }, ReplayOutcome::NotFound { step: furthest })
+                if step <= *furthest => {}
+            (lost @ ReplayOutcome::NotFound { .. }, ReplayOutcome::NotFound { .. }) => doubt = lost,
+            (ReplayOutcome::NotFound { .. }, _) => {}
+            (outcome, _) => doubt = outcome,
+        }
     }
-    Ok((best, attempts.max(1)))
+    let outcome = match other {
+        Some(crash) => ReplayOutcome::OtherCrash(crash),
+        None if proofs < attempts => doubt,
+        None => untested(app, replay).map_or(ReplayOutcome::RanToEnd, ReplayOutcome::Untested),
+    };
+    Ok((outcome, runs))
+}
+
+fn untested(app: &AppUnderTest<'_>, replay: &Replay) -> Option<Untested> {
+    if replay.steps.iter().all(|step| step.selector.is_none())
+        && !replay.scripts.is_empty()
+        && !app.has_run_a_script()
+    {
+        Some(Untested::NoLogin)
+    } else if replay.kind == CrashKind::Invariant && !app.checks_invariant(&replay.error) {
+        Some(Untested::NoInvariant)
+    } else {
+        (!replay.not_on.is_empty() && !replay.happens_on.contains(&app.info().kind()))
+            .then_some(Untested::OtherPhone)
+    }
 }
 
 pub(crate) struct Player {
@@ -86,10 +132,12 @@ pub(crate) struct Run {
     pub(crate) cost: u64,
     /// The last thing that the app needed and the phone lacks.
     limit: Option<Unsupported>,
+    /// The invariants that were broken after the last action, apart from the expected breach.
+    breaches: Vec<Crash>,
 }
 
 pub(super) enum Next {
-    Step(Action),
+    Step(Action, Fit),
     /// The step before, again: it did not lead where it had led.
     Repeat(Action),
     Dialog(Action),
@@ -104,6 +152,7 @@ impl Player {
         &self,
         app: &mut AppUnderTest<'_>,
         steps: &[Arc<ReplayStep>],
+        proof: &mut Proof,
         may_act: &(dyn Fn() -> bool + Sync),
     ) -> Result<Run, PhoneError> {
         let mut run = Run {
@@ -112,11 +161,13 @@ impl Player {
             crashes: Vec::new(),
             cost: 0,
             limit: None,
+            breaches: Vec::new(),
         };
         let (mut looks, mut detours, mut has_gone_back) = (0, 0, false);
         if self.clears_data {
             app.reset().await?;
         }
+        proof.start_run();
         let mut action = Some(Action::Launch);
         let has_ended = loop {
             if let Some(action) = action.take() {
@@ -127,9 +178,10 @@ impl Player {
                 run.cost += action.cost();
                 app.perform(&action).await?;
                 app.settle_after(&action).await;
+                run.breaches.clear();
                 looks = 0;
             }
-            if self.kind == CrashKind::Invariant {
+            if self.kind.is_on_screen() {
                 // Only a look tells of a breach. Any failure comes again at the next call.
                 if let Err(refusal @ PhoneError::Refused(_)) = app.look(true).await {
                     return Err(refusal);
@@ -160,7 +212,8 @@ impl Player {
             };
             let before = taken.checked_sub(1).map(|index| steps[index].as_ref());
             match next(app, &seen, &steps[taken], before) {
-                Next::Step(step) => {
+                Next::Step(step, fit) => {
+                    seen.screen().into_iter().for_each(|screen| proof.take(steps, fit, screen));
                     let picture =
                         if self.takes_pictures { app.screenshot(&seen).await? } else { None };
                     run.seen.push((seen, picture));
@@ -198,25 +251,31 @@ impl Player {
         run.outcome = match (self.expected(&run), run.crashes.first()) {
             (Some(same), _) => ReplayOutcome::SameCrash(same.clone()),
             (None, Some(other)) => ReplayOutcome::OtherCrash(other.crash.clone()),
-            (None, None) if has_ended => ReplayOutcome::RanToEnd,
+            (None, None) if has_ended => proof
+                .doubt()
+                .map_or(ReplayOutcome::RanToEnd, |step| ReplayOutcome::Unproven { step }),
             (None, None) => ReplayOutcome::NotFound { step: run.seen.len() },
         };
         Ok(run)
     }
 
-    /// Another invariant's breach leaves the app running, and so stands in no replay's way.
+    /// Other findings that leave the app running stand in no replay's way.
     async fn hear(&self, app: &mut AppUnderTest<'_>, thorough: bool, run: &mut Run) {
         let News { mut crashes, unsupported, .. } = app.news(thorough).await;
-        crashes.retain(|LoggedCrash { crash, .. }| {
-            crash.kind != CrashKind::Invariant || crash.signature == self.signature
-        });
+        let breaches = crashes
+            .iter()
+            .map(|logged| &logged.crash)
+            .filter(|crash| crash.kind == CrashKind::Invariant);
+        run.breaches.extend(breaches.cloned());
+        crashes
+            .retain(|LoggedCrash { crash, .. }| crash.kind.ends_app() || crash.has(self.signature));
         run.crashes.append(&mut crashes);
         run.limit = unsupported.into_iter().last().or(run.limit.take());
     }
 
     fn expected<'r>(&self, run: &'r Run) -> Option<&'r Crash> {
         let mut crashes = run.crashes.iter().map(|logged| &logged.crash);
-        crashes.find(|crash| crash.signature == self.signature)
+        crashes.find(|crash| crash.has(self.signature))
     }
 }
 
@@ -246,15 +305,17 @@ pub(super) fn next(
     let locate = |step: &ReplayStep| {
         let is_elsewhere =
             resumed.is_some_and(|now| !step.activity.is_empty() && now.class != step.activity);
-        step.locate(screen).filter(|action| !is_elsewhere && permits(screen, action))
+        step.locate(screen).filter(|(action, _)| !is_elsewhere && permits(screen, action))
     };
     match app.situation(seen) {
         Situation::App => {
             // Back would cancel what the next step waits for.
             let is_loading = matches!(screen.loading(), Some(Loading::Spinner(_)));
             let repeat = || before.filter(|last| last.kind != ActionKind::Back).and_then(locate);
-            (locate(step).map(Next::Step).or_else(|| repeat().map(Next::Repeat)))
-                .unwrap_or(if is_loading { Next::LookAgain } else { Next::Astray })
+            (locate(step)
+                .map(|(action, fit)| Next::Step(action, fit))
+                .or_else(|| repeat().map(|(action, _)| Next::Repeat(action))))
+            .unwrap_or(if is_loading { Next::LookAgain } else { Next::Astray })
         }
         Situation::Dialog { at, .. } | Situation::Loading { at, .. }
             if permits(screen, &Action::Tap { at }) =>

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tapswarm_core::{Action, ActionKind, Crash, RecordedScript, ReplayStep};
+use tapswarm_core::{Action, ActionKind, Crash, Fit, RecordedScript, ReplayStep};
 use tapswarm_phone::PhoneError;
 use tokio::time::Instant;
 
@@ -16,6 +16,8 @@ pub struct ScriptOutcome {
     pub crashes: Vec<Crash>,
     /// The indices of the steps whose widget was not found.
     pub skipped: Vec<usize>,
+    /// The first step that found a widget with another name in its place.
+    pub misplaced: Option<usize>,
 }
 
 /// A step comes as long after the one before as it did when it was recorded, unless its widget
@@ -34,15 +36,16 @@ pub async fn replay_script(
         settle_until(app, last + gap.saturating_sub(look_time)).await;
         let began = app.phone().clock();
         let action = if timed.step.kind == ActionKind::Launch {
-            Some(Action::Launch)
+            Some((Action::Launch, Fit::Own))
         } else {
             locate(app, &timed.step).await?
         };
         look_time = (app.phone().clock() - began).min(LOOK_AGAIN_AFTER);
-        let Some(action) = action else {
+        let Some((action, fit)) = action else {
             outcome.skipped.push(index);
             continue;
         };
+        outcome.misplaced = outcome.misplaced.or((fit == Fit::Position).then_some(index));
         settle_until(app, last + gap).await;
         outcome.hear(app, action == Action::Launch).await;
         if clears_data && action == Action::Launch {
@@ -66,7 +69,9 @@ async fn settle_until(app: &mut AppUnderTest<'_>, moment: Instant) {
 impl ScriptOutcome {
     async fn hear(&mut self, app: &mut AppUnderTest<'_>, thorough: bool) {
         for logged in app.news(thorough).await.crashes {
-            if self.crashes.iter().all(|known| known.signature != logged.crash.signature) {
+            if logged.crash.kind.is_crash()
+                && self.crashes.iter().all(|known| known.signature != logged.crash.signature)
+            {
                 self.crashes.push(logged.crash);
             }
         }
@@ -76,7 +81,7 @@ impl ScriptOutcome {
 async fn locate(
     app: &mut AppUnderTest<'_>,
     step: &ReplayStep,
-) -> Result<Option<Action>, PhoneError> {
+) -> Result<Option<(Action, Fit)>, PhoneError> {
     let (package, mut looks, mut detours) = (app.campaign.package.as_str(), 0, 0);
     while looks < LOOKS_PER_STEP && detours < DETOURS_PER_STEP {
         looks += 1;
@@ -85,7 +90,7 @@ async fn locate(
             seen => seen?,
         };
         let detour = match next(app, &seen, step, None) {
-            Next::Step(action) => return Ok(Some(action)),
+            Next::Step(action, fit) => return Ok(Some((action, fit))),
             Next::Dialog(answer) => answer,
             Next::Astray if seen.activity().is_some_and(|front| front.package != package) => {
                 Action::Back

@@ -90,6 +90,9 @@ async fn a_replay_that_ends_in_a_limit_does_not_show_that_its_crash_is_fixed() {
         kind: CrashKind::Java,
         error: String::new(),
         steps: Vec::new(),
+        scripts: Vec::new(),
+        happens_on: Vec::new(),
+        not_on: Vec::new(),
     };
     let limit = Unsupported { error: "no libfoo".to_owned(), location: None };
     for (front, expected) in

@@ -36,7 +36,8 @@ async fn each_observation_is_parsed_once() {
 
             let before = PARSES.get();
             let ran = bench.run().await;
-            assert_eq!(PARSES.get() - before, bench.phone.observations, "{strategy}");
+            // Rules read the greeting as it was shown, and all else reads it without its secret.
+            assert_eq!(PARSES.get() - before, bench.phone.observations + 1, "{strategy}");
             let has = |is_wanted: fn(&Record) -> bool| ran.records.iter().any(is_wanted);
             assert!(has(|record| matches!(record, Record::Triage(replay) if replay.attempts > 0)));
             assert_eq!(has(|record| matches!(record, Record::Routine(_))), is_steered);

@@ -1,5 +1,6 @@
 //! Tells the trace and the graph what came of each step.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use tapswarm_core::trace::{
     Incident, IncidentKind, Outcome, Record, ScriptRecord, Step, TriageRecord,
 };
 use tapswarm_core::{
-    Abstraction, Action, Author, CodeMap, Crash, CrashKind, Screen, StateId, TimedStep,
+    Abstraction, Action, Author, CodeMap, Crash, CrashKind, Screen, Severity, StateId, TimedStep,
 };
 use tapswarm_graph::{Change, Destination, GraphSession, Slot};
 use tapswarm_phone::{LoggedCrash, News};
@@ -21,6 +22,11 @@ use crate::app::Snapshot;
 use crate::halt::Halt;
 use crate::step::{Place, PlannedStep, StepResult};
 
+/// An action whose tries end in doubt this often is left alone for the rest of the campaign.
+const MAX_DOUBTS: u32 = 3;
+/// Of each kind, on one phone.
+const MAX_MINOR_FINDINGS: u32 = 20;
+
 pub(crate) struct StepRecorder<'a> {
     pub(crate) shard: &'a Shard,
     pub(crate) trace: &'a mut TraceWriter,
@@ -31,6 +37,11 @@ pub(crate) struct StepRecorder<'a> {
     pub(crate) unsupported: UnsupportedTally,
     /// The step that has been taken, and whose outcome is not known yet.
     pending: Option<(Step, Option<Slot>)>,
+    /// That step has failed, or what came of it cannot be seen.
+    is_in_doubt: bool,
+    /// How often each action has ended so.
+    doubts: HashMap<Slot, u32>,
+    minor_findings: HashMap<CrashKind, u32>,
     history: StepHistory,
     /// Absent unless the phone measures the app's code.
     code: Option<CodeMeter>,
@@ -44,8 +55,22 @@ impl<'a> StepRecorder<'a> {
         code: Option<Arc<CodeMap>>,
     ) -> Self {
         let (activity, next_index, unsupported, pending, history) = Default::default();
+        let (is_in_doubt, doubts, minor_findings) = Default::default();
         let code = code.map(CodeMeter::new);
-        Self { shard, trace, graph, activity, next_index, unsupported, pending, history, code }
+        Self {
+            shard,
+            trace,
+            graph,
+            activity,
+            next_index,
+            unsupported,
+            pending,
+            is_in_doubt,
+            doubts,
+            minor_findings,
+            history,
+            code,
+        }
     }
 
     pub(crate) fn share(&mut self, changes: impl IntoIterator<Item = Change>) {
@@ -102,6 +127,21 @@ impl<'a> StepRecorder<'a> {
         (self.pending, self.next_index) = (Some((step, choice.slot)), index + 1);
     }
 
+    /// The graph is to learn nothing from the step in hand, unless the app dies of it.
+    pub(crate) fn doubt_step(&mut self) {
+        self.is_in_doubt = true;
+        self.history.lose_way();
+    }
+
+    pub(crate) fn report_presence(&mut self, is_present: bool) {
+        let at_ms = is_present.then(|| self.shard.campaign.elapsed_ms());
+        self.graph.record(Change::Present(
+            self.shard.lease.fence.0,
+            self.trace.phone().kind(),
+            at_ms,
+        ));
+    }
+
     pub(crate) fn has_pending_step(&self) -> bool {
         self.pending.is_some()
     }
@@ -114,7 +154,8 @@ impl<'a> StepRecorder<'a> {
     ) -> Result<StepResult, Halt> {
         // A crash that leaves the app in front was a side process's, or Android has restarted it.
         let is_fatal =
-            |kind| kind == CrashKind::Anr || (kind != CrashKind::Invariant && in_app.is_none());
+            |kind: CrashKind| kind == CrashKind::Anr || (kind.ends_app() && in_app.is_none());
+        let is_in_doubt = std::mem::take(&mut self.is_in_doubt);
         let has_died = news.crashes.iter().any(|logged| is_fatal(logged.crash.kind));
         if let Some((step, slot)) = self.pending.take() {
             let (outcome, destination) = match in_app {
@@ -123,7 +164,14 @@ impl<'a> StepRecorder<'a> {
                 None => (outcome, Destination::Outside),
             };
             self.trace.write(Record::Step(Step { outcome, ..step }))?;
-            self.share(slot.map(|slot| Change::Moved(slot, destination)));
+            let change = slot.and_then(|slot| {
+                if !is_in_doubt || has_died {
+                    return Some(Change::Moved(slot, destination));
+                }
+                let doubts = self.doubts.entry(slot).and_modify(|count| *count += 1).or_insert(1);
+                (*doubts >= MAX_DOUBTS).then_some(Change::Inconclusive(slot))
+            });
+            self.share(change);
         }
         for (kind, detail) in news.incidents {
             self.incident(kind, detail)?;
@@ -131,7 +179,12 @@ impl<'a> StepRecorder<'a> {
         for record in self.unsupported.tally(news.unsupported) {
             self.trace.write(Record::Unsupported(record))?;
         }
-        let found: Vec<_> = news.crashes.iter().map(|logged| logged.crash.clone()).collect();
+        let found: Vec<_> = news
+            .crashes
+            .iter()
+            .map(|logged| logged.crash.clone())
+            .filter(|crash| crash.kind.is_crash())
+            .collect();
         news.crashes.into_iter().try_for_each(|logged| self.crash(logged))?;
         for crash in &found {
             self.announce(crash).await?;
@@ -146,10 +199,20 @@ impl<'a> StepRecorder<'a> {
             let graph = self.graph.replica().read();
             (graph.occurrences(signature), graph.triage().has(signature))
         };
+        let is_minor = logged.crash.kind.severity() == Severity::Minor;
+        if is_minor {
+            let recorded = self.minor_findings.entry(logged.crash.kind).or_default();
+            if earlier > 0 || *recorded == MAX_MINOR_FINDINGS {
+                return Ok(());
+            }
+            *recorded += 1;
+        }
         self.graph.record(Change::Crashed(signature));
-        let case = (!has_case).then(|| self.history.case(&logged.crash));
+        let kind = self.trace.phone().kind();
+        self.share((!is_minor).then_some(Change::MetOn(signature, kind)));
+        let case = (!has_case && !is_minor).then(|| self.history.case(&logged.crash));
         let keeps_evidence =
-            self.trace.crash(logged, at_ms, self.next_index.checked_sub(1), earlier)?;
+            self.trace.crash(logged, at_ms, self.next_index.checked_sub(1), earlier, false)?;
         if keeps_evidence || case.is_some() {
             // So the crash has a replay even if triage never comes to it.
             let found =
@@ -168,14 +231,18 @@ impl<'a> StepRecorder<'a> {
         &mut self,
         logged: LoggedCrash,
         steps: TriageRecord,
+        is_of_baseline: bool,
     ) -> Result<(), Halt> {
         self.graph.record(Change::Crashed(steps.signature));
-        self.trace.crash(logged, steps.at_ms, None, 0)?;
+        self.trace.crash(logged, steps.at_ms, None, 0, is_of_baseline)?;
         Ok(self.trace.write(Record::Triage(steps))?)
     }
 
     /// The coordinator hears of a crash only once the disk has its evidence.
     pub(crate) async fn announce(&mut self, crash: &Crash) -> Result<(), Halt> {
+        if !crash.kind.is_crash() {
+            return Ok(());
+        }
         let discoveries = &self.shard.campaign.discoveries;
         if !discoveries.lock().crashes.contains(&crash.signature) {
             self.trace.flush().await?;

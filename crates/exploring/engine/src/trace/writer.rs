@@ -9,7 +9,9 @@ use std::sync::{Arc, OnceLock};
 use tapswarm_core::trace::{
     CrashRecord, End, EndReason, Header, PICTURES_FOLDER, Picture, Ready, Record, ScreenRecord,
 };
-use tapswarm_core::{Abstraction, Layout, Screen, ScreenId, Sighting, Signature, StateId};
+use tapswarm_core::{
+    Abstraction, Layout, PhoneInfo, Screen, ScreenId, Severity, Sighting, Signature, StateId,
+};
 use tapswarm_phone::{LoggedCrash, Screenshot};
 
 use super::disk::WriteQueue;
@@ -71,6 +73,10 @@ impl TraceWriter {
     fn file_name(&self, name: &str, extension: &str) -> String {
         let part = if self.part == 1 { String::new() } else { format!("s{:03}", self.part) };
         format!("{:04}{part}-{name}.{extension}", self.header.shard)
+    }
+
+    pub(crate) fn phone(&self) -> &PhoneInfo {
+        &self.header.phone
     }
 
     pub(crate) fn ready(&mut self, ready: Ready) -> io::Result<()> {
@@ -158,14 +164,20 @@ impl TraceWriter {
         at_ms: u64,
         after_step: Option<u64>,
         earlier: u32,
+        is_replayed: bool,
     ) -> io::Result<bool> {
         let LoggedCrash { crash, log } = logged;
         let keeps_evidence =
             earlier < OCCURRENCES_WITH_EVIDENCE && self.evidenced.insert(crash.signature);
         let pictures =
-            if keeps_evidence && after_step.is_some() { self.save_shots()? } else { Vec::new() };
+            if keeps_evidence && after_step.is_some() && crash.kind.severity() != Severity::Minor {
+                self.save_shots()?
+            } else {
+                Vec::new()
+            };
         let log = if keeps_evidence { log } else { String::new() };
-        self.write(Record::Crash(CrashRecord { at_ms, after_step, crash, log, pictures }))?;
+        let record = if crash.kind.is_crash() { Record::Crash } else { Record::Finding };
+        self.write(record(CrashRecord { at_ms, after_step, crash, is_replayed, log, pictures }))?;
         Ok(keeps_evidence)
     }
 

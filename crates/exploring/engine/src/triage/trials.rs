@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use tapswarm_core::trace::{Picture, Record, TriageRecord};
-use tapswarm_core::{LAUNCH_COST, ReplayStep};
+use tapswarm_core::{LAUNCH_COST, Proof, ReplayStep};
 use tapswarm_graph::{CaseProgress, Change, OpenCase};
 use tapswarm_phone::PhoneError;
 use tapswarm_triage::{Replayer, ShortestReplay, Steps, Trial};
@@ -14,6 +14,9 @@ use crate::halt::{Halt, unless_fenced};
 use crate::recovery::RECONNECT_PATIENCE;
 use crate::replay::{Player, ReplayOutcome, Run};
 use crate::trace::StepRecorder;
+
+const CHECKS: u32 = 5;
+const ENOUGH_CRASHES: u32 = 2;
 
 pub(super) struct PhoneReplayer<'r, 'a, 's> {
     pub(super) app: &'r mut AppUnderTest<'a>,
@@ -43,9 +46,13 @@ impl PhoneReplayer<'_, '_, '_> {
         self.halt.take().map_or(Ok(()), Err)?;
         let (shard, case) = (self.recorder.shard, &self.open.case);
         self.report(CaseProgress::Working(shard.campaign.elapsed_ms()));
+        self.recorder.report_presence(true);
         let _ = unless_fenced(self.recorder.graph.exchange(&[]).await)?;
-        let is_whole = |(kept, run): &(Steps, Run)| kept == steps && run.seen.len() == steps.len();
-        let is_wanted = for_the_record && !self.kept.as_ref().is_some_and(is_whole);
+        let worth = |run: &Run| {
+            (run.seen.len() == steps.len(), matches!(run.outcome, ReplayOutcome::SameCrash(_)))
+        };
+        let kept = self.kept.as_ref().filter(|(kept, _)| kept == steps).map(|(_, run)| worth(run));
+        let is_wanted = for_the_record && kept != Some((true, true));
         let player = Player {
             signature: case.signature,
             kind: case.kind,
@@ -54,7 +61,10 @@ impl PhoneReplayer<'_, '_, '_> {
         };
         let mut run = loop {
             shard.lease_check.check()?;
-            match player.play(self.app, steps, &|| shard.lease_check.check().is_ok()).await {
+            match player
+                .play(self.app, steps, &mut Proof::default(), &|| shard.lease_check.check().is_ok())
+                .await
+            {
                 Ok(run) => break run,
                 Err(refusal @ PhoneError::Refused(_)) => return Err(refusal.into()),
                 // The phone is to blame and not the steps, so the run does not count.
@@ -74,10 +84,40 @@ impl PhoneReplayer<'_, '_, '_> {
             _ if run.seen.len() == steps.len() => Trial::Survived,
             _ => shard.lease_check.check().map(|()| Trial::Lost(run.seen.len()))?,
         };
-        if is_wanted {
+        if is_wanted && kept <= Some(worth(&run)) {
             self.kept = Some((steps.clone(), run));
         }
         Ok(trial)
+    }
+
+    /// A way is pieced together from steps that were recorded on screens of the same state. The
+    /// replay must name the screens and widgets on which the crash really came.
+    pub(super) fn name_as_taken(&mut self, mut shortest: ShortestReplay) -> ShortestReplay {
+        let has_crashed = |(steps, run): &&mut (Steps, Run)| {
+            *steps == shortest.steps && matches!(run.outcome, ReplayOutcome::SameCrash(_))
+        };
+        if let Some((steps, run)) = self.kept.as_mut().filter(has_crashed) {
+            for (step, (seen, _)) in steps.iter_mut().zip(&run.seen) {
+                if let Some(taken) = seen.screen().ok().and_then(|screen| step.as_taken_on(screen))
+                {
+                    *step = Arc::new(taken);
+                }
+            }
+            shortest.steps.clone_from(steps);
+        }
+        shortest
+    }
+
+    /// Tries steps that were shortened on another kind of phone.
+    pub(super) async fn check(&mut self) -> Option<ShortestReplay> {
+        let steps: Steps = self.open.case.history.iter().map(|taken| taken.step.clone()).collect();
+        let (mut attempts, mut reproduced) = (0, 0);
+        while attempts < CHECKS && reproduced < ENOUGH_CRASHES && self.allowance() > 0 {
+            let Some(trial) = self.run(&steps, false).await else { break };
+            (attempts, reproduced) =
+                (attempts + 1, reproduced + u32::from(matches!(trial, Trial::Crashed(_))));
+        }
+        (attempts > 0).then_some(ShortestReplay { steps, attempts, reproduced, is_complete: false })
     }
 
     pub(super) fn report(&mut self, progress: CaseProgress) {
@@ -94,6 +134,7 @@ impl PhoneReplayer<'_, '_, '_> {
                 self.recorder.replayed_crash(
                     logged,
                     TriageRecord::as_found(crash.signature, at_ms, taken),
+                    false,
                 )?;
                 self.recorder.announce(&crash).await?;
             }

@@ -1,10 +1,11 @@
 //! When a phone turns from exploring to the campaign's open cases, and which it takes.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
-use tapswarm_core::Signature;
-use tapswarm_graph::{CaseProgress, Graph, OpenCase};
+use tapswarm_core::{PhoneKind, Signature, StateId};
+use tapswarm_graph::{Case, CaseProgress, Change, Destination, Graph, OpenCase, TakenStep};
 use tapswarm_triage::investigate;
 use tokio::time::Instant;
 
@@ -22,8 +23,8 @@ const SHARES_PER_CASE: u64 = 2;
 const CASES_PER_CLAIM: usize = 32;
 
 /// What this phone has spent on triage.
-#[derive(Default)]
 pub(crate) struct TriageWorker {
+    kind: PhoneKind,
     steps: u64,
     time: Duration,
     /// A case is dropped for another phone's sake, unless more can be spent on it now than then.
@@ -31,6 +32,10 @@ pub(crate) struct TriageWorker {
 }
 
 impl TriageWorker {
+    pub(crate) fn new(kind: PhoneKind) -> Self {
+        Self { kind, steps: 0, time: Duration::ZERO, dropped: HashSet::new() }
+    }
+
     /// Triage waits as long as it can, since the shortest ways are in the fullest graph.
     pub(crate) fn is_due(&self, shard: &Shard, graph: &Graph, step_time: Duration) -> bool {
         let Some(end) = shard.lease_check.campaign_end else { return false };
@@ -59,7 +64,14 @@ impl TriageWorker {
             let answer = unless_fenced(recorder.graph.exchange(&wanted).await)?;
             // Two phones on one case cost less than none.
             let Some(won) = answer.unwrap_or((!open.is_empty()).then_some(0)) else {
-                return Ok(());
+                // The exchange may have brought more.
+                let now = self.open(shard, &replica.read(), allowance);
+                if now.iter().all(|open| wanted.contains(&open.slot))
+                    || wanted.len() == CASES_PER_CLAIM
+                {
+                    return Ok(());
+                }
+                continue;
             };
             let share =
                 (SHARES_PER_CASE * allowance / cases_each).max(LEAST_CASE_STEPS).min(allowance);
@@ -72,7 +84,11 @@ impl TriageWorker {
             let mut tries = self.dropped.iter().filter(|(crash, _)| *crash == open.case.signature);
             allowance > 0 && tries.all(|&(_, had)| allowance > 2 * had)
         };
-        graph.triage().open(shard.campaign.elapsed_ms()).into_iter().filter(is_worth_it).collect()
+        let mut cases = graph.triage().open(shard.campaign.elapsed_ms());
+        cases.retain(|open| !graph.roster().has_better(&self.kind, &open.met_on));
+        let checks =
+            graph.triage().checks(&self.kind).filter(|check| graph.outcomes(check.slot).is_empty());
+        cases.into_iter().chain(checks).filter(is_worth_it).collect()
     }
 
     /// In steps.
@@ -98,11 +114,26 @@ impl TriageWorker {
         };
         let mut replayer =
             PhoneReplayer { app, recorder, open: &open, share, spent: 0, kept: None, halt: None };
-        let shortest = investigate(&open.case, &replica, start, &mut replayer).await;
+        let shortest = if open.is_check() {
+            replayer.recorder.graph.record(Change::Moved(open.slot, Destination::Outside));
+            replayer.check().await
+        } else {
+            let shortest = investigate(&open.case, &replica, start, &mut replayer).await;
+            shortest.map(|shortest| replayer.name_as_taken(shortest))
+        };
         let is_complete = shortest.as_ref().is_some_and(|replay| replay.is_complete);
         (self.steps, self.time) = (self.steps + replayer.spent, self.time + began.elapsed());
         if !is_complete {
             self.dropped.insert((open.case.signature, share));
+        }
+        if let Some(found) = shortest.as_ref().filter(|found| is_complete && found.reproduced > 0) {
+            let history = found
+                .steps
+                .iter()
+                .map(|step| TakenStep { state: StateId(0), step: step.clone() })
+                .collect();
+            let case = Arc::new(Case { history, ..Case::clone(&open.case) });
+            replayer.recorder.graph.record(Change::Shortened(case, self.kind.clone()));
         }
         shortest.map_or(Ok(()), |replay| replayer.record(replay))?;
         replayer.report(if is_complete { CaseProgress::Closed } else { CaseProgress::Dropped });

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use tapswarm_core::{
-    Abstraction, Action, ActionId, ActionKind, Candidate, Flags, Hasher, Node, Point, Rect, Screen,
-    Target,
+    Abstraction, Action, ActionId, ActionKind, Candidate, Flags, Hasher, Label, Node, Point, Rect,
+    Screen, Target,
 };
 
 use super::app_map::{ActionSpec, Look, TAP_PRIOR};
@@ -219,7 +219,7 @@ impl InventoryBuilder<'_> {
         let words = target
             .filter(|_| evidence != Evidence::Patch)
             .and_then(|target| self.screen.label(target.node));
-        let words = words.map(|label| Look::hash_label(&label.words));
+        let words = words.map(|label| Label::hash(&label.words));
         let nameless = node.filter(|node| node.id().is_empty());
         // Widgets that would share an id have one size.
         let size = nameless

@@ -1,8 +1,8 @@
 //! A campaign as clients are told of it.
 
 use tapswarm_protocol::{
-    CampaignStatus, CodeSummary, CrashSummary, Ending, JvmSummary, Phase, ReplaySummary,
-    SimulatorSummary, Summary, Verdict,
+    BaselineSummary, CampaignStatus, CodeSummary, CrashSummary, Ending, JvmSummary, Phase,
+    ReplaySummary, SimulatorSummary, Summary, Verdict,
 };
 
 use super::fields::{
@@ -79,6 +79,10 @@ impl From<Summary> for v1::Summary {
             activities_visited: summary.activities_visited as u64,
             activities_total: summary.activities_total as u64,
             crashes: write_all(summary.crashes),
+            findings: write_all(summary.findings),
+            baseline: summary.baseline.map(|BaselineSummary { new, not_seen, only_new_fails }| {
+                v1::BaselineSummary { new, not_seen, only_new_fails }
+            }),
             simulator: summary.simulator.map(|score| v1::SimulatorSummary {
                 screens_seen: score.screens_seen as u64,
                 screens_total: score.screens_total as u64,
@@ -119,7 +123,14 @@ impl TryFrom<v1::Summary> for Summary {
             }),
             warnings: summary.warnings,
             jvm: summary.jvm.map(Into::into),
-            baseline: None,
+            findings: read_all(summary.findings)?,
+            baseline: summary.baseline.map(
+                |v1::BaselineSummary { new, not_seen, only_new_fails }| BaselineSummary {
+                    new,
+                    not_seen,
+                    only_new_fails,
+                },
+            ),
         })
     }
 }
@@ -149,11 +160,12 @@ impl From<v1::JvmSummary> for JvmSummary {
 
 impl From<CrashSummary> for v1::CrashSummary {
     fn from(crash: CrashSummary) -> Self {
-        let CrashSummary { kind, error, location, occurrences, folder, replay } = crash;
+        let CrashSummary { kind, error, location, occurrences, folder, replay, muted, is_advisory } =
+            crash;
         let replay = replay.map(|ReplaySummary { steps, attempts, reproductions }| {
             v1::ReplaySummary { steps, attempts, reproductions }
         });
-        Self { kind, error, location, occurrences, folder, replay }
+        Self { kind, error, location, occurrences, folder, replay, muted, is_advisory }
     }
 }
 
@@ -161,10 +173,19 @@ impl TryFrom<v1::CrashSummary> for CrashSummary {
     type Error = Malformed;
 
     fn try_from(crash: v1::CrashSummary) -> Result<Self, Malformed> {
-        let v1::CrashSummary { kind, error, location, occurrences, folder, replay } = crash;
+        let v1::CrashSummary {
+            kind,
+            error,
+            location,
+            occurrences,
+            folder,
+            replay,
+            muted,
+            is_advisory,
+        } = crash;
         let replay = replay.map(|v1::ReplaySummary { steps, attempts, reproductions }| {
             ReplaySummary { steps, attempts, reproductions }
         });
-        Ok(Self { kind, error, location, occurrences, folder, replay })
+        Ok(Self { kind, error, location, occurrences, folder, replay, muted, is_advisory })
     }
 }

@@ -93,6 +93,8 @@ fn status() -> CampaignStatus {
         location: Some("a.b.C".to_owned()),
         occurrences: 2,
         folder: "crashes/x".to_owned(),
+        muted: Some("known".to_owned()),
+        is_advisory: true,
         replay: Some(ReplaySummary { steps: 4, attempts: 5, reproductions: 3 }),
     };
     let code = tapswarm_protocol::CodeSummary {
@@ -131,6 +133,7 @@ fn status() -> CampaignStatus {
             states: 2,
             activities_visited: 3,
             activities_total: 4,
+            findings: vec![crash.clone(); 2],
             crashes: vec![crash],
             simulator: Some(score),
             jvm: Some(tapswarm_protocol::JvmSummary { code: Some(code), unsupported: 5 }),

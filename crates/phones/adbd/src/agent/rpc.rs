@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tapswarm_simulator::log::Buffer;
 
 use super::methods;
 use crate::android::DeviceState;
@@ -33,6 +34,10 @@ pub(super) async fn answer(phone: &DeviceState, body: &str) -> String {
         Err(problem) if problem.is_data() => (Value::Null, Err(error(-32600, "invalid request"))),
         Err(_) => (Value::Null, Err(error(-32700, "JSON parse error"))),
         Ok(Request { id, method, params }) => {
+            if matches!(&*method, "setText" | "setClipboard") {
+                // The agent logs every request as it came. These are the ones that hold secrets.
+                phone.lock().write_log(Buffer::Main, 0, 'D', "UIAutomatorStub", body);
+            }
             let outcome = match params {
                 Value::Array(values) => methods::call(phone, &method, &values).await,
                 // The agent's parameters have no names.

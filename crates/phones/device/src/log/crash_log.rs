@@ -93,12 +93,14 @@ impl CrashLog {
         for event in events {
             match event {
                 LogEvent::Resumed(component) => self.resumed = Some(component),
-                LogEvent::Crash { crash, pid }
+                LogEvent::Crash { crash, pid } | LogEvent::Finding { finding: crash, pid }
                     if self.processes.contains(&crash.package)
-                        && self.crashes.len() < MAX_UNTOLD_CRASHES =>
+                        && self.crashes.len()
+                            < MAX_UNTOLD_CRASHES / if crash.kind.is_crash() { 1 } else { 2 } =>
                 {
-                    self.silent_death = None;
-                    self.last_crashed = pid;
+                    if crash.kind.is_crash() {
+                        (self.silent_death, self.last_crashed) = (None, pid);
+                    }
                     let anr_pid = pid.filter(|_| crash.kind == CrashKind::Anr);
                     let log =
                         self.context.iter().flat_map(|line| [line.trim_start(), "\n"]).collect();
@@ -112,7 +114,10 @@ impl CrashLog {
                     if self.processes.first() == Some(&process)
                         && !self.expects_death
                         && self.last_crashed != Some(pid)
-                        && self.crashes.is_empty() =>
+                        && !self
+                            .crashes
+                            .iter()
+                            .any(|untold| untold.logged.crash.kind.is_crash()) =>
                 {
                     self.silent_death = Some(pid);
                 }

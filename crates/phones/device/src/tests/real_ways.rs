@@ -2,7 +2,6 @@
 
 use tapswarm_adbd::{Fault, RackOptions};
 use tapswarm_contract::{PACKAGE, Row};
-use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{Action, Display, DriverChoice, Screen};
 use tapswarm_testkit::agent_jar;
 
@@ -56,15 +55,12 @@ async fn permissions_go_to_the_user_in_front() {
 }
 
 #[tokio::test]
-async fn a_death_without_a_crash_is_an_incident_and_a_restart_is_none() {
+async fn a_death_without_a_crash_is_told_of_and_a_restart_is_not() {
     let mut rig = with(&[]).await;
     rig.step(Action::Launch).await;
-    assert_eq!(rig.phone.news(true).await.incidents, []);
+    assert!(!rig.phone.news(true).await.has_died_silently);
     rig.step(Row::Next.tap()).await;
     rig.inject(Fault::AppDeath);
     let news = rig.phone.news(true).await;
-    assert!(
-        news.crashes.is_empty()
-            && news.incidents.iter().map(|(kind, _)| *kind).eq([IncidentKind::AppDied])
-    );
+    assert!(news.crashes.is_empty() && news.has_died_silently);
 }

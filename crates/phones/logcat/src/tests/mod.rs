@@ -9,3 +9,4 @@ mod native;
 mod occurrences;
 mod pinned;
 mod properties;
+mod runtimes;

@@ -51,9 +51,9 @@ impl CrashReport {
         let mut writer = Writer { crash, victim, random, records: Vec::new() };
         writer.noise();
         let (tag, details) = match crash.kind {
-            CrashKind::Java | CrashKind::Invariant => ("data_app_crash", writer.java()),
             CrashKind::Native => ("data_app_native_crash", writer.native()),
             CrashKind::Anr => ("data_app_anr", writer.anr()),
+            _ => ("data_app_crash", writer.java()),
         };
         let FailingProcess { activity: Component { package, .. }, pid, time } = victim;
         let text = format!(

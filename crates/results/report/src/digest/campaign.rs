@@ -11,7 +11,7 @@ use tapswarm_core::{ScreenTally, Serial, Signature, SimulatorTotals, StateId, Vi
 
 use super::code::Code;
 use super::comparison::Comparison;
-use super::crashes::Crashes;
+use super::crashes::{Crashes, DistinctCrash};
 use super::crowd::Crowd;
 use super::files::{ScreenPlace, TraceFiles};
 use super::graph::Graph;
@@ -26,13 +26,10 @@ use super::trace::TraceDigest;
 use super::unsupported::Limits;
 use super::warnings::Warnings;
 use crate::{
-    BASELINE_FILE, Baseline, CrashSummary, HOTSPOTS_FILE, JvmSummary, MAX_BASELINE_MIB,
-    ReportError, SimulatorSummary, Summary, Verdict, Visits, words,
+    BASELINE_FILE, Baseline, CampaignEnding, CrashSummary, ENDING_FILE, GATE_FILE, GateFile,
+    HOTSPOTS_FILE, JvmSummary, MAX_BASELINE_MIB, ReportError, SimulatorSummary, Summary, Verdict,
+    Visits, kept, words,
 };
-
-const MAX_QUOTED_DETAILS: usize = 3;
-/// With fewer states, an app that met a limit has shown no more than a splash and one screen.
-const STATES_PAST_LIMITS: usize = 3;
 
 pub struct Campaign {
     /// The first trace's, for the settings that all share.
@@ -59,6 +56,11 @@ pub struct Campaign {
     /// Until every trace is read: one phone can replay what a later trace found.
     pub(super) routes: BTreeMap<Signature, Routes>,
     pub(super) screen_tally: ScreenTally,
+    pub(super) gate: GateFile,
+    pub(super) ending: Option<CampaignEnding>,
+    /// Without it, the verdict could be too kind.
+    pub(super) unreadable_input: Option<String>,
+    pub(super) password_states: BTreeSet<StateId>,
     pub(super) has_acted_in_app: bool,
     pub(super) simulator_totals: Option<SimulatorTotals>,
     pub(super) simulated_screens: BTreeSet<String>,
@@ -99,6 +101,10 @@ impl Campaign {
             timeline: Timeline::default(),
             warnings: Warnings::default(),
             routes: BTreeMap::new(),
+            gate: GateFile::default(),
+            ending: None,
+            unreadable_input: None,
+            password_states: BTreeSet::new(),
             has_acted_in_app: false,
             simulator_totals: None,
             simulated_screens: BTreeSet::new(),
@@ -111,10 +117,18 @@ impl Campaign {
                 campaign.warnings.add(&files.name(trace), problem);
             }
         }
-        campaign.crashes.set_routes(std::mem::take(&mut campaign.routes));
+        campaign.crashes.set_routes(std::mem::take(&mut campaign.routes), &campaign.phones);
         campaign.screens = campaign.screen_tally.screens();
         campaign.crowd.accumulate();
         Ok(campaign)
+    }
+
+    pub fn read_gate_and_ending(&mut self, dir: &Path) {
+        let flaw = |name, error| format!("{name} cannot be read: {error}");
+        let gate = kept::read(&dir.join(GATE_FILE)).map_err(|error| flaw(GATE_FILE, error));
+        let ending = kept::read(&dir.join(ENDING_FILE)).map_err(|error| flaw(ENDING_FILE, error));
+        self.unreadable_input = gate.as_ref().err().or(ending.as_ref().err()).cloned();
+        (self.gate, self.ending) = (gate.ok().flatten().unwrap_or_default(), ending.ok().flatten());
     }
 
     /// Does nothing unless the results folder keeps one.
@@ -235,33 +249,27 @@ impl Campaign {
     }
 
     pub fn summary(&self) -> Summary {
-        let crashes: Vec<_> = (self.crashes.ranked().iter())
-            .map(|distinct| CrashSummary {
-                kind: distinct.best.crash.kind.to_string(),
-                error: words::line(&distinct.best.crash.error),
-                location: distinct.best.crash.location.as_deref().map(words::line),
-                occurrences: distinct.occurrences,
-                folder: distinct.folder(),
-                replay: distinct.route.as_ref().and_then(Route::summary),
-            })
-            .collect();
-        let gate = self.comparison.as_ref().filter(|comparison| comparison.only_new_fails);
-        let verdict = match self.obstacle() {
-            _ if gate.map_or(crashes.len(), |gate| gate.new.len()) > 0 => Verdict::Crashes,
-            Some(reason) => Verdict::CouldNotExplore { reason },
-            None if crashes.is_empty() => Verdict::Clean,
-            None => Verdict::Crashes,
+        let summarize = |distinct: &DistinctCrash| CrashSummary {
+            kind: distinct.best.crash.kind.to_string(),
+            error: words::line(&distinct.best.crash.error),
+            location: distinct.best.crash.location.as_deref().map(words::line),
+            occurrences: distinct.occurrences,
+            folder: distinct.folder(),
+            replay: distinct.route.as_ref().and_then(Route::summary),
+            muted: self.gate.reason_to_mute(&distinct.best.crash).map(words::line),
+            is_advisory: self.gate.is_advisory(distinct.best.crash.kind),
         };
         let failures = self.steering.failures();
         let activities_visited = self.graph.activities.len();
-        Summary {
-            verdict,
+        let unjudged = Summary {
+            verdict: Verdict::Clean,
             steps: self.timeline.steps(),
             states: self.graph.states.len(),
             screens: self.screens.len() as u64,
             activities_visited,
             activities_total: activities_visited + self.unreached_activities().count(),
-            crashes,
+            crashes: self.crashes.ranked().into_iter().map(summarize).collect(),
+            findings: self.crashes.findings().into_iter().map(summarize).collect(),
             simulator: self.simulator_totals.map(|totals| SimulatorSummary {
                 screens_seen: self.simulated_screens.len(),
                 screens_total: totals.screens,
@@ -280,58 +288,20 @@ impl Campaign {
                 .chain(failures)
                 .collect(),
             baseline: self.comparison.as_ref().map(Comparison::summary),
-        }
+        };
+        let verdict = match self.obstacle() {
+            _ if !unjudged.passes() => Verdict::Crashes,
+            Some(reason) => Verdict::CouldNotExplore { reason },
+            None if unjudged.crashes.is_empty() => Verdict::Clean,
+            None => Verdict::Crashes,
+        };
+        Summary { verdict, ..unjudged }
     }
 
     /// Warnings about how the campaign went, apart from those about damaged traces.
     pub fn cautions(&self) -> Vec<String> {
         let mismatch = self.hotspots.as_ref().and_then(Hotspots::warning);
         self.model.warning().into_iter().chain(mismatch).chain(self.steering.warning()).collect()
-    }
-
-    /// Why finding no crash would say nothing about the app.
-    fn obstacle(&self) -> Option<String> {
-        if let Some(failure) = self.steering.failures().next() {
-            return Some(failure);
-        }
-        let shards = || self.phones.iter().flat_map(|phone| &phone.shards);
-        let what = if shards().all(|shard| shard.has_failed()) {
-            "every phone failed"
-        } else if !self.has_acted_in_app {
-            "no step was taken on a screen of the app"
-        } else if self.graph.states.len() < STATES_PAST_LIMITS {
-            let commonest = self.unsupported.ranked().into_iter().next()?;
-            return Some(format!(
-                "the app showed only {}, and it needs what JVM phones lack: {}",
-                words::counted(self.graph.states.len(), "state"),
-                commonest.unsupported
-            ));
-        } else {
-            return None;
-        };
-        let mut phones_by_detail = BTreeMap::<_, BTreeSet<_>>::new();
-        for phone in &self.phones {
-            for detail in phone.shards.iter().filter_map(|shard| shard.end_detail()) {
-                phones_by_detail.entry(detail).or_default().insert(phone.name());
-            }
-        }
-        let mut quotes: Vec<_> = (phones_by_detail.iter().take(MAX_QUOTED_DETAILS))
-            .map(|(detail, phones)| {
-                let who = match phones.first() {
-                    Some(only) if phones.len() == 1 => words::line(only),
-                    _ => format!("{} phones", phones.len()),
-                };
-                format!("{} ({who})", words::line(detail))
-            })
-            .collect();
-        if phones_by_detail.len() > quotes.len() {
-            quotes.push(format!("and {} more", phones_by_detail.len() - quotes.len()));
-        }
-        Some(if quotes.is_empty() {
-            what.to_owned()
-        } else {
-            format!("{what}: {}", quotes.join("; "))
-        })
     }
 }
 

@@ -9,11 +9,15 @@ use crate::{Baseline, Findings, KnownCrash};
 
 #[derive(Serialize)]
 pub struct Comparison {
-    /// The folders of the new crashes.
+    /// The folders of the new findings.
     #[serde(skip)]
     pub new: Vec<String>,
     pub only_new_fails: bool,
     pub(crate) not_seen: Vec<Unseen>,
+    pub(crate) findings_not_seen: Vec<Unseen>,
+    /// How many screens or states it has reached, and how many the baseline had in as many steps.
+    #[serde(skip)]
+    pub(super) reach: Option<(u64, u64, &'static str)>,
     pub screens_gained: Vec<String>,
     pub screens_lost: Vec<String>,
     pub activities_gained: Vec<String>,
@@ -25,7 +29,7 @@ impl Comparison {
         let found = Findings {
             activities: campaign.graph.activities.keys().cloned().collect(),
             screens: Some(campaign.screens.clone()),
-            crashes: campaign.crashes.ranked().iter().map(|crash| crash.known()).collect(),
+            crashes: campaign.crashes.all().iter().map(|crash| crash.known()).collect(),
         };
         let known = baseline.known();
         let (gained, lost) = (found.beyond(&known), known.beyond(&found));
@@ -37,10 +41,22 @@ impl Comparison {
             };
             Unseen { crash, replay }
         };
+        let reach = baseline.reach_in(
+            campaign.timeline.steps(),
+            campaign.phones.len(),
+            &campaign.strategies(),
+        );
+        let (not_seen, findings_not_seen) =
+            lost.crashes.into_iter().map(unseen).partition(|unseen| unseen.crash.kind.is_crash());
         Self {
+            reach: reach.map(|earlier| match earlier {
+                (Some(screens), _) => (campaign.screens.len() as u64, screens, "screen"),
+                (None, states) => (campaign.graph.states.len() as u64, states, "state"),
+            }),
             new: gained.crashes.iter().map(KnownCrash::folder).collect(),
             only_new_fails: baseline.only_new_fails,
-            not_seen: lost.crashes.into_iter().map(unseen).collect(),
+            not_seen,
+            findings_not_seen,
             screens_gained: found.screens_beyond(&known),
             screens_lost: known.screens_beyond(&found),
             activities_gained: gained.activities.into_iter().collect(),

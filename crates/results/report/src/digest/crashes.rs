@@ -10,6 +10,7 @@ use tapswarm_core::{Action, Crash, CrashKind, Signature, VisitedScreen};
 use super::files::ScreenPlace;
 use super::graph::{Graph, StateIndex};
 use super::hotspots::{ActivityVisits, Hotspots};
+use super::phones::Phone;
 use super::replays::{Route, Routes};
 use crate::KnownCrash;
 
@@ -34,6 +35,8 @@ pub struct Occurrence {
     pub steps: Vec<EvidenceStep>,
     /// The motif that the last step belonged to.
     pub motif: Option<usize>,
+    /// A baseline's replay brought it.
+    pub is_replayed: bool,
 }
 
 pub struct DistinctCrash {
@@ -61,7 +64,7 @@ impl Crashes {
     pub fn add(&mut self, mut occurrence: Occurrence) {
         occurrence.steps.drain(..first_relevant(&occurrence.steps, occurrence.crash.kind));
         let key = (occurrence.crash.kind, occurrence.crash.signature);
-        let Occurrence { at_ms, phone, motif, .. } = occurrence;
+        let Occurrence { at_ms, phone, motif, is_replayed, .. } = occurrence;
         let state = occurrence.steps.last().and_then(|last| last.state);
         let mut distinct = match self.0.remove(&key) {
             Some(known) if known.best.merit() >= occurrence.merit() => known,
@@ -78,7 +81,7 @@ impl Crashes {
                 exposure: 0,
             },
         };
-        distinct.occurrences += 1;
+        distinct.occurrences += u64::from(!is_replayed);
         if at_ms < distinct.first_ms {
             (distinct.first_ms, distinct.found_by) = (at_ms, motif);
         }
@@ -87,9 +90,10 @@ impl Crashes {
         self.0.insert(key, distinct);
     }
 
-    pub fn set_routes(&mut self, mut routes: BTreeMap<Signature, Routes>) {
+    pub fn set_routes(&mut self, mut routes: BTreeMap<Signature, Routes>, phones: &[Phone]) {
         for ((_, signature), crash) in &mut self.0 {
             crash.route = routes.remove(signature).and_then(Routes::best);
+            crash.route.iter_mut().for_each(|route| route.sort_phones(&crash.phones, phones));
         }
     }
 
@@ -117,15 +121,35 @@ impl Crashes {
         }
     }
 
-    /// Hottest first, and then the most frequent.
+    /// Gravest first, then hottest, and then the most frequent.
+    pub fn all(&self) -> Vec<&DistinctCrash> {
+        let mut all: Vec<_> = self.0.values().collect();
+        all.sort_by_key(|found| {
+            (
+                found.best.crash.kind.severity(),
+                Reverse((found.exposure, found.occurrences)),
+                found.first_ms,
+            )
+        });
+        all
+    }
+
+    /// The crashes alone.
     pub fn ranked(&self) -> Vec<&DistinctCrash> {
-        let mut crashes: Vec<_> = self.0.values().collect();
-        crashes.sort_by_key(|crash| (Reverse((crash.exposure, crash.occurrences)), crash.first_ms));
-        crashes
+        self.all().into_iter().filter(|found| found.is_crash()).collect()
+    }
+
+    /// The others.
+    pub fn findings(&self) -> Vec<&DistinctCrash> {
+        self.all().into_iter().filter(|found| !found.is_crash()).collect()
     }
 }
 
 impl DistinctCrash {
+    pub fn is_crash(&self) -> bool {
+        self.best.crash.kind.is_crash()
+    }
+
     pub fn known(&self) -> KnownCrash {
         KnownCrash::of(&self.best.crash)
     }

@@ -9,6 +9,7 @@ mod files;
 mod graph;
 mod hotspots;
 mod model;
+mod obstacles;
 mod phones;
 mod replays;
 mod search;

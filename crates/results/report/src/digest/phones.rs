@@ -14,6 +14,8 @@ pub struct Shard {
     pub strategy: StrategyName,
     pub driver: Option<String>,
     pub steps: u64,
+    /// From and to, apart from the times in which the phone was lost.
+    pub at_work: Vec<(u64, u64)>,
     /// Absent when the process was killed, or still runs.
     pub end: Option<End>,
 }

@@ -1,14 +1,15 @@
 //! The ways to a crash that phones recorded, and how often each led there.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::Serialize;
-use tapswarm_core::ReplayStep;
 use tapswarm_core::trace::TriageRecord;
+use tapswarm_core::{PhoneKind, ReplayStep};
 
 use super::files::ScreenPlace;
+use super::phones::Phone;
 use crate::ReplaySummary;
 
 const MAX_LISTED_STEPS: usize = 100;
@@ -44,6 +45,11 @@ pub struct Route {
     pub phone: usize,
     /// By a place in the campaign's phones; only those that made an attempt.
     pub tallies: BTreeMap<usize, Tally>,
+    /// The kinds of phone on which the crash has happened, and the others that these steps were tried on.
+    pub happens_on: BTreeSet<PhoneKind>,
+    pub not_on: BTreeSet<PhoneKind>,
+    /// The attempts on the first of those.
+    total: Tally,
     pub original_steps: u32,
     pub is_complete: bool,
     first_ms: u64,
@@ -62,6 +68,9 @@ impl Routes {
                 steps: record.steps,
                 phone,
                 tallies: BTreeMap::new(),
+                happens_on: BTreeSet::new(),
+                not_on: BTreeSet::new(),
+                total: Tally::default(),
                 original_steps: 0,
                 is_complete: false,
                 first_ms: record.at_ms,
@@ -77,8 +86,10 @@ impl Routes {
         route.first_ms = route.first_ms.min(record.at_ms);
         if record.attempts > 0 {
             let tally = route.tallies.entry(phone).or_default();
-            tally.attempts += u64::from(record.attempts);
-            tally.reproductions += u64::from(record.reproduced.min(record.attempts));
+            for tally in [tally, &mut route.total] {
+                tally.attempts += u64::from(record.attempts);
+                tally.reproductions += u64::from(record.reproduced.min(record.attempts));
+            }
         }
     }
 
@@ -94,11 +105,22 @@ impl Routes {
 }
 
 impl Route {
+    /// Attempts on a kind of phone that never has the crash say nothing of how flaky it is.
+    pub(super) fn sort_phones(&mut self, met_on: &BTreeSet<usize>, phones: &[Phone]) {
+        let kind = |phone: &usize| phones[*phone].info.kind();
+        let crashed = self.tallies.iter().filter(|(_, tally)| tally.reproductions > 0);
+        self.happens_on = crashed.map(|(phone, _)| phone).chain(met_on).map(kind).collect();
+        let (own, others): (Vec<_>, Vec<_>) =
+            self.tallies.iter().partition(|(phone, _)| self.happens_on.contains(&kind(phone)));
+        self.not_on = others.into_iter().map(|(phone, _)| kind(phone)).collect();
+        self.total = Tally {
+            attempts: own.iter().map(|(_, tally)| tally.attempts).sum(),
+            reproductions: own.iter().map(|(_, tally)| tally.reproductions).sum(),
+        };
+    }
+
     pub fn total(&self) -> Tally {
-        Tally {
-            attempts: self.tallies.values().map(|tally| tally.attempts).sum(),
-            reproductions: self.tallies.values().map(|tally| tally.reproductions).sum(),
-        }
+        self.total
     }
 
     pub fn verdict(&self) -> ReplayVerdict {

@@ -29,6 +29,8 @@ pub struct Routine {
 #[derive(Default)]
 pub struct Steering {
     declared: Vec<String>,
+    /// Each phone hides its own secrets in a rule's words, so traces can differ in them.
+    as_first_declared: BTreeMap<String, String>,
     matched: BTreeSet<String>,
     pub routines: Vec<Routine>,
     /// Whether a replay of each of the baseline's crashes ran to its end.
@@ -40,9 +42,18 @@ pub struct Steering {
 impl Steering {
     pub fn add_rules(&mut self, record: RulesRecord) {
         if self.declared.is_empty() {
-            self.declared = record.declared;
+            self.declared.clone_from(&record.declared);
         }
-        self.matched.extend(record.matched);
+        if !record.declared.is_empty() {
+            self.as_first_declared =
+                record.declared.into_iter().zip(self.declared.iter().cloned()).collect();
+        }
+        self.matched.extend(
+            record
+                .matched
+                .into_iter()
+                .map(|rule| self.as_first_declared.get(&rule).cloned().unwrap_or(rule)),
+        );
     }
 
     pub fn add_routine(
@@ -70,6 +81,13 @@ impl Steering {
             picture_path,
             phones: [phone].into(),
         });
+    }
+
+    /// Of those that must not fail.
+    pub fn scripts_that_ran(&self) -> BTreeSet<&str> {
+        let ran =
+            self.routines.iter().filter(|routine| !routine.optional && routine.failure.is_none());
+        ran.map(|routine| routine.name.as_str()).collect()
     }
 
     pub fn is_used(&self) -> bool {

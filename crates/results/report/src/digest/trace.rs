@@ -3,8 +3,13 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
-use tapswarm_core::trace::{CrashRecord, Header, Outcome, Ready, Record, Step, TriageRecord};
-use tapswarm_core::{Action, Author, CodePackage, ScreenId, ScreenTally, Sighting, StrategyName};
+use tapswarm_core::trace::{
+    CrashRecord, End, EndReason, Header, Incident, IncidentKind, Outcome, Ready, Record, Step,
+    TriageRecord,
+};
+use tapswarm_core::{
+    Action, Author, CodePackage, Flags, ScreenId, ScreenTally, Sighting, StrategyName,
+};
 
 use super::campaign::Campaign;
 use super::code::Code;
@@ -46,6 +51,7 @@ pub struct TraceDigest<'c> {
     crashes: u64,
     /// Whether this trace numbers methods and lines as the campaign does.
     has_same_code: bool,
+    is_lost: bool,
     last_motif: Option<usize>,
     session: Option<(String, Option<bool>, ScreenPlace)>,
 }
@@ -67,6 +73,7 @@ impl<'c> TraceDigest<'c> {
                 strategy: header.strategy,
                 driver: None,
                 steps: 0,
+                at_work: Vec::new(),
                 end: None,
             },
             screens: FxHashMap::default(),
@@ -78,6 +85,7 @@ impl<'c> TraceDigest<'c> {
             times: None,
             crashes: 0,
             has_same_code: false,
+            is_lost: false,
             last_motif: None,
             session: None,
         }
@@ -93,16 +101,25 @@ impl<'c> TraceDigest<'c> {
     }
 
     pub fn add(&mut self, record: Record, place: ScreenPlace) {
+        self.note_work(&record);
         match record {
             Record::Header(_) => self.warn("it has a second header, which is ignored"),
             Record::Ready(ready) => self.add_ready(ready),
             Record::Screen(screen) => {
+                if screen
+                    .layout
+                    .widgets
+                    .iter()
+                    .any(|widget| widget.flags.contains(Flags::PASSWORD | Flags::EDITABLE))
+                {
+                    self.campaign.password_states.insert(screen.state);
+                }
                 let known = KnownScreen { sighting: Sighting::of(&screen), place };
                 self.screens.insert(screen.id, known);
             }
             Record::Model(model) => self.campaign.model.add_record(model),
             Record::Step(step) => self.add_step(step),
-            Record::Crash(crash) => self.add_crash(crash),
+            Record::Crash(crash) | Record::Finding(crash) => self.add_crash(crash),
             Record::Incident(incident) => {
                 self.campaign.timeline.reach(incident.at_ms);
                 self.campaign.phones[self.phone].add_incident(incident);
@@ -139,6 +156,31 @@ impl<'c> TraceDigest<'c> {
                 self.campaign.timeline.reach(end.at_ms);
                 self.shard.end = Some(end);
             }
+        }
+    }
+
+    fn note_work(&mut self, record: &Record) {
+        let spans = &mut self.shard.at_work;
+        match record {
+            Record::Ready(Ready { at_ms, .. })
+            | Record::Incident(Incident { at_ms, kind: IncidentKind::PhoneReturned, .. }) => {
+                spans.push((*at_ms, *at_ms))
+            }
+            Record::Step(Step { at_ms, .. })
+            | Record::Triage(TriageRecord { at_ms, .. })
+            | Record::End(End { at_ms, reason: EndReason::Budget, .. })
+                if !self.is_lost =>
+            {
+                spans.last_mut().into_iter().for_each(|(_, to)| *to = (*to).max(*at_ms));
+            }
+            _ => {}
+        }
+        if let Record::Incident(Incident {
+            kind: kind @ (IncidentKind::PhoneLost | IncidentKind::PhoneReturned),
+            ..
+        }) = record
+        {
+            self.is_lost = *kind == IncidentKind::PhoneLost;
         }
     }
 
@@ -314,14 +356,16 @@ impl<'c> TraceDigest<'c> {
             }
         }
         self.campaign.timeline.reach(record.at_ms);
-        self.campaign.phones[self.phone].crashes += 1;
-        self.crashes += 1;
+        let counted = u64::from(record.crash.kind.is_crash() && !record.is_replayed);
+        self.campaign.phones[self.phone].crashes += counted;
+        self.crashes += counted;
         self.campaign.crashes.add(Occurrence {
             motif: record.after_step.and(self.last_motif),
             at_ms: record.at_ms,
             phone: self.phone,
             trace: self.shard.file.clone(),
             crash: record.crash,
+            is_replayed: record.is_replayed,
             log: record.log,
             steps,
         });

@@ -37,11 +37,14 @@ pub fn story(campaign: &Campaign, distinct: &DistinctCrash) -> String {
     let phone = &campaign.phones[best.phone];
     let mut lines = vec![
         distinct.known().title(),
-        format!(
-            "Seen {} on {}.",
-            words::counted(distinct.occurrences, "time"),
-            words::counted(distinct.phones.len(), "phone")
-        ),
+        match distinct.occurrences {
+            0 => "Seen only in the baseline's replay.".to_owned(),
+            times => format!(
+                "Seen {} on {}.",
+                words::counted(times, "time"),
+                words::counted(distinct.phones.len(), "phone")
+            ),
+        },
         format!(
             "This one: {} ({}, API {}), {} into the campaign, in {}.",
             words::line(&phone.name()),

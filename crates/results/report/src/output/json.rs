@@ -5,7 +5,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use tapswarm_core::trace::IncidentKind;
-use tapswarm_core::{CrashKind, Mode, Package, Serial, Signature, StrategyName, VisitedScreen};
+use tapswarm_core::{
+    CrashKind, Mode, Package, PhoneKind, Serial, Severity, Signature, StrategyName, VisitedScreen,
+};
 
 use crate::digest::{
     ActivityVisits, Campaign, Comparison, CoveragePoint, DistinctCrash, Hotspots, Limit, ModelUse,
@@ -42,6 +44,7 @@ struct Report<'c> {
     code_by_package: Vec<PackageCoverage<'c>>,
     hotspots: Option<&'c Hotspots>,
     crashes: Vec<CrashRow<'c>>,
+    findings: Vec<CrashRow<'c>>,
     unsupported: Vec<Limit<'c>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     simulator: Option<SimulatorSummary>,
@@ -85,7 +88,12 @@ struct Activities<'c> {
 #[derive(Serialize)]
 struct CrashRow<'c> {
     kind: CrashKind,
+    severity: Severity,
     signature: Signature,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    former_signature: Option<Signature>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    muted: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<&'static str>,
     occurrences: u64,
@@ -95,6 +103,8 @@ struct CrashRow<'c> {
     replay_attempts: u64,
     replay_reproductions: u64,
     replay_devices: Vec<ReplayDevice<'c>>,
+    happens_on: Vec<&'c PhoneKind>,
+    not_on: Vec<&'c PhoneKind>,
     replay_file: Option<String>,
     error: &'c str,
     message: &'c str,
@@ -169,6 +179,12 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
             .iter()
             .map(|crash| crash_row(campaign, summary, crash))
             .collect(),
+        findings: campaign
+            .crashes
+            .findings()
+            .iter()
+            .map(|finding| crash_row(campaign, summary, finding))
+            .collect(),
         unsupported: campaign.unsupported.ranked(),
         simulator: summary.simulator,
         crowd: (!sessions.is_empty()).then(|| CrowdPart {
@@ -210,7 +226,12 @@ fn crash_row<'c>(
     });
     CrashRow {
         kind: crash.kind,
+        severity: crash.kind.severity(),
         signature: crash.signature,
+        former_signature: crash.former_signature,
+        muted: summary.in_folder(&distinct.folder()).and_then(|finding| finding.muted.clone()),
+        happens_on: route.iter().flat_map(|route| &route.happens_on).collect(),
+        not_on: route.iter().flat_map(|route| &route.not_on).collect(),
         status: summary.novelty(&distinct.folder()),
         occurrences: distinct.occurrences,
         reproduced: (total.attempts > 0).then_some(total.reproductions > 0),

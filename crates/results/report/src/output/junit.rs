@@ -44,25 +44,26 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
     if !summary.warnings.is_empty() {
         suite.set_system_err(xml_text(&summary.warnings.join("\n")));
     }
-    let cases = match &summary.verdict {
-        Verdict::Crashes => {
-            let case = |crash: &&DistinctCrash| {
-                let mut case = failure(campaign, crash);
-                if !summary.fails_on(&crash.folder()) {
-                    case.status = TestCaseStatus::skipped();
-                    case.status.set_message("known from the baseline");
-                }
-                case
-            };
-            campaign.crashes.ranked().iter().map(case).collect()
+    let case = |found: &DistinctCrash| {
+        let finding = summary.in_folder(&found.folder()).filter(|finding| !finding.is_advisory)?;
+        let mut case = failure(campaign, found);
+        if !summary.fails_on(finding) {
+            let why = finding.muted.as_ref().map(|reason| format!("muted: {reason}"));
+            case.status = TestCaseStatus::skipped();
+            case.status.set_message(xml_text(why.as_deref().unwrap_or("known from the baseline")));
         }
+        Some(case)
+    };
+    let mut cases: Vec<_> = campaign.crashes.all().into_iter().filter_map(case).collect();
+    match &summary.verdict {
+        Verdict::Crashes => {}
         Verdict::CouldNotExplore { reason } => {
             let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
             status.set_type(summary.verdict.into_str()).set_message(xml_text(reason));
-            vec![TestCase::new("exploration", status)]
+            cases.insert(0, TestCase::new("exploration", status));
         }
-        Verdict::Clean => vec![TestCase::new("exploration", TestCaseStatus::success())],
-    };
+        Verdict::Clean => cases.insert(0, TestCase::new("exploration", TestCaseStatus::success())),
+    }
     for mut case in cases {
         case.set_classname(package);
         suite.add_test_case(case);

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::digest::Campaign;
-use crate::{Summary, words};
+use crate::digest::{Campaign, DistinctCrash};
+use crate::{CrashSummary, Summary, words};
 
 /// Keeps the file under the 65,536 characters of a comment on GitHub.
 const MAX_ROWS: usize = 20;
@@ -30,12 +30,13 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
     }
     list(out, "Why", summary.verdict.reason())?;
     let mut crashes = campaign.crashes.ranked();
-    crashes.sort_by_key(|crash| summary.novelty(&crash.folder()) == Some("known"));
+    let standing = |crash: &DistinctCrash| summary.standing(summary.in_folder(&crash.folder())?);
+    crashes.sort_by_cached_key(|crash| matches!(standing(crash), Some("known" | "muted")));
     if !crashes.is_empty() {
         writeln!(out, "\n| | Crash | Seen | Replay | Evidence |\n|---|---|---|---|---|")?;
     }
     for crash in crashes.iter().take(MAX_ROWS) {
-        let kind = match summary.novelty(&crash.folder()) {
+        let kind = match standing(crash) {
             Some("new") => "**new**",
             known => known.unwrap_or(crash.best.crash.kind.into_str()),
         };
@@ -61,6 +62,26 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
     if crashes.len() > MAX_ROWS {
         writeln!(out, "\nAnd {} more.", crashes.len() - MAX_ROWS)?;
     }
+    let finding = |finding: &CrashSummary| {
+        let marks = summary
+            .standing(finding)
+            .into_iter()
+            .chain(summary.fails_on(finding).then_some("fails the job"));
+        let marks: String = marks.map(|mark| format!(", {mark}")).collect();
+        format!(
+            "{}{marks}: {} at {}",
+            finding.kind,
+            finding.error,
+            finding.location.as_deref().unwrap_or("an unknown place")
+        )
+    };
+    list(out, "Other findings", summary.findings.iter().map(finding))?;
+    let muted = summary.crashes.iter().chain(&summary.findings);
+    list(
+        out,
+        "Muted",
+        muted.filter_map(|finding| Some(format!("{}: {}", finding.error, finding.muted.as_ref()?))),
+    )?;
     if let Some(comparison) = &campaign.comparison {
         list(out, "In the baseline, and not here", comparison.summary().not_seen)?;
         for (heading, names) in comparison.screens().into_iter().chain(comparison.activities()) {

@@ -5,11 +5,10 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use tapswarm_core::{CrashKind, Signature};
-
 use super::{coverage, evidence, html, json, junit, markdown, replay, scripts};
 use crate::digest::{Campaign, TraceFiles};
-use crate::findings::CRASHES_FOLDER;
+use crate::findings::{CRASHES_FOLDER, FINDINGS_FOLDER};
+use crate::own_files::is_finding_name;
 use crate::{ReportError, Summary};
 
 /// One fixed name, so that the next build clears what a killed one left.
@@ -26,6 +25,7 @@ pub fn write(dir: &Path) -> Result<Summary, ReportError> {
     let mut campaign = Campaign::read(&files)?;
     campaign.read_hotspots(dir);
     campaign.read_baseline(dir);
+    campaign.read_gate_and_ending(dir);
     let summary = campaign.summary();
 
     let staging = dir.join(STAGING_FOLDER);
@@ -58,16 +58,21 @@ fn publish(
             out.into_inner()?.sync_all()
         })?;
     }
-    let mut names = BTreeSet::new();
-    for crash in campaign.crashes.ranked() {
-        at(&staging.join(crash.name()), |folder| {
-            evidence::write(campaign, crash, folder)?;
-            replay::write(campaign, crash, files, folder)
-        })?;
-        names.insert(crash.name());
+    for (folder, found) in [
+        (CRASHES_FOLDER, campaign.crashes.ranked()),
+        (FINDINGS_FOLDER, campaign.crashes.findings()),
+    ] {
+        for crash in &found {
+            at(&staging.join(crash.name()), |folder| {
+                evidence::write(campaign, crash, folder)?;
+                replay::write(campaign, crash, files, folder)
+            })?;
+        }
+        let names = found.iter().map(|crash| crash.name()).collect();
+        if folder == CRASHES_FOLDER || !found.is_empty() || dir.join(folder).exists() {
+            at(&dir.join(folder), |parent| replace_crash_folders(parent, staging, &names))?;
+        }
     }
-
-    at(&dir.join(CRASHES_FOLDER), |crashes| replace_crash_folders(crashes, staging, &names))?;
     at(dir, |dir| {
         for name in
             [scripts::write(campaign, files, staging)?, coverage::write(campaign, files, staging)?]
@@ -92,7 +97,8 @@ fn replace_crash_folders(
     fs::create_dir_all(crashes)?;
     let mut all_names = names.clone();
     for entry in fs::read_dir(crashes)? {
-        all_names.extend(entry?.file_name().into_string().ok().filter(|name| is_crash_name(name)));
+        all_names
+            .extend(entry?.file_name().into_string().ok().filter(|name| is_finding_name(name)));
     }
     for name in all_names {
         let folder = crashes.join(&name);
@@ -104,14 +110,6 @@ fn replace_crash_folders(
         }
     }
     Ok(())
-}
-
-/// Anything else in `crashes/` is the user's own.
-fn is_crash_name(name: &str) -> bool {
-    name.split_once('-').is_some_and(|(kind, signature)| {
-        serde_json::from_value::<CrashKind>(kind.into()).is_ok()
-            && signature.parse::<Signature>().is_ok_and(|parsed| parsed.to_string() == signature)
-    })
 }
 
 fn remove_folder(path: &Path) -> io::Result<()> {

@@ -218,12 +218,14 @@ impl Trace {
         let record = CrashRecord {
             at_ms: self.steps * 1000,
             after_step: self.steps.checked_sub(1),
+            is_replayed: false,
             crash: Crash {
                 kind,
                 package: self.header.package.to_string(),
                 error: format!("java.lang.IllegalStateException{suffix}"),
                 message: format!("cart {signature} is gone{suffix}"),
                 signature: Signature(signature),
+                former_signature: None,
                 location: Some(format!("com.example.shop.Cart.pay(Cart.java:7){suffix}")),
                 stack: format!("IllegalStateException{suffix}\n\tat com.example.shop.Cart.pay"),
             },
@@ -233,7 +235,7 @@ impl Trace {
                 .map(|(step, file)| Picture { step, file: (*file).to_owned() })
                 .collect(),
         };
-        self.record(Record::Crash(record))
+        self.record(if kind.is_crash() { Record::Crash(record) } else { Record::Finding(record) })
     }
 
     pub fn end(self, reason: EndReason, detail: &str) -> Self {

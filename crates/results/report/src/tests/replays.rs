@@ -21,6 +21,7 @@ fn step(kind: ActionKind) -> ReplayStep {
         key: None,
         activity: "com.example.shop.Cart".to_owned(),
         words: kind.to_string(),
+        screen: None,
     }
 }
 

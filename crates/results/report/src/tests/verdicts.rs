@@ -45,3 +45,23 @@ fn a_crash_on_launch_takes_precedence() {
     let trace = trace.logged(CrashKind::Native, 7, &[]).end(EndReason::Failed, "never starts");
     assert_eq!(verdict([trace]), Verdict::Crashes);
 }
+
+#[test]
+fn what_is_kept_beside_the_traces_has_its_say_and_a_newer_format_never_passes() {
+    let gate = r#"{"format": 1, "gate": {"required_screens": ["Cart"]}, "mutes": []}"#;
+    let ending = r#"{"format": 1, "shortfall": "the spool is full", "phones_wanted": 1, "phones_ran": 1, "has_seen_enough": false}"#;
+    for (name, text, reason) in [
+        ("gate.json", gate, "it missed screens that are required: \"Cart\""),
+        ("ending.json", ending, "the spool is full"),
+        (
+            "gate.json",
+            r#"{"format": 2}"#,
+            "gate.json cannot be read: it has format 2; upgrade tapswarm",
+        ),
+    ] {
+        let results = Results::of([Trace::new("a").launch(0).tap(1).finish()]);
+        results.put(name, text);
+        assert_eq!(results.write().verdict, could_not_explore(reason));
+        assert!(results.text("junit.xml").contains("<error"));
+    }
+}

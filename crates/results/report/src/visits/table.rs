@@ -1,11 +1,11 @@
 //! Reads a table of visits as spreadsheets and analytics tools save it.
 
+use tapswarm_core::table::{self, DELIMITERS};
+
 use super::{Visits, VisitsError};
 use crate::words;
 
-/// A comma comes last, since it also groups digits in tables that the others divide.
 const MAX_LINES: usize = 500_000;
-const DELIMITERS: [u8; 3] = *b"\t;,";
 /// Words that mark a column's heading, the surest first.
 const ACTIVITY_WORDS: &[&str] = &["activity", "activities", "class", "screen", "name"];
 const VISITS_WORDS: &[&str] = &["visits", "views", "screenviews", "hits", "heat", "count"];
@@ -98,23 +98,12 @@ impl Row {
 
 /// Without blank rows and `#` comments.
 fn rows(text: &str, delimiter: u8) -> Vec<Row> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true);
-    let mut rows = Vec::new();
-    // Text in memory with rows of any length gives the reader nothing to fail on.
-    for record in builder.from_reader(text.as_bytes()).into_records().flatten() {
-        let Some(position) = record.position() else { continue };
-        // A record's position is where the one before it ended, ahead of any blank lines.
-        let rest = text.bytes().skip(position.byte() as usize);
-        let line = position.line() as usize + rest.take_while(|&byte| byte == b'\n').count();
-        let tidy = |cell: &str| cell.trim().trim_matches('"').to_owned();
-        let mut cells: Vec<_> = record.iter().map(tidy).collect();
-        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        if cells.first().is_some_and(|first| !first.starts_with("# ")) {
-            rows.push(Row { line, cells });
-        }
+    let mut rows = table::rows(text, delimiter);
+    for cell in rows.iter_mut().flat_map(|row| &mut row.cells) {
+        *cell = cell.trim_matches('"').to_owned();
     }
-    rows
+    let rows = rows.into_iter().filter(|row| !row.cells[0].starts_with("# "));
+    rows.map(|table::Row { line, cells }| Row { line, cells }).collect()
 }
 
 /// Whatever lies above the headings is a title.

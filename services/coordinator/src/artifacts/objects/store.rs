@@ -17,7 +17,7 @@ use prost::Message;
 use tapswarm_api::v1;
 use tapswarm_core::Cause;
 use tapswarm_protocol::{CampaignId, Digest, Summary};
-use tapswarm_report::ReportError;
+use tapswarm_report::{BASELINE_FILE, CampaignEnding, GATE_FILE, ReportError};
 use tokio::task::spawn_blocking;
 use uuid::Uuid;
 
@@ -181,6 +181,23 @@ impl ObjectArtifacts {
         Ok(assembly.finish()?)
     }
 
+    async fn unpack_report_inputs(
+        &self,
+        steering: &Digest,
+        folder: &Path,
+    ) -> Result<(), ArtifactError> {
+        let bytes = match self.store.get(&apk_key(steering)).await {
+            // No host can have explored without it.
+            Err(object_store::Error::NotFound { .. }) => return Ok(()),
+            found => found?.bytes().await?,
+        };
+        let ReportInputs { for_report } = serde_json::from_slice(&bytes).unwrap_or_default();
+        for name in [GATE_FILE, BASELINE_FILE] {
+            for_report.get(name).map_or(Ok(()), |text| std::fs::write(folder.join(name), text))?;
+        }
+        Ok(())
+    }
+
     /// The manifest is written last, so a build is never seen in part.
     async fn publish(
         &self,
@@ -208,12 +225,21 @@ impl ObjectArtifacts {
 
 #[async_trait]
 impl Artifacts for ObjectArtifacts {
-    async fn build_report(&self, campaign: CampaignId) -> Result<Summary, ArtifactError> {
+    async fn build_report(
+        &self,
+        campaign: CampaignId,
+        steering: Option<&Digest>,
+        ending: &CampaignEnding,
+    ) -> Result<Summary, ArtifactError> {
         let deliveries = keys(&*self.store, &campaign_key(campaign, "deliveries")).await?;
         // The build that covers the most sorts last, whichever coordinator finishes first.
         let build = format!("{:010}-{}", deliveries.len(), Uuid::now_v7());
         let scratch = Scratch::new(&temp_dir())?;
         self.assemble(deliveries, scratch.path()).await?;
+        ending.keep(scratch.path())?;
+        if let Some(digest) = steering {
+            self.unpack_report_inputs(digest, scratch.path()).await?;
+        }
         let written = write_report(self.report_threads.handle(), scratch.path().to_owned()).await?;
         let summary = written.map_err(|error| match error {
             ReportError::NoTraces(_) => ArtifactError::Unusable("no host delivered a trace".into()),
@@ -246,6 +272,12 @@ impl Artifacts for ObjectArtifacts {
         }
         Ok(())
     }
+}
+
+/// The one key of a steering file that is for the coordinator.
+#[derive(Default, serde::Deserialize)]
+struct ReportInputs {
+    for_report: std::collections::BTreeMap<String, String>,
 }
 
 impl From<object_store::Error> for ArtifactError {

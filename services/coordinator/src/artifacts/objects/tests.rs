@@ -50,8 +50,11 @@ async fn repeated_and_shuffled_parts_give_the_results_that_a_folder_gives() {
     let local = TempDir::new().unwrap();
     fs::create_dir(local.path().join("traces")).unwrap();
     fs::write(local.path().join("traces/0-a.jsonl"), TRACE).unwrap();
-    let summary = ResultsFolder(local.path().to_owned()).build_report(ID).await.unwrap();
-    assert_eq!(artifacts.build_report(ID).await, Ok(summary));
+    let summary = ResultsFolder(local.path().to_owned())
+        .build_report(ID, None, &Default::default())
+        .await
+        .unwrap();
+    assert_eq!(artifacts.build_report(ID, None, &Default::default()).await, Ok(summary));
     let read =
         |(path, _): (String, u64)| (path.clone(), fs::read(local.path().join(path)).unwrap());
     assert!(
@@ -63,11 +66,14 @@ async fn repeated_and_shuffled_parts_give_the_results_that_a_folder_gives() {
 #[tokio::test]
 async fn late_traces_reach_a_new_build_and_old_builds_go() {
     let (root, artifacts) = open();
-    assert!(matches!(artifacts.build_report(ID).await, Err(ArtifactError::Unusable(_))));
+    assert!(matches!(
+        artifacts.build_report(ID, None, &Default::default()).await,
+        Err(ArtifactError::Unusable(_))
+    ));
     let mut steps = Vec::new();
     for fence in 1..=3 {
         deliver(&artifacts, fence, 0, TRACE).await;
-        steps.push(artifacts.build_report(ID).await.unwrap().steps);
+        steps.push(artifacts.build_report(ID, None, &Default::default()).await.unwrap().steps);
     }
     assert!(steps[0] > 0 && steps[2] == 3 * steps[0], "{steps:?}");
     assert_eq!(fetch(&artifacts).await.keys().filter(|path| path.ends_with(".jsonl")).count(), 3);
@@ -80,7 +86,7 @@ async fn a_wild_offset_makes_no_huge_file() {
     let (_root, artifacts) = open();
     deliver(&artifacts, 1, 0, TRACE).await;
     deliver(&artifacts, 1, 1 << 36, b"x").await;
-    artifacts.build_report(ID).await.unwrap();
+    artifacts.build_report(ID, None, &Default::default()).await.unwrap();
     assert_eq!(fetch(&artifacts).await["traces/0-a.jsonl"].len(), TRACE.len() + 1);
 }
 
@@ -88,7 +94,7 @@ async fn a_wild_offset_makes_no_huge_file() {
 async fn expiry_keeps_only_apks_that_are_in_use_or_new() {
     let (root, artifacts) = open();
     deliver(&artifacts, 1, 0, TRACE).await;
-    artifacts.build_report(ID).await.unwrap();
+    artifacts.build_report(ID, None, &Default::default()).await.unwrap();
     let [used, unused, new] = [1, 2, 3].map(|byte| Digest::from([byte; 32]));
     let apk = tempfile::NamedTempFile::new().unwrap();
     for digest in [&used, &unused, &new] {

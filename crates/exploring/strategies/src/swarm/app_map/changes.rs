@@ -67,8 +67,10 @@ impl SharedState for AppMap {
     }
 
     fn follow(&mut self, change: &Change) {
-        if let Change::Moved(slot, destination) = *change {
-            self.moved(slot, destination);
+        match *change {
+            Change::Moved(slot, destination) => self.moved(slot, destination),
+            Change::Inconclusive(slot) => self.passed(slot, false),
+            _ => {}
         }
     }
 }

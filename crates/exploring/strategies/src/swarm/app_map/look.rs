@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{Flags, Hasher, Screen, StateId};
+use tapswarm_core::{Flags, Hasher, Label, Screen, StateId};
 
 /// Further ones are left out, which bounds a look's size in the shared graph.
 const MAX_LABELS: usize = 96;
@@ -27,7 +27,7 @@ impl Look {
         let (mut controls, mut unlabelled) = (0_u32, 0);
         for (index, node) in screen.front_nodes().filter(|(_, node)| node.is_visible()) {
             if let Some(label) = node.own_label().filter(|_| labels.len() < MAX_LABELS) {
-                labels.push(Self::hash_label(&label.words));
+                labels.push(Label::hash(&label.words));
             }
             let abilities = node.flags & Flags::INTERACTIVE;
             if abilities.is_empty() {
@@ -40,7 +40,7 @@ impl Look {
                 kinds.insert(kind.number(node.depth.into()).finish());
             }
             if !node.is_in_list {
-                let label = screen.label(index).map(|label| Self::hash_label(&label.words));
+                let label = screen.label(index).map(|label| Label::hash(&label.words));
                 unlabelled += u64::from(label.is_none() && !has_id);
                 controls = controls.wrapping_add(label.unwrap_or(u32::from(!has_id)));
             }
@@ -50,12 +50,6 @@ impl Look {
         labels.dedup();
         let structure = kinds.into_iter().fold(coarse.0, u64::wrapping_add);
         Self { structure, controls, title, labels }
-    }
-
-    /// Counts, prices and times change without making another screen.
-    pub fn hash_label(words: &str) -> u32 {
-        let parts = words.split(char::is_numeric).filter(|part| !part.is_empty());
-        parts.fold(Hasher::new("label"), Hasher::text).finish() as u32
     }
 
     /// Also the state of a screen that first looks like this.

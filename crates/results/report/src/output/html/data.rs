@@ -33,6 +33,7 @@ pub struct PageData {
 struct CrashData {
     name: String,
     error: String,
+    is_crash: bool,
     first_ms: u64,
     states: Vec<usize>,
     display: Size,
@@ -103,6 +104,7 @@ impl PageData {
             crash_data.push(CrashData {
                 name: crash.name(),
                 error: words::line(&crash.best.crash.error),
+                is_crash: crash.is_crash(),
                 first_ms: crash.first_ms,
                 states: crash.states.iter().filter_map(|&state| places[state]).collect(),
                 display: campaign.phones[crash.best.phone].info.display,

@@ -72,7 +72,7 @@ pub fn write(
     files: &TraceFiles,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut crashes = campaign.crashes.ranked();
+    let mut crashes = campaign.crashes.all();
     crashes.truncate(MAX_CRASHES);
     let page = Page {
         campaign,
@@ -107,6 +107,18 @@ impl Page<'_> {
         let crowd = &self.campaign.crowd;
         let screens = crowd.screen_overlap().map(|overlap| ("screens", overlap));
         screens.into_iter().chain(crowd.overlap().map(|overlap| ("activities", overlap))).collect()
+    }
+
+    fn list_title(&self) -> &'static str {
+        match (self.summary.crashes.is_empty(), self.summary.findings.is_empty()) {
+            (_, true) => "Crashes",
+            (true, false) => "Findings",
+            (false, false) => "Crashes and other findings",
+        }
+    }
+
+    fn muted(&self, crash: &DistinctCrash) -> Option<&str> {
+        self.summary.in_folder(&crash.folder())?.muted.as_deref()
     }
 
     fn occurrences(&self) -> u64 {
@@ -188,6 +200,14 @@ fn kind_label(crash: &DistinctCrash) -> &'static str {
         CrashKind::Native => "Native",
         CrashKind::Anr => "ANR",
         CrashKind::Invariant => "Rule",
+        CrashKind::Dart => "Dart",
+        CrashKind::Javascript => "Script",
+        CrashKind::Death => "Death",
+        CrashKind::Leak => "Leak",
+        CrashKind::LostInput => "Input",
+        CrashKind::StrictMode => "Strict",
+        CrashKind::UnlabelledTarget => "Label",
+        CrashKind::SmallTarget => "Size",
     }
 }
 

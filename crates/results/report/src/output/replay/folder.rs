@@ -37,6 +37,9 @@ pub fn write(
         kind: crash.kind,
         error: crash.error.clone(),
         steps: route.steps.clone(),
+        scripts: campaign.steering.scripts_that_ran().into_iter().map(str::to_owned).collect(),
+        happens_on: route.happens_on.iter().cloned().collect(),
+        not_on: route.not_on.iter().cloned().collect(),
     };
     let json = serde_json::to_string_pretty(&ReplayFile { replay: &replay, tally: route.total() })?;
     fs::write(folder.join(REPLAY_FILE), json + "\n")?;
@@ -99,7 +102,18 @@ pub fn standing(campaign: &Campaign, route: &Route) -> String {
         phones.push(format!("and {} more", route.tallies.len() - phones.len()));
     }
     let Tally { attempts, reproductions } = route.total();
-    let score = format!("{reproductions} of {attempts} on {}.", phones.join(", "));
+    let mut score = format!("{reproductions} of {attempts} on {}.", phones.join(", "));
+    if route.reproduces() && !route.not_on.is_empty() {
+        let kinds = route
+            .happens_on
+            .iter()
+            .map(|kind| format!("{} with API {}", words::line(&kind.model), kind.api_level));
+        score = format!(
+            "{reproductions} of {attempts}, and only on {}. It was tried on {}.",
+            kinds.collect::<Vec<_>>().join(" and "),
+            phones.join(", ")
+        );
+    }
     match route.verdict() {
         ReplayVerdict::Always => format!("Reproduces {score}"),
         ReplayVerdict::Flaky => format!("Flaky: reproduces {score}"),

@@ -1,0 +1,36 @@
+//! A phone's own failure says nothing about the app.
+
+use tapswarm_steering::{Regression, SteeringFile};
+
+use super::*;
+
+#[tokio::test(start_paused = true)]
+async fn nothing_is_learned_from_a_tap_that_failed_or_whose_result_was_unreadable() {
+    let unreadable =
+        [vec![APP], vec![Scene::Raw("Killed"); crate::recovery::LOOKS_PER_STEP as usize]].concat();
+    for (failing, looks, learned) in [(&[][..], vec![], 1), (&[1], vec![], 0), (&[], unreadable, 0)]
+    {
+        let mut bench = Bench::new(6, looks);
+        bench.phone.failing = failing;
+        let ran = bench.run().await;
+        assert_eq!((ran.steps().len(), ran.learned), (2, learned), "{:?}", ran.records);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_baselines_replay_on_which_a_phone_failed_is_tried_again() {
+    let replay = serde_json::json!({"format": 1, "package": "a.b", "signature": "0000000000000007", "kind": "java", "error": "", "steps": []});
+    let regressions =
+        vec![Regression { replay: serde_json::from_value(replay).unwrap(), attempts: 1 }];
+    let mut bench = Bench::new(60, []);
+    bench.phone.failing = &[0];
+    let file = SteeringFile { regressions, ..Default::default() };
+    let rules = CampaignRules::new("a.b".parse().unwrap(), &throttled(), file, None);
+    assert!(bench.shard.campaign.rules.set(rules).is_ok());
+    let ran = bench.run().await;
+    assert_eq!(ran.incidents(), [IncidentKind::ActionFailed]);
+    let ends = ran.records.iter().filter_map(|record| {
+        if let Record::Regression(replay) = record { Some(replay.ran_to_end) } else { None }
+    });
+    assert_eq!(Vec::from_iter(ends), [true]);
+}

@@ -1,0 +1,104 @@
+//! What a campaign must have done to pass, and the findings that it has muted.
+
+use std::io;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use strum::VariantNames;
+use tapswarm_core::{Crash, CrashKind, Signature};
+
+use crate::kept;
+
+/// In a results folder.
+pub const GATE_FILE: &str = "gate.json";
+
+/// A campaign that falls short of any of these gives status 3. A percentage of 0 turns its check off.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Gate {
+    /// Whether it must get past a login, if the app shows one.
+    pub past_login: bool,
+    /// Of the screens that the baseline had reached in as many steps.
+    pub min_baseline_percent: u8,
+    /// Of its phones, how many must have run.
+    pub min_phones_percent: u8,
+    /// Of its steps or its duration, how much must be spent although phones fail.
+    pub min_budget_percent: u8,
+    /// Screens or activities that it must reach.
+    pub required_screens: Vec<String>,
+    /// The kinds of finding beyond crashes that give status 1.
+    #[schemars(with = "Vec<String>", extend("items" = {"enum": CrashKind::VARIANTS}))]
+    pub failing_findings: Vec<CrashKind>,
+}
+
+/// A finding must fit each of these that is given.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mute {
+    pub signature: Option<Signature>,
+    pub exception: Option<String>,
+    pub frame: Option<String>,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GateFile {
+    pub gate: Gate,
+    /// Those that were in force when the campaign began.
+    pub mutes: Vec<Mute>,
+}
+
+impl Default for Gate {
+    fn default() -> Self {
+        let (required_screens, failing_findings) = Default::default();
+        Self {
+            past_login: true,
+            min_baseline_percent: 50,
+            min_phones_percent: 50,
+            min_budget_percent: 50,
+            required_screens,
+            failing_findings,
+        }
+    }
+}
+
+impl GateFile {
+    /// Nothing if it holds only the defaults.
+    pub fn text(&self) -> io::Result<Option<String>> {
+        (*self != Self::default()).then(|| kept::text(self)).transpose()
+    }
+
+    pub(crate) fn reason_to_mute(&self, finding: &Crash) -> Option<&str> {
+        self.mutes.iter().find(|mute| mute.fits(finding)).map(|mute| mute.reason.as_str())
+    }
+
+    pub(crate) fn is_advisory(&self, kind: CrashKind) -> bool {
+        !kind.is_crash() && !self.gate.failing_findings.contains(&kind)
+    }
+}
+
+impl Mute {
+    fn fits(&self, finding: &Crash) -> bool {
+        let lines = || finding.stack.lines().map(str::trim);
+        let causes = lines().filter_map(|line| line.strip_prefix("Caused by: ")?.split(':').next());
+        let mut classes = causes.chain([finding.error.as_str()]);
+        let frames = lines().filter(|line| line.starts_with("at ") || line.starts_with('#'));
+        let mut frames = frames.chain(finding.location.as_deref());
+        self.signature.is_none_or(|signature| finding.has(signature))
+            && self.exception.as_ref().is_none_or(|name| {
+                classes.any(|class| class == name || class.ends_with(&format!(".{name}")))
+            })
+            && self.frame.as_ref().is_none_or(|name| frames.any(|frame| has_whole(frame, name)))
+    }
+}
+
+/// `Cart.pay` is no part of `Cart.payLater`, nor `Cart.kt:4` of `Cart.kt:41`.
+fn has_whole(frame: &str, name: &str) -> bool {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let joins = |outside: Option<char>, inside: Option<char>| {
+        outside.is_some_and(is_word) && inside.is_some_and(is_word)
+    };
+    frame.match_indices(name).any(|(at, _)| {
+        !joins(frame[..at].chars().next_back(), name.chars().next())
+            && !joins(frame[at + name.len()..].chars().next(), name.chars().next_back())
+    })
+}

@@ -1,0 +1,75 @@
+//! A branch beside its main, and the findings beyond crashes, on real APKs.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use tapswarm_testkit::{project_root, sample};
+
+use super::machine::desk_with;
+
+fn each(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().expect("a list").iter()
+}
+
+#[test]
+fn a_branch_with_one_bug_fixed_and_one_added_gives_one_fixed_and_one_new() {
+    let desk = desk_with("views.apk");
+    let read = |name| fs::read_to_string(project_root().join("samples/views").join(name)).unwrap();
+    desk.write("accounts.csv", read("accounts.csv"));
+    // Only the budget is open, so that a short campaign finds all there is.
+    let avoided = ["add", "open_report", "export"]
+        .map(|id| format!("[[steering.avoid]]\nwidget = {{ id = '{id}' }}\n"))
+        .concat();
+    let campaign = read("campaign.toml")
+        .replace("disturbance_rate = 6", "")
+        .replace("links = [", "# ")
+        .replace("disturbances = [", "# ");
+    desk.write(
+        "campaign.toml",
+        format!(
+            "{campaign}{avoided}[[steering.avoid]]\nwidget = {{ description = 'More options' }}"
+        ),
+    );
+    let run = "run campaign.toml --apk app.apk --phones 1 --steps 50 --screenshots 0";
+    desk.run(&format!("{run} --out main"))
+        .expect(1, &["1 distinct crash", "NumberFormatException"]);
+
+    fs::copy(sample("views-branch.apk"), desk.path("app.apk")).unwrap();
+    desk.run(&format!("{run} --baseline main --fail-on new --out branch")).expect(1, &[]);
+    let report = desk.report("branch");
+    let pairs =
+        |list, key| Value::from_iter(each(list).map(|crash| json!([crash["error"], crash[key]])));
+    assert_eq!(
+        pairs(&report["baseline"]["not_seen"], "replay"),
+        json!([["java.lang.NumberFormatException", "fixed"]])
+    );
+    assert_eq!(Vec::from_iter(each(&report["crashes"]).map(|crash| &crash["status"])), ["new"]);
+}
+
+#[test]
+fn each_planted_flaw_is_found_with_evidence_and_a_replay_and_fails_nothing() {
+    let desk = desk_with("flaws.apk");
+    desk.write("campaign.toml", "[steering]\ndisturbances = ['rotation']\ndisturbance_rate = 25");
+    desk.run("run campaign.toml --apk app.apk --jvm --steps 80 --seed 1 --screenshots 0 --out out")
+        .expect(0, &["0 distinct crashes"]);
+    let report = desk.report("out");
+    let mut findings: Vec<_> = each(&report["findings"]).collect();
+    findings.sort_by_key(|finding| finding["kind"].to_string());
+    let planted = [
+        ("death", "Flaws"),
+        ("lost_input", "#note"),
+        ("small_target", "Help"),
+        ("strict_mode", "Home.save"),
+        ("unlabelled_target", "share"),
+    ];
+    assert_eq!(findings.len(), planted.len(), "{findings:?}");
+    for (finding, (kind, place)) in findings.into_iter().zip(planted) {
+        assert!(
+            finding["kind"] == kind && finding["location"].to_string().contains(place),
+            "{finding}"
+        );
+        let folder = finding["folder"].as_str().unwrap();
+        desk.run(&format!("replay out/{folder} --apk app.apk --jvm --attempts 1"))
+            .expect(1, &["still there"]);
+    }
+}
