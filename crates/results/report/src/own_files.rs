@@ -33,6 +33,8 @@ pub struct FolderContents {
     pub in_the_way: Vec<PathBuf>,
 }
 
+type IsOwnName = fn(&str) -> bool;
+
 pub fn contents_of(dir: &Path) -> FolderContents {
     let mut contents = FolderContents::default();
     for (name, marks) in
@@ -48,7 +50,7 @@ pub fn contents_of(dir: &Path) -> FolderContents {
         if is_own { &mut contents.own } else { &mut contents.in_the_way }.push(name.into());
     }
     let pictures = format!("{TRACES_FOLDER}/{PICTURES_FOLDER}");
-    let folders: [(&str, fn(&str) -> bool); 6] = [
+    let folders: [(&str, IsOwnName); 6] = [
         (TRACES_FOLDER, |name| is_numbered(name, "", ".jsonl")),
         (&pictures, |name| {
             [".png", ".jpg", ".partial"].iter().any(|end| is_numbered(name, "", end))

@@ -24,6 +24,8 @@ const OF_A_FILE: [&str; 4] = [":id/preview_icon", ":id/nameplate", ":id/line2", 
 /// A window's visible nodes, with their indices.
 struct Nodes<'s, 'x>(&'s Screen<'x>, &'s Window<'x>);
 
+type FindButton = fn(&Nodes<'_, '_>) -> Option<usize>;
+
 /// The package of the window, the node to tap, and what that does.
 pub(super) fn answer<'x>(
     screen: &Screen<'x>,
@@ -32,7 +34,7 @@ pub(super) fn answer<'x>(
     let others = || screen.content_windows().filter(|window| window.package != app.as_str());
     // Steering has the last word on an app that it names.
     let is_steered = screen.restrictions().is_guest || screen.restrictions().is_off_limits;
-    let answers: [(fn(&Nodes<'_, '_>) -> Option<usize>, _); 6] = [
+    let answers: [(FindButton, _); 6] = [
         (|nodes| nodes.with_id(&ALLOW), "grant a permission"),
         (|nodes| nodes.with_id(&CLOSE), "close an error dialog"),
         (|nodes| nodes.with_id(&DECLINE), "decline to save a password"),
