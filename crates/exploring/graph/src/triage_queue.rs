@@ -21,7 +21,8 @@ pub struct TakenStep {
 pub struct Case {
     pub signature: Signature,
     pub kind: CrashKind,
-    /// The steps before the crash, as far back as the launch or as room allows.
+    /// The steps before the crash, as far back as the launch or as room allows. Ahead of them are
+    /// older steps that may have set something.
     pub history: Vec<TakenStep>,
     /// All the steps since the launch.
     pub length: u32,

@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use tapswarm_core::{ActionKind, Crash, ReplayStep, StateId};
+use tapswarm_core::{ActionKind, CrashKind, ReplayStep, Signature, StateId};
 use tapswarm_graph::{Case, Change, TakenStep, Transition, Transitions};
 
-/// Steps further back are forgotten, which bounds a phone's memory and a case's size.
+use crate::older_steps::OlderSteps;
+
+/// Steps further back are mostly forgotten, which bounds a phone's memory and a case's size.
 const MAX_STEPS: usize = 600;
 const MAX_CASE_BYTES: usize = 192 * 1024;
 /// A longer form has its last fields kept.
@@ -16,6 +18,7 @@ const MAX_FIELDS: usize = 16;
 #[derive(Default)]
 pub struct StepHistory {
     taken: VecDeque<TakenStep>,
+    older: OlderSteps,
     length: u32,
     /// Whether the last step, or the launch, has yet to show where it led.
     is_under_way: bool,
@@ -27,8 +30,10 @@ impl StepHistory {
     }
 
     pub fn take(&mut self, state: StateId, step: ReplayStep) {
-        if self.taken.len() == MAX_STEPS {
-            self.taken.pop_front();
+        if self.taken.len() == MAX_STEPS
+            && let Some(oldest) = self.taken.pop_front()
+        {
+            self.older.take(oldest, self.taken[0].state);
         }
         self.taken.push_back(TakenStep { state, step: Arc::new(step) });
         (self.length, self.is_under_way) = (self.length + 1, true);
@@ -66,16 +71,28 @@ impl StepHistory {
         self.length
     }
 
-    pub fn case(&self, crash: &Crash) -> Case {
-        let mut bytes = 0;
-        let fits = |taken: &&TakenStep| {
-            bytes += taken.step.size();
-            bytes <= MAX_CASE_BYTES
-        };
-        let mut taken: Vec<_> = self.taken.iter().rev().take_while(fits).cloned().collect();
-        taken.reverse();
-        Case { signature: crash.signature, kind: crash.kind, history: taken, length: self.length }
+    pub fn case(&self, signature: Signature, kind: CrashKind) -> Case {
+        let older = self.older.on_the_way(self.taken.iter());
+        let mut history = latest(older.into_iter(), MAX_CASE_BYTES / 4);
+        let room = MAX_CASE_BYTES - history.iter().map(|taken| taken.step.size()).sum::<usize>();
+        history.extend(latest(self.taken.iter(), room));
+        Case { signature, kind, history, length: self.length }
     }
+}
+
+/// As many of the last steps as fit in `room` bytes.
+fn latest<'l>(
+    steps: impl DoubleEndedIterator<Item = &'l TakenStep>,
+    room: usize,
+) -> Vec<TakenStep> {
+    let mut bytes = 0;
+    let fits = |taken: &&TakenStep| {
+        bytes += taken.step.size();
+        bytes <= room
+    };
+    let mut latest: Vec<_> = steps.rev().take_while(fits).cloned().collect();
+    latest.reverse();
+    latest
 }
 
 /// The last step, after the last thing typed into each field of its state.

@@ -3,6 +3,7 @@
 
 mod history;
 mod investigation;
+mod older_steps;
 mod shrinker;
 #[cfg(test)]
 mod tests;

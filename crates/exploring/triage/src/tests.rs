@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tapswarm_core::{ActionKind, CrashKind, LAUNCH_COST, ReplayStep, Signature, StateId};
-use tapswarm_graph::{Case, Change, Replica, TakenStep, Transition};
+use tapswarm_graph::{Change, Replica, Transition};
 
 use crate::shrinker::Shrinker;
 use crate::{Replayer, ShortestReplay, StepHistory, Steps, Trial, investigate};
@@ -92,12 +92,12 @@ async fn triage(toy: &mut Toy, way: &str) -> Option<ShortestReplay> {
             steps,
         }));
     }
-    let (mut stack, mut history) = (vec![0], Vec::new());
-    for step in way.split(' ').map(step).map(Arc::new) {
-        history.push(TakenStep { state: StateId(*stack.last()?), step: step.clone() });
+    let (mut stack, mut history) = (vec![0], StepHistory::default());
+    for step in way.split(' ').map(step) {
+        history.take(StateId(*stack.last()?), step.clone());
         walk(&mut stack, &step)?;
     }
-    let case = Case { signature: Signature(1), kind: CrashKind::Java, history, length: 0 };
+    let case = history.case(Signature(1), CrashKind::Java);
     investigate(&case, &graph, Some(StateId(0)), toy).await
 }
 
@@ -117,6 +117,13 @@ async fn the_step_that_arms_a_crash_is_kept() {
     let found = triage(&mut Toy { armed_by: Some("arm"), ..toy() }, LONG_WAY).await.unwrap();
     assert_eq!(words(&found), "5 arm Press Back 4 3 boom");
     assert_eq!(found.reproduced, found.attempts);
+}
+
+#[tokio::test]
+async fn a_step_on_the_way_that_armed_a_crash_is_found_a_thousand_steps_later() {
+    let way = format!("4 idle switch back {}4 3 boom", "1 back ".repeat(500));
+    let found = triage(&mut Toy { armed_by: Some("switch"), ..toy() }, &way).await.unwrap();
+    assert_eq!((words(&found).as_str(), found.reproduced), ("4 switch 3 boom", 5));
 }
 
 #[tokio::test]

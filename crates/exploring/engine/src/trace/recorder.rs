@@ -210,7 +210,8 @@ impl<'a> StepRecorder<'a> {
         self.graph.record(Change::Crashed(signature));
         let kind = self.trace.phone().kind();
         self.share((!is_minor).then_some(Change::MetOn(signature, kind)));
-        let case = (!has_case && !is_minor).then(|| self.history.case(&logged.crash));
+        let case = (!has_case && !is_minor)
+            .then(|| self.history.case(logged.crash.signature, logged.crash.kind));
         let keeps_evidence =
             self.trace.crash(logged, at_ms, self.next_index.checked_sub(1), earlier, false)?;
         if keeps_evidence || case.is_some() {
