@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::store::{CAMPAIGN, Store, crash_folder, page};
-use crate::support::Desk;
+use crate::support::{Desk, SHOP};
 
 fn sound() -> Store {
     Store::healthy()
@@ -102,4 +102,33 @@ fn check_warns_of_likely_slips_and_an_error_shows_the_right_form() {
     .expect(0, &["no activity Billing"]);
     check(r#"{ tap = { text = "Sign in" } }"#, r#"{ tap = "Sign in" }"#).expect(2, &["{ text = "]);
     assert!(!check("seed", "seed").output.contains("warning"));
+}
+
+#[test]
+fn a_required_screen_counts_although_its_title_holds_an_accounts_value() {
+    let desk = sound().desk("[gate]\nrequired_screens = ['Settings']");
+    desk.write("accounts.csv", "user,password\nting,hunter22");
+    desk.run("run campaign.toml --steps 150").expect(0, &[]);
+    desk.write("accounts.csv", b"user,password\nting,Gr\xfc\xdfe");
+    desk.run("check campaign.toml").expect(2, &["not UTF-8"]);
+}
+
+#[test]
+fn a_mute_by_frame_hides_no_occurrence_that_lacks_the_frame() {
+    let store = sound().with(page("Help", &[("Offer", "@crash:ad"), ("Pay", "@crash:pay")]));
+    let mut model: serde_json::Value = serde_json::from_str(&store.model()).unwrap();
+    for (name, caller) in [("ad", "ads.Banner.show"), ("pay", "Checkout.pay")] {
+        let frames =
+            ["Text.a", "Text.b", "Text.c", caller].map(|it| format!("{SHOP}.{it}(A.java:1)"));
+        model["crashes"][name] = model["crashes"]["ad"].clone();
+        model["crashes"][name]["frames"] = frames.to_vec().into();
+    }
+    let desk = store.desk("");
+    desk.write("app.json", model.to_string());
+    let mute = |frame: &str| format!("[[mute]]\nreason = 'known'\nframe = '{SHOP}.{frame}'\n");
+    let (of_ad, of_pay) = (mute("ads.*"), mute("Checkout"));
+    for (mutes, status) in [(&of_ad, 1), (&of_pay, 1), (&(of_ad.clone() + &of_pay), 0)] {
+        desk.write("campaign.toml", format!("{CAMPAIGN}{mutes}"));
+        desk.run("run campaign.toml --steps 150").expect(status, &["1 distinct crash"]);
+    }
 }

@@ -2,6 +2,7 @@
 
 mod breakage;
 mod cases;
+mod evidence;
 mod findings;
 mod folder;
 mod gate;

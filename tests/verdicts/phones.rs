@@ -20,8 +20,9 @@ fn a_crash_of_one_api_level_is_replayed_there_and_another_level_cannot_call_it_g
     let desk = desk();
     let mut lab = Lab::new(&desk, 2, "sound.json --api-level 34");
     lab.add(&desk, 1, "buggy.json --api-level 28");
-    let flags = format!("{} --steps 30 --screenshots 0", lab.serial_flags());
-    lab.run(&desk, &flags).expect(1, &[]);
+    // Phones that learn from each other would tell the one with the bug that the button is dead.
+    let flags = "--strategy monkey --seed 1 --steps 100 --throttle 0s --screenshots 0 --out out";
+    lab.command(&desk, &format!("run {flags} {}", lab.serial_flags())).expect(1, &[]);
     let report = desk.report("out");
     let crash = &report["crashes"][0];
     let levels = |key: &str| {

@@ -59,8 +59,8 @@ impl MuteEntry {
                 return Ok(None);
             }
         }
-        let [exception, frame] =
-            [exception, frame].map(|name| name.map(|name| name.trim().to_owned()));
+        let [exception, frame] = [exception, frame]
+            .map(|name| name.map(|name| name.trim().trim_end_matches(".*").to_owned()));
         Ok(Some(Mute { signature, exception, frame, reason }))
     }
 }

@@ -19,16 +19,21 @@ pub struct Record {
     format: u32,
     #[serde(default)]
     attempts: u32,
-    #[serde(default)]
-    reproductions: u32,
+    reproductions: Option<u32>,
     script: Option<serde::de::IgnoredAny>,
 }
 
 impl Record {
+    /// Steps that never brought their crash back prove nothing by running without it.
+    pub fn has_never_reproduced(&self) -> bool {
+        self.reproductions == Some(0)
+    }
+
     /// Enough that a crash as likely as this one was shows in one of them, but for [`RISK`].
     fn attempts_needed(&self) -> u32 {
         // One more failure than was seen, since a few runs flatter a flaky crash.
-        let chance = f64::from(self.reproductions.max(1)) / (f64::from(self.attempts.max(2)) + 1.0);
+        let reproductions = self.reproductions.unwrap_or(0).max(1);
+        let chance = f64::from(reproductions) / (f64::from(self.attempts.max(2)) + 1.0);
         ((RISK.ln() / (1.0 - chance).ln()).ceil() as u32).clamp(3, MAX_ATTEMPTS)
     }
 }
@@ -41,7 +46,7 @@ pub enum Steps {
 /// Nothing for steps that never brought their crash back, since their success would prove nothing.
 pub fn read_regression(file: &Path) -> Result<Option<Regression>, ConfigError> {
     Ok(match read(file, None)? {
-        (Steps::Crash(replay, attempts), Record { reproductions: 1.., .. }) => {
+        (Steps::Crash(replay, attempts), Record { reproductions: Some(1..), .. }) => {
             Some(Regression { replay, attempts })
         }
         _ => None,

@@ -45,7 +45,7 @@ impl Source {
     fn read(&self, what: &str) -> Result<String, ConfigError> {
         let (text, place) = match self {
             Self::Env(name) => (env::var(name).unwrap_or_default(), format!("the variable {name}")),
-            Self::File(path) => (text_file::read(path, 1)?, path.display().to_string()),
+            Self::File(path) => (text_file::read_rules(path)?, path.display().to_string()),
         };
         if text.trim().is_empty() {
             return Err(ConfigError::invalid(format!(
@@ -105,13 +105,16 @@ pub(crate) fn read(
             "`{name}` is both a secret and a column of the accounts"
         )));
     }
-    if let Some((name, _)) = accounts
-        .iter()
-        .chain([&shared])
-        .flat_map(|account| &account.0)
-        .find(|(_, value)| value.chars().count() < LEAST_HIDDEN_CHARS)
-    {
+    let is_short = |value: &String| value.chars().count() < LEAST_HIDDEN_CHARS;
+    for (name, _) in shared.0.iter().filter(|(_, value)| is_short(value)) {
         tracing::warn!("`{name}` is too short to be hidden where the app shows it");
+    }
+    // In a table without a header, a column's name would be a password.
+    if let Some(at) = accounts.iter().position(|account| account.0.values().any(is_short)) {
+        let number = at + 1;
+        tracing::warn!(
+            "a value of account {number} is too short to be hidden where the app shows it"
+        );
     }
     Ok(Keyring { shared, accounts })
 }

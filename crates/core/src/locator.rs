@@ -33,6 +33,9 @@ pub struct Place {
     /// Counts its like, from 0.
     index: u32,
     has_twins: bool,
+    /// Others have its label with other digits, so here the digits tell widgets apart.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_numbered: bool,
     /// Where others have the same label, the hash of the words beside it in its row.
     #[serde(skip_serializing_if = "Option::is_none")]
     row: Option<u32>,
@@ -72,6 +75,10 @@ impl WidgetLocator {
         let like = locator.like(screen, &kin, &place);
         (place.index, place.has_twins) = (position(&like), like.len() > 1);
         place.row = row_of(screen, index).filter(|_| locator.namesakes(screen, &like).len() > 1);
+        place.is_numbered = like.iter().any(|&(other, _)| {
+            label_hash(screen, other) == label_hash(screen, index)
+                && !locator.has_labels_of(screen, other)
+        });
         let others = like.iter().filter(|&&(other, _)| place.in_list && other != index);
         place.neighbours = others
             .filter_map(|&(other, _)| label_hash(screen, other))
@@ -94,6 +101,13 @@ impl WidgetLocator {
         screen: &Screen<'_>,
         mark: Option<ScreenMark>,
     ) -> Option<(Found, Fit)> {
+        let (found, fit) = self.nearest(screen, mark)?;
+        // A touch that cannot do anything is no evidence.
+        let is_disabled = screen.nodes()[found.0].flags.contains(Flags::DISABLED);
+        Some((found, if is_disabled { Fit::Position } else { fit }))
+    }
+
+    fn nearest(&self, screen: &Screen<'_>, mark: Option<ScreenMark>) -> Option<(Found, Fit)> {
         let (kin, unplaced) = (
             self.kin(screen),
             Place { index: self.index, has_twins: self.index > 0, ..Place::default() },
@@ -112,7 +126,13 @@ impl WidgetLocator {
                 .map_or(usize::MAX, |at| at.abs_diff(place.index as usize))
         };
         if let Some(&found) = named.iter().min_by_key(|found| distance(found)) {
-            return Some((found, if named.len() == 1 { Fit::Own } else { Fit::Unnamed }));
+            let has_other_number = place.is_numbered && !self.has_labels_of(screen, found.0);
+            let fit = match () {
+                () if has_other_number && !place.in_list => Fit::Position,
+                () if has_other_number || named.len() > 1 => Fit::Unnamed,
+                () => Fit::Own,
+            };
+            return Some((found, fit));
         }
         let &found = like.iter().min_by_key(|found| distance(found))?;
         if let Some(then) = mark.filter(|_| self.id.is_empty()) {
@@ -137,6 +157,11 @@ impl WidgetLocator {
             () => Fit::Position,
         };
         Some((found, fit))
+    }
+
+    fn has_labels_of(&self, screen: &Screen<'_>, node: usize) -> bool {
+        let (text, description) = labels(screen, node);
+        text == self.text && description == self.description
     }
 
     fn is_labelled(&self) -> bool {

@@ -3,7 +3,7 @@
 #![no_main]
 
 use tapswarm_core::Screen;
-use tapswarm_steering::{RuleScreen, Selector};
+use tapswarm_steering::{RuleScreen, Selector, Steering};
 
 const DUMP: &str = include_str!("../seeds/ui_dump/form.xml");
 
@@ -22,7 +22,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
 /// Absent for an XPath that is refused, or that costs too much.
 fn select(xpath: &str, screen: &Screen<'_>) -> Option<Vec<usize>> {
-    let scene = RuleScreen::new(screen, None);
+    let steering = Steering::default();
+    let scene = RuleScreen::new(screen, None, &steering);
     let found = Selector { xpath: Some(xpath.parse().ok()?), ..Selector::default() }.find(&scene);
     (!scene.is_too_costly()).then_some(found)
 }

@@ -7,9 +7,9 @@ use std::time::Duration;
 use strum::VariantNames;
 use tapswarm_config::replay_file::{Steps, read};
 use tapswarm_config::{CampaignOptions, choice, pause};
-use tapswarm_core::{DriverChoice, Exploration, RecordedScript, Replay, Serial};
+use tapswarm_core::{DriverChoice, Exploration, RecordedScript, Replay, Serial, Severity};
 use tapswarm_engine::{
-    AppUnderTest, CampaignRules, ReplayOutcome, ScriptOutcome, replay, replay_script,
+    AppUnderTest, CampaignRules, ReplayOutcome, ScriptOutcome, Untested, replay, replay_script,
 };
 use tapswarm_phone::{App, Phone, PhoneError, Preparation, Rack};
 use tapswarm_simulator::SimulatedRack;
@@ -79,7 +79,7 @@ enum Outcome<'s> {
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {
-    let (steps, _) = read(&args.file, args.attempts)?;
+    let (steps, record) = read(&args.file, args.attempts)?;
     let (Steps::Crash(Replay { package, .. }, _) | Steps::Script(RecordedScript { package, .. })) =
         &steps;
     let mut campaign =
@@ -139,7 +139,13 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         outcome.or_trouble()
     })?;
     match outcome {
-        Outcome::Crash(steps, outcome, attempts) => {
+        Outcome::Crash(steps, mut outcome, attempts) => {
+            // A minor finding is never triaged, and comes whenever its steps are taken.
+            let is_unproven =
+                record.has_never_reproduced() && steps.kind.severity() != Severity::Minor;
+            if matches!(outcome, ReplayOutcome::RanToEnd) && is_unproven {
+                outcome = ReplayOutcome::Untested(Untested::NeverReproduced);
+            }
             present(steps, &outcome, attempts, args.campaign.is_some(), args.json)
         }
         Outcome::Script(script, outcome) => present_script(script, &outcome, args.json),

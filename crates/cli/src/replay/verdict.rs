@@ -82,11 +82,16 @@ pub(super) fn present(
             step + 1,
             step_words(step)
         )),
+        ReplayOutcome::Untested(Untested::NeverReproduced) => lost(
+            "no crash came, but these steps never brought it back in their own campaign either"
+                .to_owned(),
+        ),
         ReplayOutcome::Untested(Untested::NoLogin) => {
             lost("it came after a script that did not run now".to_owned())
         }
         ReplayOutcome::Untested(Untested::NoInvariant) => lost(format!(
-            "the invariant {:?} was not checked; give the file that has it with --campaign",
+            "the invariant {:?} was not checked on the last screen; give the file that has it with \
+             --campaign, and see that its `on` still holds there",
             steps.error
         )),
         ReplayOutcome::Untested(Untested::OtherPhone) => {

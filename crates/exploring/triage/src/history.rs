@@ -72,7 +72,7 @@ impl StepHistory {
     }
 
     pub fn case(&self, signature: Signature, kind: CrashKind) -> Case {
-        let older = self.older.on_the_way(self.taken.iter());
+        let older = self.older.on_the_way(&Vec::from_iter(&self.taken));
         let mut history = latest(older.into_iter(), MAX_CASE_BYTES / 4);
         let room = MAX_CASE_BYTES - history.iter().map(|taken| taken.step.size()).sum::<usize>();
         history.extend(latest(self.taken.iter(), room));

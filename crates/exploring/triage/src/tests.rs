@@ -121,7 +121,7 @@ async fn the_step_that_arms_a_crash_is_kept() {
 
 #[tokio::test]
 async fn a_step_on_the_way_that_armed_a_crash_is_found_a_thousand_steps_later() {
-    let way = format!("4 idle switch back {}4 3 boom", "1 back ".repeat(500));
+    let way = format!("4 idle switch 3 back back {}1 2 3 boom", "5 back ".repeat(500));
     let found = triage(&mut Toy { armed_by: Some("switch"), ..toy() }, &way).await.unwrap();
     assert_eq!((words(&found).as_str(), found.reproduced), ("4 switch 3 boom", 5));
 }

@@ -5,7 +5,7 @@ use tapswarm_core::CrashKind;
 use crate::frames::{self, Frame, frame_text, is_app, stable_class};
 use crate::record::Finding;
 use crate::runtimes::{self, RuntimeError};
-use crate::text::{between, cycle, shape};
+use crate::text::{between, cycle, shape, starts_with_any};
 
 struct Throwable<'a> {
     class: &'a str,
@@ -100,6 +100,9 @@ fn throwable(text: &str) -> Option<Throwable<'_>> {
 const OF_THE_VM: [&str; 6] =
     ["NullPointer", "Arithmetic", "ClassCast", "IndexOutOfBounds", "OutOfMemory", "StackOverflow"];
 
+/// Their messages hold the key or the text that they were given.
+const QUOTING_DATA: &[&str] = &["kotlin.collections.", "kotlin.text."];
+
 fn lasting_identity(
     root: &Throwable,
     of_root: &[Frame],
@@ -131,10 +134,17 @@ fn lasting_identity(
     let is_in_lambda = frames::telling(all, package)
         .first()
         .is_some_and(|frame| frames::is_in_composable_lambda(&frame.name));
-    let has_own_words =
-        !frames::is_of_android(thrower) && !OF_THE_VM.iter().any(|name| class.contains(name));
+    let has_own_words = !frames::is_of_android(thrower)
+        && !starts_with_any(thrower, QUOTING_DATA)
+        && !OF_THE_VM.iter().any(|name| class.contains(name));
     traits.extend((is_in_lambda && has_own_words).then(|| shape(&root.message)));
+    traits.extend(missing_route(&root.message).filter(|_| is_in_lambda).map(str::to_owned));
     traits
+}
+
+/// The destination that Navigation could not find, without its arguments.
+fn missing_route(message: &str) -> Option<&str> {
+    message.split_once("android-app://androidx.navigation/")?.1.split([' ', '/', '?']).next()
 }
 
 /// The part of a message that every Android words alike.

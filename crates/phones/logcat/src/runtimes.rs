@@ -21,10 +21,21 @@ const OF_DOTNET: &[&str] = &[
 ];
 /// React's renderer is on every stack, and changes with its version.
 const OF_REACT: &[&str] = &[
-    "commit",
-    "recursively",
-    "flush",
-    "perform",
+    "commitRoot",
+    "commitHook",
+    "commitLayout",
+    "commitMutation",
+    "commitPassive",
+    "commitLifeCycles",
+    "recursivelyTraverse",
+    "flushSync",
+    "flushPassive",
+    "flushWork",
+    "flushedQueue",
+    "performWork",
+    "performSync",
+    "performUnitOf",
+    "performConcurrent",
     "workLoop",
     "beginWork",
     "renderWithHooks",
@@ -36,8 +47,6 @@ const OF_REACT: &[&str] = &[
     "__call",
     "__guard",
     "callFunction",
-    "anonymous",
-    "apply",
 ];
 
 pub(crate) struct RuntimeError {
@@ -66,10 +75,8 @@ pub(crate) fn dotnet(report: &str) -> Option<RuntimeError> {
     let class = words.find(is_exception)?;
     let frames =
         report.lines().filter_map(|line| line.trim().strip_prefix("at ")?.split([' ', '(']).next());
-    let own: Vec<_> = frames
-        .filter(|name| name.contains('.') && !starts_with_any(name, OF_DOTNET))
-        .take(SIGNED_FRAMES)
-        .collect();
+    let own = frames.filter(|name| name.contains('.') && !starts_with_any(name, OF_DOTNET));
+    let own = signed(own, |name| name.split('.').next());
     // The compiler numbers lambdas and state machines, as in `<Load>d__12`.
     let unnumbered = |name: &&str| {
         if name.contains('<') {
@@ -80,6 +87,21 @@ pub(crate) fn dotnet(report: &str) -> Option<RuntimeError> {
     };
     let traits = [class.to_owned()].into_iter().chain(own.iter().map(unnumbered)).collect();
     Some(RuntimeError { traits, location: own.first().map(|&name| name.to_owned()) })
+}
+
+/// A log does not say which package is the app's. If one fills the first frames, it may be a
+/// library, so its caller counts too.
+fn signed<F: Copy, P: PartialEq>(
+    mut frames: impl Iterator<Item = F>,
+    package: impl Fn(F) -> P,
+) -> Vec<F> {
+    let mut first: Vec<_> = frames.by_ref().take(SIGNED_FRAMES).collect();
+    let thrower = first.first().map(|&frame| package(frame));
+    let is_throwers = |&frame: &F| thrower == Some(package(frame));
+    if first.iter().all(is_throwers) {
+        first.extend(frames.find(|frame| !is_throwers(frame)));
+    }
+    first
 }
 
 /// Unity turns a signal into a Java error, whose frames are addresses or IL2CPP's names.
@@ -122,7 +144,9 @@ pub(crate) fn script(message: &str) -> RuntimeError {
             .split([' ', ','])
             .next()
     });
-    let own = functions(stack).filter(|name| !starts_with_any(name, OF_REACT)).take(SIGNED_FRAMES);
+    let own = functions(stack)
+        .filter(|name| *name != "apply" && !starts_with_any(name, OF_REACT))
+        .take(SIGNED_FRAMES);
     let names: Vec<_> =
         own.chain(components.find(|name| name.len() > 2)).map(str::to_owned).collect();
     RuntimeError {
@@ -144,10 +168,9 @@ pub(crate) fn dart(error: &str, report: &str) -> RuntimeError {
     let frames = report.lines().filter_map(|line| {
         line.trim().strip_prefix('#')?.split_once(' ')?.1.trim().rsplit_once(" (")
     });
-    let own: Vec<_> = frames
-        .filter(|(_, file)| file.starts_with("package:") && !file.starts_with("package:flutter"))
-        .take(SIGNED_FRAMES)
-        .collect();
+    let own = frames
+        .filter(|(_, file)| file.starts_with("package:") && !file.starts_with("package:flutter/"));
+    let own = signed(own, |(_, file)| file.split('/').next());
     let location = own.first().map(|(_, file)| file.trim_end_matches(')').to_owned());
     // A release build prints addresses, and so only the words are left.
     let words = if own.is_empty() { error } else { error.split(':').next().unwrap_or(error) };

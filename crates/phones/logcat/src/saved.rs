@@ -6,12 +6,18 @@ use crate::frames::frame_text;
 use crate::line::Line;
 use crate::{LogEvent, LogReader};
 
+const CRASH_HEADINGS: [&str; 3] = [": FATAL EXCEPTION", ": ANR in ", ": Fatal signal "];
+
 #[derive(Debug, thiserror::Error)]
 pub enum NotALog {
     #[error(
         "no line of it is in one of logcat's formats; save it with `adb logcat -d > phone.log`"
     )]
     Text,
+    #[error(
+        "it tells of a crash, in lines that have more than logcat's own prefix; save it with `adb logcat -d > phone.log`"
+    )]
+    Wrapped,
     #[error("it is JSON, and not a .logcat file of Android Studio: {0}")]
     Json(serde_json::Error),
 }
@@ -70,6 +76,10 @@ pub fn read_saved_log(text: &str) -> Result<Vec<LogEvent>, NotALog> {
     };
     if events.is_empty() && !text.lines().any(is_readable) {
         Err(NotALog::Text)
+    } else if !events.iter().any(|event| matches!(event, LogEvent::Crash { .. }))
+        && CRASH_HEADINGS.iter().any(|heading| text.contains(heading))
+    {
+        Err(NotALog::Wrapped)
     } else {
         Ok(events)
     }

@@ -67,8 +67,11 @@ impl GateFile {
         (*self != Self::default()).then(|| kept::text(self)).transpose()
     }
 
-    pub(crate) fn reason_to_mute(&self, finding: &Crash) -> Option<&str> {
-        self.mutes.iter().find(|mute| mute.fits(finding)).map(|mute| mute.reason.as_str())
+    /// Each of a finding's variants must be muted, or a mute would hide another caller's crash.
+    pub(crate) fn reason_to_mute(&self, variants: &[Crash]) -> Option<&str> {
+        let mute = |variant| self.mutes.iter().find(|mute| mute.fits(variant));
+        let mutes: Vec<_> = variants.iter().map(mute).collect::<Option<_>>()?;
+        mutes.first().map(|mute| mute.reason.as_str())
     }
 
     pub(crate) fn is_advisory(&self, kind: CrashKind) -> bool {
@@ -81,14 +84,21 @@ impl Mute {
         let lines = || finding.stack.lines().map(str::trim);
         let causes = lines().filter_map(|line| line.strip_prefix("Caused by: ")?.split(':').next());
         let mut classes = causes.chain([finding.error.as_str()]);
-        let frames = lines().filter(|line| line.starts_with("at ") || line.starts_with('#'));
-        let mut frames = frames.chain(finding.location.as_deref());
+        let mut frames = frames(finding).chain(finding.location.as_deref());
         self.signature.is_none_or(|signature| finding.has(signature))
             && self.exception.as_ref().is_none_or(|name| {
                 classes.any(|class| class == name || class.ends_with(&format!(".{name}")))
             })
             && self.frame.as_ref().is_none_or(|name| frames.any(|frame| has_whole(frame, name)))
     }
+}
+
+pub(crate) fn frames(finding: &Crash) -> impl Iterator<Item = &str> {
+    finding
+        .stack
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.starts_with("at ") || line.starts_with('#'))
 }
 
 /// `Cart.pay` is no part of `Cart.payLater`, nor `Cart.kt:4` of `Cart.kt:41`.

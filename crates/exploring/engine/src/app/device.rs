@@ -91,10 +91,10 @@ impl<'a> Device<'a> {
 
     pub(super) async fn news(&mut self, thorough: bool) -> News {
         let mut news = self.phone.news(thorough).await;
-        let crashes = news
-            .crashes
-            .iter_mut()
-            .flat_map(|LoggedCrash { crash, log }| [log, &mut crash.message, &mut crash.stack]);
+        let crashes = news.crashes.iter_mut().flat_map(|LoggedCrash { crash, log }| {
+            let texts = [log, &mut crash.error, &mut crash.message, &mut crash.stack];
+            texts.into_iter().chain(&mut crash.location)
+        });
         let details = news.incidents.iter_mut().map(|(_, detail)| detail);
         let limits = news
             .unsupported

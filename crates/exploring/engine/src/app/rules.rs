@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tapswarm_core::{Action, Component, Hasher, Point, Signature};
 use tapswarm_phone::{LoggedCrash, PhoneError};
-use tapswarm_steering::{Exclusion, RuleMatches, RuleScreen, Violation};
+use tapswarm_steering::{Exclusion, Rule, RuleMatches, RuleScreen, Violation};
 
 use super::steering_log::SteeringLog;
 use super::trail::Trail;
@@ -21,6 +21,8 @@ pub(super) struct RuleChecker<'a> {
     campaign: &'a CampaignRules,
     /// The invariants that the last screen broke. A violation counts once while it lasts.
     broken: BTreeSet<Signature>,
+    /// The rules that applied to the screen since the last action.
+    matched: Vec<Rule>,
     last_seen: Option<Arc<Snapshot>>,
     /// The last action, if it was a tap, with the screen that it was on.
     last_tap: Option<(Arc<Snapshot>, Point)>,
@@ -43,6 +45,7 @@ impl<'a> RuleChecker<'a> {
         Self {
             campaign,
             broken,
+            matched: Vec::new(),
             last_seen,
             last_tap,
             has_just_launched,
@@ -53,9 +56,14 @@ impl<'a> RuleChecker<'a> {
 
     pub(super) fn notice(&mut self, action: &Action) {
         (self.last_tap, self.has_just_launched) = (None, *action == Action::Launch);
+        self.matched.clear();
         if let Action::Tap { at } | Action::LongTap { at } = action {
             self.last_tap = self.last_seen.take().zip(Some(*at));
         }
+    }
+
+    pub(super) fn has_matched(&self, rule: Rule) -> bool {
+        self.matched.contains(&rule)
     }
 
     pub(super) fn notice_launch(&mut self) {
@@ -96,7 +104,8 @@ impl<'a> RuleChecker<'a> {
         let logged =
             violations.into_iter().map(|new| LoggedCrash { crash: new.crash, log: String::new() });
         log.news.crashes.extend(logged);
-        log.matched(matched);
+        log.matched(matched.iter().copied());
+        self.matched = matched;
         let title = file.steering.allows_by_screen().then(|| scene.screen.title()).flatten();
         let place = snapshot.activity().map(|activity| (activity.clone(), title));
         restrictions.is_off_limits = self.is_off_limits(exclusion, place)?;

@@ -187,9 +187,11 @@ impl<'a> AppUnderTest<'a> {
         self.log.has_run_a_script()
     }
 
-    /// `error` is its name as it is stored.
-    pub(crate) fn checks_invariant(&self, error: &str) -> bool {
-        let mut names = self.campaign.file.steering.invariant.iter().map(|rule| &rule.name);
+    /// Whether it applied to the last screen. `error` is its name as it is stored.
+    pub(crate) fn has_checked_invariant(&self, error: &str) -> bool {
+        let invariants = self.campaign.file.steering.invariant.iter().enumerate();
+        let checked = invariants.filter(|&(at, _)| self.rules.has_matched(Rule::Invariant(at)));
+        let mut names = checked.map(|(_, rule)| &rule.name);
         names.any(|name| name == error || self.device.redactor.hide(name) == error)
     }
 

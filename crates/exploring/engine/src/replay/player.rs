@@ -44,7 +44,9 @@ pub enum ReplayOutcome {
 pub enum Untested {
     /// It has no steps, and came after a script that did not run.
     NoLogin,
+    /// The invariant is not in the campaign, or does not apply to the last screen.
     NoInvariant,
+    NeverReproduced,
     /// It has happened only on other kinds of phone, and is known to depend on the kind.
     OtherPhone,
 }
@@ -85,7 +87,10 @@ pub(super) async fn replay_counting(
         match (outcome, &doubt) {
             (same @ ReplayOutcome::SameCrash(_), _) => return Ok((same, runs)),
             (ReplayOutcome::OtherCrash(crash), _) => other = other.or(Some(crash)),
-            (ReplayOutcome::RanToEnd, _) => proofs += 1,
+            (ReplayOutcome::RanToEnd, _) => match untested(app, replay) {
+                Some(why) => doubt = ReplayOutcome::Untested(why),
+                None => proofs += 1,
+            },
             (ReplayOutcome::NotFound { step }, ReplayOutcome::NotFound { step: furthest })
                 if step <= *furthest => {}
             (lost @ ReplayOutcome::NotFound { .. }, ReplayOutcome::NotFound { .. }) => doubt = lost,
@@ -96,7 +101,7 @@ pub(super) async fn replay_counting(
     let outcome = match other {
         Some(crash) => ReplayOutcome::OtherCrash(crash),
         None if proofs < attempts => doubt,
-        None => untested(app, replay).map_or(ReplayOutcome::RanToEnd, ReplayOutcome::Untested),
+        None => ReplayOutcome::RanToEnd,
     };
     Ok((outcome, runs))
 }
@@ -107,7 +112,7 @@ fn untested(app: &AppUnderTest<'_>, replay: &Replay) -> Option<Untested> {
         && !app.has_run_a_script()
     {
         Some(Untested::NoLogin)
-    } else if replay.kind == CrashKind::Invariant && !app.checks_invariant(&replay.error) {
+    } else if replay.kind == CrashKind::Invariant && !app.has_checked_invariant(&replay.error) {
         Some(Untested::NoInvariant)
     } else {
         (!replay.not_on.is_empty() && !replay.happens_on.contains(&app.info().kind()))

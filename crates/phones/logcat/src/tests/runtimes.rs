@@ -160,7 +160,51 @@ fn a_log_is_read_as_android_studio_or_a_chat_keeps_it_and_anything_else_is_refus
             [only_crash(&text).signature]
         );
     }
-    for other in ["", "Dear team, it crashed.", "{}", &export.to_string()[..50]] {
+    let of_ci: String =
+        text.lines().map(|line| format!("2024-03-04T10:00:00.12Z {line}\n")).collect();
+    for other in ["", "Dear team, it crashed.", "{}", &of_ci, &export.to_string()[..50]] {
         assert!(read_saved_log(other).is_err(), "{other}");
     }
+}
+
+#[test]
+fn a_library_or_a_likely_name_does_not_crowd_out_the_apps_own_frame() {
+    use crate::runtimes::{dart, dotnet, script};
+    let library = |frame: &str| ["a", "b", "c"].map(|name| frame.replace('%', name)).concat();
+    let traits = |own: &str| {
+        let (dio, json) =
+            (library("#0 Dio.% (package:dio/src/d.dart:1:1)\n"), library("at Json.Reader.% ()\n"));
+        [
+            dart("Bad state", &format!("{dio}#3 {own} (package:flutter_shop/a.dart:1:1)")).traits,
+            dotnet(&format!("JsonException\n{json}at Shop.{own} ()")).unwrap().traits,
+            script(&format!("TypeError: x, stack:\n{own}@1:1\nonPress@1:2")).traits,
+        ]
+    };
+    for (one, other) in traits("applyCoupon").iter().zip(traits("performLogin")) {
+        assert_ne!(*one, other);
+    }
+}
+
+#[test]
+fn in_a_composable_a_missing_route_is_signed_and_a_missing_key_is_not() {
+    let signature = |error: String, thrower: &str| {
+        let stack = trace(&error, &[thrower, "org.pantry.app.ShelfKt.Shelf$lambda$4$lambda$3"]);
+        only_crash(&log(&[fatal(APP, 42, &stack)])).signature
+    };
+    let route = |route: &str| {
+        let request =
+            format!("NavDeepLinkRequest{{ uri=android-app://androidx.navigation/{route} }}");
+        signature(
+            format!("java.lang.IllegalArgumentException: {request} cannot be found"),
+            "androidx.navigation.NavController.navigate",
+        )
+    };
+    let key = |key: &str| {
+        signature(
+            format!("java.util.NoSuchElementException: Key {key} is missing"),
+            "kotlin.collections.MapsKt.getValue",
+        )
+    };
+    assert_ne!(route("jars/1"), route("tins/1"));
+    assert_eq!([route("jars/1"), key("jam")], [route("jars/2"), key("rice")]);
 }

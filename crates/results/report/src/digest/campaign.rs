@@ -256,7 +256,7 @@ impl Campaign {
             occurrences: distinct.occurrences,
             folder: distinct.folder(),
             replay: distinct.route.as_ref().and_then(Route::summary),
-            muted: self.gate.reason_to_mute(&distinct.best.crash).map(words::line),
+            muted: self.gate.reason_to_mute(&distinct.variants).map(words::line),
             is_advisory: self.gate.is_advisory(distinct.best.crash.kind),
         };
         let failures = self.steering.failures();

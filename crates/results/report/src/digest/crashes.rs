@@ -13,6 +13,7 @@ use super::hotspots::{ActivityVisits, Hotspots};
 use super::phones::Phone;
 use super::replays::{Route, Routes};
 use crate::KnownCrash;
+use crate::gate::frames;
 
 /// More are shown where the campaign kept more screenshots.
 const STEPS_SHOWN: usize = 10;
@@ -39,8 +40,12 @@ pub struct Occurrence {
     pub is_replayed: bool,
 }
 
+const MAX_VARIANTS: usize = 64;
+
 pub struct DistinctCrash {
     pub best: Occurrence,
+    /// One occurrence for each stack, since those of one signature can differ further down.
+    pub variants: Vec<Crash>,
     pub occurrences: u64,
     pub first_ms: u64,
     /// The first occurrence's motif.
@@ -66,11 +71,16 @@ impl Crashes {
         let key = (occurrence.crash.kind, occurrence.crash.signature);
         let Occurrence { at_ms, phone, motif, is_replayed, .. } = occurrence;
         let state = occurrence.steps.last().and_then(|last| last.state);
+        let variants = self.0.get(&key).map_or(&[][..], |known| &known.variants);
+        let is_new = variants.len() < MAX_VARIANTS
+            && variants.iter().all(|known| !frames(known).eq(frames(&occurrence.crash)));
+        let variant = is_new.then(|| occurrence.crash.clone());
         let mut distinct = match self.0.remove(&key) {
             Some(known) if known.best.merit() >= occurrence.merit() => known,
             Some(known) => DistinctCrash { best: occurrence, ..known },
             None => DistinctCrash {
                 best: occurrence,
+                variants: Vec::new(),
                 occurrences: 0,
                 first_ms: at_ms,
                 found_by: motif,
@@ -85,6 +95,7 @@ impl Crashes {
         if at_ms < distinct.first_ms {
             (distinct.first_ms, distinct.found_by) = (at_ms, motif);
         }
+        distinct.variants.extend(variant);
         distinct.phones.insert(phone);
         distinct.states.extend(state);
         self.0.insert(key, distinct);

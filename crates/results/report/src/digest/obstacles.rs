@@ -114,10 +114,7 @@ impl Campaign {
 
     /// A script that was never needed is no sign by itself, since the phones may be logged in.
     fn stuck_at_login(&self) -> Option<String> {
-        if !self.gate.gate.past_login
-            || self.is_by_people()
-            || !self.steering.scripts_that_ran().is_empty()
-        {
+        if !self.gate.gate.past_login || self.is_by_people() {
             return None;
         }
         let (states, steps) =
@@ -127,28 +124,28 @@ impl Campaign {
             > states.iter().map(|state| state.steps).sum();
         let (starts_there, has_had_time) =
             (logins().any(|state| state.is_launch_state), steps >= STEPS_TO_GET_IN);
-        let advice = match self
-            .steering
-            .never_matched()
-            .into_iter()
-            .find(|rule| rule.starts_with("script "))
-        {
+        let has_run_a_script = !self.steering.scripts_that_ran().is_empty();
+        let has_one_screen = has_had_time && self.screens.len() == 1;
+        let stays_there =
+            has_had_time && is_mostly_there && self.screens.len() <= SCREENS_OF_A_LOGIN;
+        let unused = self.steering.never_matched().into_iter().find(|it| it.starts_with("script "));
+        let advice = match unused {
             Some(script)
-                if starts_there
-                    || (has_had_time && (is_mostly_there || self.screens.len() == 1)) =>
+                if (starts_there && !has_run_a_script)
+                    || (has_had_time && is_mostly_there)
+                    || has_one_screen =>
             {
                 format!("the {} never ran, so check its `when`", words::line(script))
             }
-            None if starts_there
-                && is_mostly_there
-                && has_had_time
-                && self.screens.len() <= SCREENS_OF_A_LOGIN =>
-            {
-                "give it a script that logs in, or set `past_login = false` in [gate]".to_owned()
+            // A baseline tells more of what is missing.
+            None if has_run_a_script && self.behind_baseline().is_some() => return None,
+            None if has_run_a_script && (has_one_screen || stays_there) => {
+                "its script ran and led no further, so check the account".to_owned()
             }
+            None if starts_there && stays_there => "give it a script that logs in".to_owned(),
             _ => return None,
         };
-        Some(format!("it never got past a login: {advice}"))
+        Some(format!("it never got past a login: {advice}, or set `past_login = false` in [gate]"))
     }
 
     fn missed_screens(&self) -> Option<String> {
@@ -159,7 +156,8 @@ impl Campaign {
             let class = name.rsplit('/').next().unwrap_or(name).trim_start_matches('.');
             let is_activity =
                 |activity: &String| activity == class || activity.ends_with(&format!(".{class}"));
-            titles.contains(&name.to_lowercase()) || self.graph.activities.keys().any(is_activity)
+            titles.iter().any(|title| could_be(title, &name.to_lowercase()))
+                || self.graph.activities.keys().any(is_activity)
         };
         let missed: Vec<_> = self
             .gate
@@ -211,4 +209,20 @@ impl Campaign {
 
 fn is_under(part: u64, percent: u8, whole: u64) -> bool {
     u128::from(part) * 100 < u128::from(whole) * u128::from(percent)
+}
+
+/// A stored title has `${name}` wherever the screen showed a secret, even by chance within a word.
+fn could_be(title: &str, name: &str) -> bool {
+    let hidden =
+        title.split_once("${").and_then(|(head, rest)| Some((head, rest.split_once('}')?.1)));
+    match hidden {
+        None => title == name,
+        Some(("", "")) => false,
+        Some((head, tail)) => {
+            name.strip_prefix(head).is_some_and(|rest| match tail.contains("${") {
+                true => rest.ends_with(tail.rsplit('}').next().unwrap_or_default()),
+                false => rest.len() > tail.len() && rest.ends_with(tail),
+            })
+        }
+    }
 }
