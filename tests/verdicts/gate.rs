@@ -132,3 +132,24 @@ fn a_mute_by_frame_hides_no_occurrence_that_lacks_the_frame() {
         desk.run("run campaign.toml --steps 150").expect(status, &["1 distinct crash"]);
     }
 }
+
+#[test]
+fn a_crash_during_the_login_is_reported_and_the_login_is_tried_again() {
+    let store = sound();
+    let desk = store.desk("");
+    let campaign =
+        CAMPAIGN.replace("\"Sign in\" } },", "\"Sign in\" } }, { wait_for = { text = 'Home' } },");
+    desk.write("campaign.toml", campaign);
+    let mut model: serde_json::Value = serde_json::from_str(&store.model()).unwrap();
+    let with_crash: serde_json::Value = serde_json::from_str(&Store::healthy().model()).unwrap();
+    model["crashes"] = with_crash["crashes"].clone();
+    let sometimes = serde_json::json!(["Home", "Home", "Home", "@crash:dark"]);
+    for (outcomes, has_got_in) in [(sometimes, true), (serde_json::json!(["@crash:dark"]), false)] {
+        model["screens"][0]["edges"][1]["to"] = outcomes;
+        desk.write("app.json", model.to_string());
+        desk.run("run campaign.toml --phones 4 --steps 200 --triage 0 --out out")
+            .expect(1, &["1 distinct crash"]);
+        let steps = desk.report("out")["steps"].as_u64().unwrap();
+        assert_eq!(steps > 700, has_got_in, "{steps}");
+    }
+}

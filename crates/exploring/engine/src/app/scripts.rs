@@ -17,10 +17,15 @@ use crate::recovery::LOOK_AGAIN_AFTER;
 
 /// A step that is meant for Credential Manager's sheet has this long to find its widget there.
 const SHEET_PATIENCE: Duration = Duration::from_secs(2);
+/// So many runs in a row may be cut short by the app's death before the script has failed.
+const DEATHS_FORGIVEN: u32 = 2;
 
 pub(super) struct ScriptRunner<'a> {
     campaign: &'a CampaignRules,
     scripts: Vec<ScriptState<'a>>,
+    /// Runs in a row that the app has not lived through.
+    deaths: u32,
+    awaits_launch: bool,
 }
 
 /// How one script stands on one phone.
@@ -37,10 +42,12 @@ struct ScriptState<'a> {
 impl<'a> ScriptRunner<'a> {
     pub(super) fn new(campaign: &'a CampaignRules) -> Self {
         let unrun = |script| ScriptState { script, runs: 0, is_spent: false, recorded: [false; 2] };
-        Self { campaign, scripts: campaign.file.steering.script.iter().map(unrun).collect() }
+        let scripts = campaign.file.steering.script.iter().map(unrun).collect();
+        Self { campaign, scripts, deaths: 0, awaits_launch: false }
     }
 
     pub(super) fn notice_launch(&mut self) {
+        self.awaits_launch = false;
         for state in &mut self.scripts {
             (state.runs, state.is_spent) = (0, state.is_spent && state.script.when.is_none());
         }
@@ -56,7 +63,11 @@ impl<'a> ScriptRunner<'a> {
         device: &mut Device<'_>,
         log: &mut SteeringLog<'_>,
         seen: &mut Snapshot,
+        home_package: Option<&str>,
     ) -> Result<bool, PhoneError> {
+        if self.awaits_launch {
+            return Ok(false);
+        }
         let mut waiting: Vec<_> = (0..self.scripts.len()).collect();
         while let Some(place) = waiting
             .iter()
@@ -70,6 +81,14 @@ impl<'a> ScriptRunner<'a> {
                 Err(PhoneError::Failed(why)) => Some(why),
                 Err(trouble) => return Err(trouble),
             };
+            let has_died = failure.is_some()
+                && Situation::of(run.seen, &self.campaign.package, home_package) == Situation::Home;
+            self.deaths = if has_died { self.deaths + 1 } else { 0 };
+            if (1..=DEATHS_FORGIVEN).contains(&self.deaths) {
+                // Its crash is reported as any other is, and the next launch runs the script again.
+                self.awaits_launch = true;
+                return Ok(true);
+            }
             self.scripts[index].finish(run, failure, log).await?;
             *seen = device.snapshot().await?;
         }

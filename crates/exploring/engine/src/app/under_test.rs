@@ -137,7 +137,8 @@ impl<'a> AppUnderTest<'a> {
         mut snapshot: Snapshot,
     ) -> Result<Snapshot, PhoneError> {
         let asked_at = snapshot.asked_at;
-        if self.scripts.run_due(&mut self.device, &mut self.log, &mut snapshot).await? {
+        let home = self.home_package.as_deref();
+        if self.scripts.run_due(&mut self.device, &mut self.log, &mut snapshot, home).await? {
             snapshot = self.await_readiness(snapshot, false).await?;
         }
         snapshot.asked_at = asked_at;
