@@ -87,8 +87,10 @@ final class Scheduler {
       if (isIdle && now >= end && (next > now || !isExact)) {
         break;
       }
-      advance(
-          Math.max(0, Math.min(next, isIdle ? end : now + threads.nanosUntilAnr()) - now), isIdle);
+      long limit = isIdle ? end : now + threads.nanosUntilAnr();
+      if (isIdle || next < limit || !threads.wakesLate()) {
+        advance(Math.max(0, Math.min(next, limit) - now), isIdle);
+      }
     }
     if (process != null && process.hasCrashed()) {
       // The app's own handler has had its time, and the crash has been logged.

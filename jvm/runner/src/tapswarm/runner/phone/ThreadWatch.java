@@ -27,6 +27,8 @@ final class ThreadWatch {
   /** A running thread that gets no processor time for this long is waiting in native code. */
   private static final Duration MAX_NATIVE_WAIT = Duration.ofSeconds(1);
 
+  private static final Duration GRACE_BEFORE_ANR = Duration.ofMillis(500);
+
   private static final long MIN_PAUSE_NANOS = 50_000;
   private static final long MAX_PAUSE_NANOS = 2_000_000;
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
@@ -59,6 +61,7 @@ final class ThreadWatch {
   private Spell messageSpell;
   private long spentBeforeMessage;
   private long blockedNanos;
+  private boolean hasHadGrace;
   private boolean isMainStuck;
 
   ThreadWatch(AppProcess process) {
@@ -143,8 +146,30 @@ final class ThreadWatch {
       messageSpell = new Spell(THREADS.getThreadCpuTime(process.main().thread.threadId()));
       spentBeforeMessage = process.main().spentNanos();
       blockedNanos = 0;
+      hasHadGrace = false;
     }
     return messageSpell;
+  }
+
+  /**
+   * On a busy machine, a thread that was woken or that waits for the disk can look quiet. So the
+   * main thread gets real time, once in each message, before the clock jumps to an ANR.
+   */
+  boolean wakesLate() {
+    currentMessage();
+    if (hasHadGrace) {
+      return false;
+    }
+    hasHadGrace = true;
+    long start = System.nanoTime();
+    while (process.mainProgress() == message && !isWorking(process.main()) && !process.hasEnded()) {
+      boolean isAnyWorking = AppThread.alive().stream().anyMatch(ThreadWatch::isWorking);
+      if (System.nanoTime() - start > (isAnyWorking ? ANR_TIMEOUT : GRACE_BEFORE_ANR).toNanos()) {
+        return false;
+      }
+      LockSupport.parkNanos(MAX_PAUSE_NANOS);
+    }
+    return true;
   }
 
   /** Called when the clock is moved on while the main thread is in the middle of a message. */
