@@ -3,7 +3,7 @@
 #![no_main]
 
 use tapswarm_core::{Abstraction, ActionKind, Layout, Point, Screen, ScreenId};
-use tapswarm_steering::RuleScreen;
+use tapswarm_steering::{RuleScreen, Steering};
 
 const ACTIVITY: &str = "a.b.Main";
 
@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(screen) = Screen::parse(&xml) else { return };
     check_tree(&screen);
     check_actions(&screen);
-    RuleScreen::new(&screen, None).widget_at(Point::new(50, 50));
+    RuleScreen::new(&screen, None, &Steering::default()).widget_at(Point::new(50, 50));
 
     let layout = Layout::of(&screen);
     let stored = serde_json::to_string(&layout).unwrap();
