@@ -42,7 +42,7 @@ fn main() {
 /// Starts on an empty graph, where every action is untried and has to be ranked.
 fn explore(dumps: &[String], seed: u64) {
     let fastbot = registration(StrategyName::Fastbot).expect("it is a strategy");
-    let mut strategy = (fastbot.build)(Setup { settings: &Default::default(), seed, strings: &[] });
+    let mut strategy = (fastbot.build)(Setup::new(&Default::default(), seed));
     let mut graph = new_graph(Default::default());
     let mut previous = None;
     for dump in dumps {

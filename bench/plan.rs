@@ -38,7 +38,7 @@ async fn main() -> anyhow::Result<()> {
             seed,
         };
         home = phone.prepare(&app, &preparation).await?.home_package;
-        let strategy = (swarm.build)(Setup { settings: &settings, seed, strings: &[] });
+        let strategy = (swarm.build)(Setup::new(&settings, seed));
         players.push(Player { phone, strategy, pending: None, spent: 0 });
     }
     let (mut graph, mut times) = (new_graph(Arc::default()), Vec::<Duration>::new());

@@ -129,7 +129,7 @@ fn the_exit_status_tells_whether_the_crash_is_still_there() {
         desk.write("next.json", build.to_string());
         desk.run("replay replay.json --sim next.json").expect(status, &[words]);
     }
-    desk.write("newer.json", r#"{"format": 2}"#);
+    desk.write("newer.json", r#"{"format": 3}"#);
     desk.run("replay newer.json --sim app.json").expect(2, &["upgrade"]);
     desk.run("replay app.json --sim app.json").expect(2, &["app.json is not a replay file"]);
 }

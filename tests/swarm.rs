@@ -1,6 +1,7 @@
 //! `swarm` on small apps, each made of one obstacle.
 
 use serde_json::{Value, json};
+use tapswarm_core::ActionKind;
 
 use crate::models::{CLICKABLE, FULL, app, edge, leaf, list, node, row, screen};
 use crate::support::Desk;
@@ -113,4 +114,108 @@ fn the_default_strategy_reaches_far_more_than_fastbot() {
         desk.report("tapswarm-out")["simulator"]["screens_seen"].as_u64().unwrap()
     });
     assert!(2 * swarm > 3 * fastbot, "{swarm} against {fastbot}");
+}
+
+/// The crashes that `swarm` triggers with all its parts, and without `part`.
+fn crashes_with_and_without(screens: &[Value], part: &str) -> [u64; 2] {
+    let desk = Desk::new();
+    desk.write("app.json", app(screens).to_string());
+    [String::new(), format!("--without {part}")].map(|flag| {
+        desk.run(&format!(
+            "run --sim app.json --seed 1 --steps 200 --without model --out out {flag}"
+        ));
+        let crashes = desk.report("out")["crashes"].take();
+        let crashes = crashes.as_array().expect("a list");
+        assert!(crashes.iter().all(|crash| crash["replay_verdict"] == "always"), "{crashes:?}");
+        crashes.len() as u64
+    })
+}
+
+#[test]
+fn each_screen_is_rotated_and_sent_to_the_background_and_killed() {
+    let home =
+        vec![edge("tap", row(0), "page"), json!({"on": "background", "to": ["@crash:away"]})];
+    let page = vec![
+        json!({"on": "rotate", "to": ["@crash:turn"]}),
+        json!({"on": "process_death", "to": ["@crash:kill"]}),
+    ];
+    let button = [node("Button", CLICKABLE, row(0), "")];
+    let screens = [screen("home", "Home", &button, home), screen("page", "Page", &button, page)];
+    assert_eq!(crashes_with_and_without(&screens, "lifecycle"), [3, 0]);
+}
+
+#[test]
+fn a_number_that_is_too_large_is_typed_and_sent() {
+    let field = node("EditText", &format!(r#"resource-id="amount" {CLICKABLE}"#), row(0), "");
+    let save = node("Button", &format!(r#"text="Save" {CLICKABLE}"#), row(1), "");
+    let (mut typing, mut saving) =
+        (edge("text", row(0), "form"), edge("tap", row(1), "@crash:save"));
+    (typing["text"], typing["sets"], saving["needs"]) =
+        (json!("9".repeat(20)), json!(["huge"]), json!(["huge"]));
+    let form = screen("form", "Form", &[field + &save], vec![typing, saving]);
+    assert_eq!(crashes_with_and_without(&[form], "bad_input"), [1, 0]);
+}
+
+#[test]
+fn a_way_that_needs_what_the_app_no_longer_has_is_given_up() {
+    let buttons = [list(CLICKABLE, &["Tour", "Skip"])];
+    let (mut skip, mut closed) = (edge("tap", row(1), "home"), edge("tap", row(0), "home"));
+    (skip["sets"], closed["needs"]) = (json!(["done"]), json!(["done"]));
+    let (mut leave, days) = (edge("tap", row(0), "home"), ["Next", "a", "b", "c", "d", "e", "f"]);
+    leave["sets"] = json!(["done"]);
+    let screens = [
+        screen("home", "Home", &buttons, vec![closed, edge("tap", row(0), "tour"), skip]),
+        screen("tour", "Tour", &[list(CLICKABLE, &days)], vec![leave]),
+    ];
+    let desk = Desk::new();
+    explore(&desk, &screens, "--steps 300 --without wandering");
+    let traces = desk.traces("out");
+    let steps = Vec::from_iter(traces[0].steps());
+    let in_a_row = steps.chunk_by(|one, next| one.action == next.action).map(<[_]>::len).max();
+    assert!(in_a_row <= Some(12), "{in_a_row:?}");
+}
+
+#[test]
+fn the_display_stays_upright_while_a_region_is_avoided() {
+    let pay =
+        |at| [node("Button", CLICKABLE, row(0), "") + &node("Button", CLICKABLE, row(at), "")];
+    let turn = |to| json!({"on": "rotate", "to": [to]});
+    let screens = [
+        screen("home", "Home", &pay(2), vec![turn("wide"), edge("tap", row(2), "@crash:pay")]),
+        screen("wide", "Home", &pay(1), vec![turn("home"), edge("tap", row(1), "@crash:pay")]),
+    ];
+    let desk = Desk::new();
+    let rules = format!("[steering]\nfocus = ['Home']\n[[steering.avoid]]\nregion = {:?}", row(2));
+    desk.write("rules.toml", rules);
+    explore(&desk, &screens, "rules.toml --steps 300");
+    let traces = desk.traces("out");
+    assert!(traces[0].steps().all(|step| step.action.kind() != ActionKind::Rotate));
+}
+
+#[test]
+fn a_script_that_runs_once_runs_again_after_the_process_was_killed() {
+    let form = [node("EditText", &format!(r#"resource-id="pin" {CLICKABLE}"#), row(0), "")
+        + &node("Button", &format!(r#"text="OK" {CLICKABLE}"#), row(1), "")];
+    let mut typing = edge("text", row(0), "pin");
+    typing["text"] = json!("4711");
+    let guess = edge("text", row(0), "@crash:guessed");
+    let home = vec![
+        json!({"on": "process_death", "to": ["pin"]}),
+        json!({"on": "back", "to": ["@close"]}),
+    ];
+    let screens = [
+        screen("pin", "Pin", &form, vec![typing, guess, edge("tap", row(1), "home")]),
+        screen("home", "Home", &[node("Button", CLICKABLE, row(0), "")], home),
+    ];
+    let desk = Desk::new();
+    desk.write(
+        "rules.toml",
+        "[[steering.script]]\nname = 'unlock'\nwhen.activity = 'Pin'\ntimes = 1\n\
+         steps = [{ type = '4711', into.id = 'pin' }, { tap.text = 'OK' }]",
+    );
+    desk.write("app.json", app(&screens).to_string());
+    desk.run("run rules.toml --sim app.json --seed 1 --steps 100 --out out");
+    assert_eq!(desk.report("out")["crashes"], json!([]));
+    let traces = desk.traces("out");
+    assert!(traces[0].steps().any(|step| step.action.kind() == ActionKind::ProcessDeath));
 }

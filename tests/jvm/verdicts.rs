@@ -73,3 +73,17 @@ fn each_planted_flaw_is_found_with_evidence_and_a_replay_and_fails_nothing() {
             .expect(1, &["still there"]);
     }
 }
+
+#[test]
+fn a_link_that_opens_nothing_does_not_show_that_its_crash_is_gone() {
+    let desk = desk_with("probe.apk");
+    for (link, status) in [("probe://links", 0), ("renamed://links", 3)] {
+        let step = json!({"kind": "open", "text": link, "activity": "", "words": "Open it"});
+        let replay = json!({
+            "format": 1, "package": "org.example.shop", "signature": "b1b9a17fefa0bdc4", "kind": "java",
+            "error": "E", "steps": [step], "attempts": 5, "reproductions": 5,
+        });
+        desk.write("replay.json", replay.to_string());
+        desk.run("replay replay.json --jvm --apk app.apk --attempts 1").expect(status, &[]);
+    }
+}

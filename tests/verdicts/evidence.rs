@@ -1,6 +1,10 @@
 //! Runs without the crash that still prove nothing.
 
+use serde_json::json;
+
 use super::store::{CAMPAIGN, Store, Toolkit, crash_folder, page};
+use crate::models::{CLICKABLE, app, list, screen};
+use crate::support::{Desk, SHOP};
 
 #[test]
 fn steps_that_never_brought_their_crash_back_cannot_call_it_gone() {
@@ -72,4 +76,30 @@ fn a_script_that_ran_does_not_show_that_the_login_was_passed() {
     );
     desk.write("campaign.toml", CAMPAIGN.replace("Welcome", "Welcom") + cookies);
     desk.run("run campaign.toml --steps 100").expect(3, &["\"log in\" never ran"]);
+}
+
+#[test]
+fn a_double_tap_counts_if_both_rows_are_there_and_the_phone_has_had_the_crash() {
+    let desk = Desk::new();
+    for (rows, model, status) in [
+        (&["Milk", "Eggs"][..], None, 0),
+        (&["Milk"], None, 3),
+        (&["Milk", "Eggs"], Some("JVM phone"), 3),
+    ] {
+        let step = json!({
+            "kind": "double_tap", "at": [5000, 5000], "to": [5000, 15000], "activity": "", "words": "",
+            "selector": {"class": "android.widget.TextView", "id": "row", "text": "Milk", "description": "", "index": 0},
+        });
+        let replay = json!({
+            "format": 2, "package": SHOP, "signature": "b1b9a17fefa0bdc4", "kind": "java", "error": "E",
+            "steps": [step], "attempts": 5, "reproductions": 5,
+            "happens_on": Vec::from_iter(model.map(|model| json!({"model": model, "api_level": 35}))),
+        });
+        desk.write("replay.json", replay.to_string());
+        desk.write(
+            "app.json",
+            app(&[screen("home", "Home", &[list(CLICKABLE, rows)], vec![])]).to_string(),
+        );
+        desk.run("replay replay.json --sim app.json").expect(status, &[]);
+    }
 }

@@ -40,7 +40,7 @@ pub struct CampaignOptions {
     #[arg(long, short, value_name = "NAME", help_heading = "App")]
     #[schemars(with = "String")]
     pub package: Option<Package>,
-    /// Clear the app's data first [default: false]
+    /// Let tapswarm clear the app's data: first, for replays, and now and then for a clean start [default: false]
     #[arg(long, value_name = "BOOL", help_heading = "App")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub clear_data: Option<bool>,

@@ -128,6 +128,7 @@ impl Target {
         };
         match kind {
             ActionKind::Tap => Action::Tap { at },
+            ActionKind::DoubleTap => Action::DoubleTap { at, then: at },
             ActionKind::LongTap => Action::LongTap { at },
             ActionKind::Text => Action::Text { at, text: String::new() },
             ActionKind::SwipeUp => swipe((0.5, SWIPE_FAR), (0.5, SWIPE_NEAR)),

@@ -9,6 +9,8 @@ use crate::Point;
 pub const LAUNCH_COST: u64 = 5;
 /// How far each finger of a pinch gets from its middle, in pixels.
 pub const PINCH_REACH: i32 = 160;
+/// A link that starts so spells out a whole intent, such as a share, as `Intent.parseUri` reads it.
+pub const INTENT_SCHEME: &str = "intent:";
 
 /// One action, in final coordinates.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,6 +59,11 @@ pub enum Action {
     Network {
         is_on: bool,
     },
+    /// A tap, and another before the app has answered it: on the same spot, or on another row.
+    DoubleTap {
+        at: Point,
+        then: Point,
+    },
 }
 
 /// An action without its coordinates. Swipes are named by the finger's direction. Each name is
@@ -84,6 +91,7 @@ pub enum ActionKind {
     ProcessDeath,
     NetworkOff,
     NetworkOn,
+    DoubleTap,
 }
 
 impl Action {
@@ -104,6 +112,7 @@ impl Action {
             Self::Background { kills: true } => ActionKind::ProcessDeath,
             Self::Network { is_on: false } => ActionKind::NetworkOff,
             Self::Network { is_on: true } => ActionKind::NetworkOn,
+            Self::DoubleTap { .. } => ActionKind::DoubleTap,
         }
     }
 
@@ -117,6 +126,7 @@ impl Action {
         match self {
             Self::Tap { at } | Self::LongTap { at } | Self::Text { at, .. } => Some(*at),
             Self::Swipe { from: at, .. } | Self::Pinch { at, .. } => Some(*at),
+            Self::DoubleTap { at, .. } => Some(*at),
             Self::Back | Self::Key { .. } | Self::Launch | Self::Rotate { .. } => None,
             Self::Open { .. } | Self::Background { .. } | Self::Network { .. } => None,
         }
@@ -129,7 +139,7 @@ impl Action {
             Self::Network { .. } => Some(Self::Network { is_on: true }),
             Self::Tap { .. } | Self::LongTap { .. } | Self::Swipe { .. } | Self::Back => None,
             Self::Text { .. } | Self::Key { .. } | Self::Launch | Self::Pinch { .. } => None,
-            Self::Open { .. } | Self::Background { .. } => None,
+            Self::Open { .. } | Self::Background { .. } | Self::DoubleTap { .. } => None,
         }
     }
 
@@ -137,7 +147,9 @@ impl Action {
         match &mut self {
             Self::Tap { at } | Self::LongTap { at } => *at = map(*at),
             Self::Text { at, .. } | Self::Pinch { at, .. } => *at = map(*at),
-            Self::Swipe { from, to } => (*from, *to) = (map(*from), map(*to)),
+            Self::Swipe { from, to } | Self::DoubleTap { at: from, then: to } => {
+                (*from, *to) = (map(*from), map(*to))
+            }
             Self::Back | Self::Key { .. } | Self::Launch | Self::Rotate { .. } => {}
             Self::Open { .. } | Self::Background { .. } | Self::Network { .. } => {}
         }
@@ -148,6 +160,8 @@ impl Action {
     pub fn words(&self, target: &str) -> String {
         match self {
             Self::Tap { .. } => format!("Tap {target}"),
+            Self::DoubleTap { at, then } if at == then => format!("Double-tap {target}"),
+            Self::DoubleTap { .. } => format!("Tap {target} and its neighbour at once"),
             Self::LongTap { .. } => format!("Long-tap {target}"),
             Self::Swipe { .. } => {
                 format!("Swipe {} on {target}", self.kind().into_str().trim_start_matches("swipe_"))
@@ -186,6 +200,12 @@ impl ActionKind {
             (false, _, true) => Self::SwipeUp,
             (false, _, false) => Self::SwipeDown,
         }
+    }
+
+    /// Whether it is there to upset the app, and so is no way from one screen to another.
+    pub fn is_disturbance(self) -> bool {
+        matches!(self, Self::Rotate | Self::Background | Self::ProcessDeath)
+            || matches!(self, Self::NetworkOff | Self::NetworkOn | Self::DoubleTap)
     }
 
     pub fn is_swipe(self) -> bool {

@@ -80,6 +80,14 @@ pub enum SwarmPart {
     Texts,
     Forms,
     Retries,
+    Coverage,
+    Lifecycle,
+    BadInput,
+    CleanStarts,
+    MenuKey,
+    Haste,
+    Links,
+    Wandering,
 }
 
 /// When exploring stops: at whichever limit comes first.

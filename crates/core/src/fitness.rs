@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// A suite's three objectives: more states, more distinct crashes, fewer events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fitness {
+    /// On a phone that measures the app's code, the lines that ran take the states' place.
     pub states: u32,
     pub crashes: u32,
     pub events: u32,

@@ -31,7 +31,7 @@ pub mod trace;
 mod versioned;
 
 pub use abstraction::{Abstraction, Candidate, Target};
-pub use action::{Action, ActionKind, LAUNCH_COST, PINCH_REACH};
+pub use action::{Action, ActionKind, INTENT_SCHEME, LAUNCH_COST, PINCH_REACH};
 pub use campaign::{
     Budget, DriverChoice, Exploration, Mode, StrategyName, SwarmPart, UnknownNameError,
 };

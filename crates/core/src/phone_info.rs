@@ -22,6 +22,12 @@ pub struct PhoneInfo {
 }
 
 impl PhoneInfo {
+    /// A device may hold a login that was made by hand, so its user must allow this. A JVM phone
+    /// holds only what tapswarm has made.
+    pub fn may_clear_data(&self, is_allowed: bool) -> bool {
+        is_allowed || self.is_jvm
+    }
+
     /// The same for phones of one model and API level.
     pub fn kind(&self) -> PhoneKind {
         PhoneKind { model: self.model.clone(), api_level: self.api_level }

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Fit, Flags, Hasher, Label, ReplayStep, Screen, WidgetLocator};
+use crate::{ActionKind, Fit, Flags, Hasher, Label, ReplayStep, Screen, WidgetLocator};
 
 /// What a screen is known by, on any phone. All three are hashes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -78,12 +78,19 @@ impl Proof {
                 || (then.controls == now.controls && (has_title || is_content))
         });
         let place = |step: &ReplayStep| (step.activity.clone(), step.screen.map(|mark| mark.title));
-        let has_led_here =
-            is_own_screen && before.is_some_and(|before| place(before) != place(step));
+        // A launch or a link can be taken anywhere, and so says nothing of the step before.
+        let has_led_here = !matches!(step.kind, ActionKind::Launch | ActionKind::Open)
+            && is_own_screen
+            && before.is_some_and(|before| place(before) != place(step));
         let of_last = (self.is_last_unnamed && !has_led_here).then(|| index - 1);
         let of_this = (!is_own_screen || fit == Fit::Position).then_some(index);
         self.first_doubt = self.first_doubt.or(of_last).or(of_this);
         (self.is_last_unnamed, self.taken) = (fit == Fit::Unnamed, index + 1);
+    }
+
+    /// The step that was last taken did not work.
+    pub fn doubt_last(&mut self) {
+        self.first_doubt = self.first_doubt.or(self.taken.checked_sub(1));
     }
 
     /// The first step that may have gone elsewhere.

@@ -5,11 +5,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::locator::reachable;
 use crate::packed::{pack, unpack};
 use crate::{
-    Action, ActionKind, CrashKind, Fit, Flags, Package, PhoneKind, Point, Rect, Screen, ScreenMark,
-    Signature, WidgetLocator,
+    Action, ActionKind, CrashKind, Fit, Flags, INTENT_SCHEME, Package, PhoneKind, Point, Rect,
+    Screen, ScreenMark, Signature, WidgetLocator,
 };
 
-pub const REPLAY_FORMAT: u32 = 1;
+/// The newest that is read. Format 2 adds double taps, and links that are whole intents.
+pub const REPLAY_FORMAT: u32 = 2;
 const KEYCODE_BACK: u16 = 4;
 
 /// The way to one crash. Launching the app comes first, and is not among the steps.
@@ -77,6 +78,17 @@ impl RelativePoint {
     }
 }
 
+impl Replay {
+    /// The oldest format that holds these steps, so that earlier releases read all they can.
+    pub fn format_for(steps: &[ReplayStep]) -> u32 {
+        let is_new = |step: &ReplayStep| match (step.kind, &step.text) {
+            (ActionKind::Open, Some(link)) => link.starts_with(INTENT_SCHEME),
+            (kind, _) => kind == ActionKind::DoubleTap,
+        };
+        if steps.iter().any(is_new) { 2 } else { 1 }
+    }
+}
+
 impl ReplayStep {
     pub fn back() -> Self {
         Self { key: Some(KEYCODE_BACK), ..Self::bare(&Action::Back) }
@@ -134,7 +146,9 @@ impl ReplayStep {
         let target = node.map_or("the screen".to_owned(), |(index, _)| screen.describe(index));
         let (mut to, mut text, mut key) = (None, None, None);
         match action {
-            Action::Swipe { to: end, .. } => to = Some(RelativePoint::of(*end, frame)),
+            Action::Swipe { to: end, .. } | Action::DoubleTap { then: end, .. } => {
+                to = Some(RelativePoint::of(*end, frame))
+            }
             Action::Text { text: given, .. } | Action::Open { link: given } => {
                 text = Some(given.clone())
             }
@@ -166,19 +180,28 @@ impl ReplayStep {
         Some(if node.is_some() { Self { selector, words, ..same } } else { same })
     }
 
+    /// A double tap's first touch alone. Its words are put right by [`Self::as_taken_on`].
+    pub fn as_single_tap(&self) -> Self {
+        Self { kind: ActionKind::Tap, to: None, ..self.clone() }
+    }
+
     fn find(&self, screen: &Screen<'_>) -> Option<(Action, Option<usize>, Fit)> {
         let Some(selector) = &self.selector else {
             let fit = if self.at.is_some() { Fit::Unnamed } else { Fit::Own };
             return Some((self.action_in(screen.size().rect())?, None, fit));
         };
         let ((node, frame), fit) = selector.find(screen, self.screen)?;
-        Some((self.action_in(frame)?, Some(node), fit))
+        let action = self.action_in(frame)?;
+        let is_in_vain =
+            matches!(action, Action::DoubleTap { then, .. } if !has_twin_at(screen, node, then));
+        Some((action, Some(node), if is_in_vain { Fit::Position } else { fit }))
     }
 
     fn action_in(&self, frame: Rect) -> Option<Action> {
         let at = self.at.map(|spot| spot.within(frame));
         Some(match self.kind {
             ActionKind::Tap => Action::Tap { at: at? },
+            ActionKind::DoubleTap => Action::DoubleTap { at: at?, then: self.to?.within(frame) },
             ActionKind::LongTap => Action::LongTap { at: at? },
             ActionKind::SwipeUp
             | ActionKind::SwipeDown
@@ -198,6 +221,12 @@ impl ReplayStep {
             ActionKind::NetworkOn => Action::Network { is_on: true },
         })
     }
+}
+
+/// Whether the widget itself is at `point`, or another child of its parent, as a list's next row is.
+fn has_twin_at(screen: &Screen<'_>, widget: usize, point: Point) -> bool {
+    let parent = screen.nodes()[widget].parent;
+    reachable(screen, |node| node.parent == parent).any(|(_, frame)| frame.contains(point))
 }
 
 impl Serialize for ReplayStep {

@@ -5,6 +5,8 @@
 
 #[path = "../../../crates/phones/device/src/apk/binary_xml.rs"]
 mod binary_xml;
+#[path = "../../../crates/phones/device/src/apk/links.rs"]
+mod links;
 #[path = "../../../crates/phones/device/src/apk/manifest.rs"]
 mod manifest;
 #[path = "../../../crates/phones/device/src/output/mod.rs"]

@@ -25,6 +25,8 @@ fn the_probe_finds_the_android_that_a_phone_would_give_it() {
         saved_state_outlives_rotation_backgrounding_and_the_process,
         an_activity_can_recreate_turn_and_hide_itself,
         deep_links_open_their_activity,
+        the_manifests_share_target_gets_a_text,
+        the_app_is_connected_until_the_network_is_turned_off,
         another_app_is_a_stand_in_and_a_picker_returns_a_sample,
         services_live_while_started_or_bound,
         broadcasts_reach_their_receivers,
@@ -36,5 +38,6 @@ fn the_probe_finds_the_android_that_a_phone_would_give_it() {
         a_killed_process_frees_its_locks_and_runs_no_finally,
         coverage_tells_each_hit_once,
         permissions_are_granted_ahead_or_asked_for,
+        a_double_tap_clicks_twice,
     ]);
 }

@@ -1,6 +1,8 @@
 //! The task stack, windows, and saved state.
 
 use tapswarm_core::Action;
+use tapswarm_device::Apk;
+use tapswarm_testkit::sample;
 
 use crate::jvm::probe::Probe;
 
@@ -95,6 +97,24 @@ pub fn deep_links_open_their_activity(probe: &mut Probe) {
     probe.start("links/first?a=b").shows(&["link: probe://links/first?a=b"]);
     probe.tap("Open own link").shows(&["link: probe://links/own"]).has_seen("Links.onNewIntent");
     probe.back().is_on("Home").is_calm();
+}
+
+pub fn the_manifests_share_target_gets_a_text(probe: &mut Probe) {
+    let links = Apk::read(&[sample("probe.apk")]).expect("the probe is read").links;
+    let link = links.into_iter().find(|link| link.contains("SEND")).expect("a share target");
+    probe.start("topics").act(Action::Open { link });
+    probe.shows(&["shared: https://example.com"]).is_calm();
+}
+
+pub fn a_double_tap_clicks_twice(probe: &mut Probe) {
+    let at = probe.start("counters").place_of("Count");
+    probe.act(Action::DoubleTap { at, then: at }).shows(&["static: 2"]).is_calm();
+}
+
+pub fn the_app_is_connected_until_the_network_is_turned_off(probe: &mut Probe) {
+    probe.start("links").tap("Connected").shows(&["connected: true"]);
+    probe.act(Action::Network { is_on: false }).tap("Connected").shows(&["connected: false"]);
+    probe.act(Action::Network { is_on: true });
 }
 
 pub fn another_app_is_a_stand_in_and_a_picker_returns_a_sample(probe: &mut Probe) {

@@ -49,7 +49,7 @@ impl Variation {
             None
             | Some(Action::Back | Action::Key { .. } | Action::Launch | Action::Pinch { .. }) => {}
             Some(Action::Rotate { .. } | Action::Open { .. } | Action::Background { .. }) => {}
-            Some(Action::Network { .. }) => {}
+            Some(Action::Network { .. } | Action::DoubleTap { .. }) => {}
         }
         Step {
             layout: Arc::new(Layout { size, widgets: widgets.collect() }),

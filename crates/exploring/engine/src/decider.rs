@@ -21,7 +21,6 @@ pub(crate) struct Decider {
     strategy: Box<dyn Strategy>,
     overrides: SteeringOverrides,
     model: ModelClient,
-    clears_data: bool,
     is_graph_unreachable: bool,
 }
 
@@ -40,8 +39,7 @@ impl Decider {
             disturbances,
             steering.disturbance_rate.unwrap_or(USUAL_DISTURBANCE_PERCENT),
         );
-        let (model, clears_data) = (ModelClient::default(), run.shard.settings().clear_data);
-        Self { strategy, overrides, model, clears_data, is_graph_unreachable: false }
+        Self { strategy, overrides, model: ModelClient::default(), is_graph_unreachable: false }
     }
 
     /// The strategy says which state a screen is.
@@ -139,18 +137,21 @@ impl Decider {
     pub(crate) fn notice(&mut self, planned: &PlannedStep) {
         self.strategy.notice(&planned.choice.action, planned.replay_step());
         self.overrides.notice(&planned.choice.action);
+        if planned.clears_data {
+            self.strategy.notice_cleared_data();
+        }
     }
 
     pub(crate) fn notice_failure(&mut self, action: &Action) {
         self.strategy.overruled(action);
     }
 
-    pub(crate) fn notice_crashes(&mut self, result: &StepResult) {
+    pub(crate) fn notice_result(&mut self, result: &StepResult) {
+        self.strategy.notice_code(&result.code);
         result.crashes.iter().for_each(|&crash| self.strategy.notice_crash(crash));
     }
 
-    /// Whether the app's data is to be cleared before the action.
-    pub(crate) fn starts_afresh_with(&self, action: &Action) -> bool {
-        *action == Action::Launch && self.clears_data && self.strategy.starts_afresh_at_launch()
+    pub(crate) fn wants_clean_start(&self) -> bool {
+        self.strategy.wants_clean_start()
     }
 }

@@ -108,7 +108,7 @@ impl<'r, 'a> Explorer<'r, 'a> {
     }
 
     async fn take_steps(&mut self) -> Result<Infallible, Halt> {
-        self.act_unseen(PlannedStep::launch("start the app")).await?;
+        self.start_over("start the app").await?;
         loop {
             match self.step().await {
                 Ok(()) => {}
@@ -121,15 +121,12 @@ impl<'r, 'a> Explorer<'r, 'a> {
                 Err(Detour::Baseline) => {
                     self.timer.stop();
                     self.run.replay_baseline(false).await?;
-                    self.act_unseen(PlannedStep::launch(
-                        "back to exploring, after a baseline's replay",
-                    ))
-                    .await?;
+                    self.start_over("back to exploring, after a baseline's replay").await?;
                 }
                 Err(Detour::Triage) => {
                     self.check_up().await?;
                     self.triage().await?;
-                    self.act_unseen(PlannedStep::launch("back to exploring, after triage")).await?;
+                    self.start_over("back to exploring, after triage").await?;
                 }
             }
         }
@@ -152,7 +149,7 @@ impl<'r, 'a> Explorer<'r, 'a> {
         let perception = self.decider.perceive(&mut self.run.recorder, snapshot, screen);
         self.timer.enter(Phase::Record);
         let (arrival, result) = self.run.record_arrival(screen, perception).await?;
-        self.decider.notice_crashes(&result);
+        self.decider.notice_result(&result);
         Ok(Position::InApp(arrival))
     }
 
@@ -163,7 +160,7 @@ impl<'r, 'a> Explorer<'r, 'a> {
             self.run.recorder.doubt_step();
         }
         let result = self.run.end_step(situation.outcome(), None).await?;
-        self.decider.notice_crashes(&result);
+        self.decider.notice_result(&result);
         Ok(result.has_died)
     }
 
@@ -220,9 +217,15 @@ impl<'r, 'a> Explorer<'r, 'a> {
         self.timer.start(self.run, Phase::Act);
         (self.acted_at, self.failed_looks) = (Instant::now(), 0);
         let action = planned.choice.action.clone();
+        let clears_data = action == Action::Launch
+            && self.run.shard.may_clear_data(self.run.app.info())
+            && (planned.clears_data
+                || self.decider.wants_clean_start()
+                || self.run.recovery.wants_clean_start());
+        let planned = PlannedStep { clears_data, ..planned };
         self.decider.notice(&planned);
         self.run.begin_step(planned, seen, None).await?;
-        if !self.run.perform(&action, self.decider.starts_afresh_with(&action)).await? {
+        if !self.run.perform(&action, clears_data).await? {
             self.decider.notice_failure(&action);
         }
         Ok(action)
@@ -232,6 +235,11 @@ impl<'r, 'a> Explorer<'r, 'a> {
         self.timer.enter(Phase::Settle);
         self.run.app.settle_after(action).await;
         self.timer.stop();
+    }
+
+    /// Replays leave data that no step of this phone's history has made.
+    async fn start_over(&mut self, reason: &'static str) -> Result<(), Halt> {
+        self.act_unseen(PlannedStep { clears_data: true, ..PlannedStep::launch(reason) }).await
     }
 
     /// For an action that needs no screen.

@@ -108,10 +108,10 @@ impl<'a> PhoneRun<'a> {
         in_app: Option<Place>,
     ) -> Result<StepResult, Halt> {
         self.app.write_steering_records(self.recorder.trace)?;
-        let mut refusal = None;
+        let (mut refusal, mut code) = (None, Vec::new());
         if self.recorder.measures_code() {
             match self.app.phone().coverage().await {
-                Ok(hits) => self.recorder.coverage(&hits)?,
+                Ok(hits) => code = self.recorder.coverage(&hits)?,
                 Err(error @ PhoneError::Refused(_)) => refusal = Some(error),
                 // Lasting trouble fails the next action, which is where that is handled.
                 Err(_) => {}
@@ -119,7 +119,7 @@ impl<'a> PhoneRun<'a> {
         }
         let news = self.app.news(in_app.is_none()).await;
         let result = self.recorder.end_step(outcome, in_app, news).await?;
-        refusal.map_or(Ok(result), |error| Err(error.into()))
+        refusal.map_or(Ok(StepResult { code, ..result }), |error| Err(error.into()))
     }
 
     pub(crate) fn way_back(

@@ -17,6 +17,8 @@ const DIALOGS: u32 = 8;
 const BACKS: u32 = 2;
 /// Launches in a row that never showed the app before the phone gives up.
 const LAUNCHES: u32 = 5;
+/// Of those, the ones that keep the app's data, which may be what it dies of.
+const LAUNCHES_WITH_DATA: u32 = 2;
 /// Steps in one state after which the app is taken to be stuck.
 const STUCK_STEPS: u32 = 150;
 
@@ -39,6 +41,10 @@ impl Recovery {
             ..Self::default()
         };
         (steps > STUCK_STEPS).then(|| Choice::blind(Action::Launch, "stuck in one state"))
+    }
+
+    pub(crate) fn wants_clean_start(&self) -> bool {
+        self.launches > LAUNCHES_WITH_DATA
     }
 
     pub(crate) fn outside(

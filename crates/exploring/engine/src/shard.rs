@@ -122,6 +122,10 @@ impl Shard {
         &self.campaign.spec.exploration
     }
 
+    pub(crate) fn may_clear_data(&self, phone: &PhoneInfo) -> bool {
+        phone.may_clear_data(self.settings().clear_data)
+    }
+
     async fn start_trace(
         &self,
         phone: PhoneInfo,
@@ -165,8 +169,16 @@ impl Shard {
         let mut testers = Testers::default();
         let Err(halt) = match registration(self.lease.strategy) {
             Some(strategy) => {
-                let (seed, strings) = (self.seed_for("strategy"), &prepared.strings);
-                let strategy = (strategy.build)(Setup { settings: self.settings(), seed, strings });
+                let strategy = (strategy.build)(Setup {
+                    settings: self.settings(),
+                    seed: self.seed_for("strategy"),
+                    strings: &prepared.strings,
+                    shard: self.lease.shard,
+                    may_clear_data: self.may_clear_data(run.app.info()),
+                    links: &prepared.links,
+                    has_fences: rules.file.steering.has_fences(),
+                    must_stay_upright: rules.file.steering.avoids_regions(),
+                });
                 self.while_permitted(Explorer::new(&mut run, strategy).explore()).await
             }
             None => self.while_permitted(testers.serve(&mut run)).await,

@@ -27,6 +27,8 @@ pub(crate) struct StepResult {
     pub(crate) has_died: bool,
     pub(crate) crashes: Vec<Signature>,
     pub(crate) log_lines: u64,
+    /// The lines of the app that ran, on a phone that measures them.
+    pub(crate) code: Vec<u32>,
 }
 
 pub(crate) struct Decision {
@@ -44,6 +46,8 @@ pub(crate) struct PlannedStep {
     pub(crate) origin: Option<(Place, ReplayStep)>,
     pub(crate) advice: Option<Advice>,
     pub(crate) motif: Option<MotifStep>,
+    /// It is a launch, and the app's data is cleared before it.
+    pub(crate) clears_data: bool,
 }
 
 impl From<Choice> for Decision {
@@ -83,7 +87,7 @@ impl PlannedStep {
 
     pub(crate) fn outside(choice: Choice, screen: Option<&Screen<'_>>) -> Self {
         let target = choice.node.zip(screen).map(|(node, screen)| screen.describe(node));
-        Self { choice, target, origin: None, advice: None, motif: None }
+        Self { choice, target, origin: None, advice: None, motif: None, clears_data: false }
     }
 
     pub(crate) fn in_app(

@@ -59,6 +59,7 @@ fn prepared() -> Prepared {
         version: None,
         activities: Vec::new(),
         strings: Vec::new(),
+        links: Vec::new(),
         home_package,
         simulator: None,
         code: None,

@@ -45,6 +45,8 @@ pub enum Change {
     Shortened(Arc<Case>, PhoneKind),
     /// Tries keep failing, or their screen cannot be read. Later campaigns learn nothing from it.
     Inconclusive(Slot),
+    /// Lines of the app that no phone had run, by their ids. It comes before the action's `Moved`.
+    RanNewCode(Option<Slot>, Vec<u32>),
     /// The bytes of a change to a [`crate::SharedState`], or of one that only a later release knows.
     #[serde(skip)]
     Strategy(Vec<u8>),
@@ -64,7 +66,7 @@ impl Destination {
 
 impl Change {
     /// The number that each variant is stored under. Strategies have those in between.
-    pub const KINDS: &[u8] = &[0, 1, 3, 11, 12, 13, 14, 15, 23, 24, 25, 26];
+    pub const KINDS: &[u8] = &[0, 1, 3, 11, 12, 13, 14, 15, 23, 24, 25, 26, 27];
 
     pub fn to_bytes(&self) -> Vec<u8> {
         match self {

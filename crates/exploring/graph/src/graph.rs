@@ -15,6 +15,7 @@ pub struct Graph {
     outcomes: FxHashMap<Slot, Vec<(Destination, u32)>>,
     activities: FxHashSet<ActivityId>,
     crashes: FxHashMap<Signature, u32>,
+    lines: FxHashSet<u32>,
     roster: Roster,
     /// From earlier campaigns, and the same for all of this campaign's graphs.
     prior: Arc<Knowledge>,
@@ -64,6 +65,7 @@ impl Graph {
             Change::Inconclusive(slot) => {
                 self.outcomes.entry(slot).or_insert_with(|| vec![(Destination::Outside, 1)]);
             }
+            Change::RanNewCode(_, lines) => self.lines.extend(lines),
             Change::Strategy(_) => {}
         }
     }
@@ -110,6 +112,10 @@ impl Graph {
 
     pub fn tries(&self, slot: Slot) -> u32 {
         self.outcomes(slot).iter().map(|(_, count)| count).sum()
+    }
+
+    pub fn has_run(&self, line: u32) -> bool {
+        self.lines.contains(&line)
     }
 
     pub fn occurrences(&self, crash: Signature) -> u32 {

@@ -70,14 +70,17 @@ impl OpenCase {
 }
 
 impl TriageQueue {
-    pub fn has(&self, signature: Signature) -> bool {
-        self.entries.iter().any(|entry| {
-            entry.signature == signature
-                && (entry.case.is_some() || entry.progress == CaseProgress::Closed)
+    /// Whether an occurrence after `length` steps is the crash's first, or far easier to replay.
+    pub fn wants(&self, signature: Signature, length: u32) -> bool {
+        let entry = self.entries.iter().find(|entry| entry.signature == signature);
+        entry.is_none_or(|entry| {
+            entry.progress != CaseProgress::Closed
+                && entry.case.as_ref().is_none_or(|case| length < case.length / 2)
         })
     }
 
-    /// Crashes come before other findings, and then those that nobody has worked on.
+    /// Crashes come before other findings, then those that nobody has worked on, and then those
+    /// with short histories, which leave most of their share to the others.
     pub fn open(&self, now_ms: u64) -> Vec<OpenCase> {
         let is_free = |entry: &&Entry| match entry.progress {
             CaseProgress::Working(at_ms) => now_ms > at_ms + SILENCE_MS,
@@ -91,7 +94,7 @@ impl TriageQueue {
             Some(OpenCase { case: entry.case.clone()?, round, slot, met_on: entry.met_on.clone() })
         };
         let mut open: Vec<_> = self.entries.iter().filter(is_free).filter_map(offer).collect();
-        open.sort_by_key(|open| (open.case.kind.severity(), open.round));
+        open.sort_by_key(|open| (open.case.kind.severity(), open.round, open.case.length));
         open
     }
 
@@ -116,9 +119,9 @@ impl TriageQueue {
     }
 
     pub(crate) fn add(&mut self, case: Arc<Case>) {
-        let entry = self.entry_of(case.signature);
-        if entry.progress != CaseProgress::Closed {
-            entry.case.get_or_insert(case);
+        let signature = case.signature;
+        if self.wants(signature, case.length) {
+            self.entry_of(signature).case = Some(case);
         }
     }
 
@@ -150,6 +153,35 @@ impl TriageQueue {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_occurrence_after_under_half_the_steps_takes_over_the_case() {
+        let (signature, mut cases) = (Signature(7), TriageQueue::default());
+        for (length, kept) in [(400, 400), (300, 400), (30, 30), (500, 30)] {
+            cases.add(Arc::new(Case {
+                signature,
+                kind: CrashKind::Java,
+                history: Vec::new(),
+                length,
+            }));
+            assert_eq!(cases.open(0)[0].case.length, kept);
+        }
+    }
+
+    #[test]
+    fn the_case_with_the_shortest_history_comes_first() {
+        let mut cases = TriageQueue::default();
+        for length in [400, 6, 90] {
+            let signature = Signature(length.into());
+            cases.add(Arc::new(Case {
+                signature,
+                kind: CrashKind::Java,
+                history: Vec::new(),
+                length,
+            }));
+        }
+        assert_eq!(Vec::from_iter(cases.open(0).iter().map(|open| open.case.length)), [6, 90, 400]);
+    }
 
     #[test]
     fn a_case_is_free_again_when_its_phone_falls_silent_and_never_once_closed() {

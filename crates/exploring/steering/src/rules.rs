@@ -141,6 +141,16 @@ impl Disturbance {
 }
 
 impl Steering {
+    /// Whether some of the app is off limits. A move that could land anywhere is then unsafe.
+    pub fn has_fences(&self) -> bool {
+        !self.avoid.is_empty() || !self.allowed_activities.is_empty()
+    }
+
+    /// A region is written for the upright screen, and covers something else once that is turned.
+    pub fn avoids_regions(&self) -> bool {
+        self.avoid.iter().any(|rule| rule.region.is_some())
+    }
+
     pub fn rules(&self) -> impl Iterator<Item = Rule> + use<> {
         let lists = [
             (Rule::Script as fn(usize) -> Rule, self.script.len()),

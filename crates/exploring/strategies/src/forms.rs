@@ -9,11 +9,11 @@ const FITTING: [(&[&str], &str); 15] = [
     (&["password", "passwd", "pwd", "pass", "密码"], PASSWORD),
     (&["email", "mail", "邮箱"], "tester@example.com"),
     (&["phone", "mobile", "tel", "手机", "电话"], "2025550143"),
-    (&["url", "link", "website", "server", "host", "网址"], "https://example.com"),
+    (&["url", "link", "website", "server", "host", "网址"], URL),
     (&["date", "birthday", "dob", "日期"], "1990-01-15"),
     (&["zip", "postal", "postcode"], "10001"),
     (&["card", "pan"], "4111111111111111"),
-    (&["amount", "price", "number", "count", "quantity", "qty", "age", "金额", "数量"], "20"),
+    (&["amount", "price", "number", "count", "quantity", "qty", "age", "金额", "数量"], NUMBER),
     (&["user", "username", "login", "account", "账号", "用户名"], "tester"),
     (&["city", "town", "城市"], "Springfield"),
     (&["country", "国家"], "United States"),
@@ -22,6 +22,8 @@ const FITTING: [(&[&str], &str); 15] = [
     (&["search", "query", "find", "搜索"], "a"),
 ];
 const PASSWORD: &str = "Tester-2468!";
+pub(crate) const NUMBER: &str = "20";
+pub(crate) const URL: &str = "https://example.com";
 const ANYTHING: &str = "hello";
 
 pub(crate) fn fitting_text(screen: &Screen<'_>, field: usize) -> &'static str {
@@ -38,7 +40,9 @@ pub(crate) fn fitting_text(screen: &Screen<'_>, field: usize) -> &'static str {
     };
     let before = (0..field).rev().take(2).find(|&at| screen.nodes()[at].has_label());
     let by_label = || fit(&screen.nodes()[before.filter(|&at| !in_field(at))?].own_label()?.words);
-    fit(&own).or(is_password.then_some(PASSWORD)).or_else(by_label).unwrap_or(ANYTHING)
+    let by_content = || node.public_text().parse::<f64>().is_ok().then_some(NUMBER);
+    let known = fit(&own).or(is_password.then_some(PASSWORD)).or_else(by_label);
+    known.or_else(by_content).unwrap_or(ANYTHING)
 }
 
 fn fit(description: &str) -> Option<&'static str> {

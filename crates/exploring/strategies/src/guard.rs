@@ -17,6 +17,7 @@ pub fn permits(screen: &Screen<'_>, action: &Action) -> bool {
     };
     match action {
         Action::Tap { at } | Action::LongTap { at } | Action::Text { at, .. } => reaches_app(*at),
+        Action::DoubleTap { at, then } => reaches_app(*at) && reaches_app(*then),
         Action::Swipe { from, to } => {
             reaches_app(*from)
                 && display.contains(*to)

@@ -2,6 +2,7 @@
 //!
 //! A strategy sees the screen, its own memory and the graph. It knows no phone, clock or network.
 
+mod bad_input;
 mod fastbot;
 mod forms;
 mod guard;

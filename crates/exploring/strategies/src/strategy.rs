@@ -105,8 +105,8 @@ pub trait Strategy: Send {
         None
     }
 
-    /// Whether a campaign that clears the app's data does so before every launch.
-    fn starts_afresh_at_launch(&self) -> bool {
+    /// Whether the app's data is to be cleared before the next launch, where that is allowed.
+    fn wants_clean_start(&self) -> bool {
         false
     }
 
@@ -116,7 +116,13 @@ pub trait Strategy: Send {
     /// Steering has chosen the next action, and the strategy was not asked.
     fn overruled(&mut self, _action: &Action) {}
 
+    /// The launch that it was just told of starts from cleared data.
+    fn notice_cleared_data(&mut self) {}
+
     fn notice_crash(&mut self, _signature: Signature) {}
+
+    /// The lines of the app that the last step ran. Empty unless the phone measures them.
+    fn notice_code(&mut self, _lines: &[u32]) {}
 }
 
 /// What a phone's strategy is told at its start.
@@ -126,9 +132,31 @@ pub struct Setup<'a> {
     pub seed: u64,
     /// Texts from the APK's resources.
     pub strings: &'a [String],
+    /// The phone's number in its campaign.
+    pub shard: u32,
+    pub may_clear_data: bool,
+    /// The ways into the app that its manifest offers.
+    pub links: &'a [String],
+    /// Steering keeps phones off some of the app.
+    pub has_fences: bool,
+    pub must_stay_upright: bool,
 }
 
-impl Setup<'_> {
+impl<'a> Setup<'a> {
+    /// For a campaign's first phone, which keeps the app's data and has no APK to read.
+    pub fn new(settings: &'a Exploration, seed: u64) -> Self {
+        Self {
+            settings,
+            seed,
+            strings: &[],
+            shard: 0,
+            may_clear_data: false,
+            links: &[],
+            has_fences: false,
+            must_stay_upright: false,
+        }
+    }
+
     pub(crate) fn random(&self) -> Random {
         seeded(self.seed)
     }

@@ -13,7 +13,7 @@ use crate::fastbot::sarsa::{QUpdate, QValues};
 use crate::{Choice, Proposal, Setup, Strategy, View, new_graph, permits, registration};
 
 fn new_strategy(name: StrategyName, settings: &Exploration, seed: u64) -> Box<dyn Strategy> {
-    (registration(name).unwrap().build)(Setup { settings, seed, strings: &[] })
+    (registration(name).unwrap().build)(Setup::new(settings, seed))
 }
 
 fn valued(slot: Slot, value: f32) -> Change {

@@ -1,4 +1,4 @@
-//! What one phone has done since its last launch.
+//! What one phone has done since the start that a replay would have.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -14,6 +14,8 @@ const MAX_STEPS: usize = 600;
 const MAX_CASE_BYTES: usize = 192 * 1024;
 /// A longer form has its last fields kept.
 const MAX_FIELDS: usize = 16;
+/// The state of a launch, which can be taken in any.
+const NOWHERE: StateId = StateId(0);
 
 #[derive(Default)]
 pub struct StepHistory {
@@ -25,8 +27,19 @@ pub struct StepHistory {
 }
 
 impl StepHistory {
-    pub fn launch(&mut self) {
+    /// The app is launched, and a replay could begin here.
+    pub fn start_over(&mut self) {
         *self = Self { is_under_way: true, ..Self::default() };
+    }
+
+    /// The app is launched with the data that the earlier steps have made.
+    pub fn relaunch(&mut self) {
+        match self.taken.back() {
+            Some(last) if last.step.kind != ActionKind::Launch => {
+                self.take(NOWHERE, ReplayStep::launch());
+            }
+            _ => self.is_under_way = true,
+        }
     }
 
     pub fn take(&mut self, state: StateId, step: ReplayStep) {
@@ -49,9 +62,13 @@ impl StepHistory {
         if !std::mem::take(&mut self.is_under_way) {
             return None;
         }
-        let Some(last) = self.taken.back() else { return Some(Change::Started(to)) };
-        // Where Back leads depends on the way in.
-        if last.state == to || last.step.kind == ActionKind::Back {
+        let Some(last) = self.taken.back().filter(|last| last.step.kind != ActionKind::Launch)
+        else {
+            return Some(Change::Started(to));
+        };
+        // Where Back leads depends on the way in, and so does what a disturbance leaves.
+        if last.state == to || last.step.kind == ActionKind::Back || last.step.kind.is_disturbance()
+        {
             return None;
         }
         let form = filled_form(self.taken.iter());
@@ -103,7 +120,8 @@ pub(crate) fn filled_form<'f>(
     let mut fields = FxHashSet::default();
     let is_typing =
         |taken: &&TakenStep| taken.state == last.state && taken.step.kind == ActionKind::Text;
-    let typed = taken.rev().filter(is_typing).filter(|taken| fields.insert(&taken.step.selector));
+    let in_launch = taken.rev().take_while(|taken| taken.step.kind != ActionKind::Launch);
+    let typed = in_launch.filter(is_typing).filter(|taken| fields.insert(&taken.step.selector));
     let wanted = if last.step.kind == ActionKind::Text { 0 } else { MAX_FIELDS };
     let mut form: Vec<_> = [last].into_iter().chain(typed.take(wanted)).collect();
     form.reverse();

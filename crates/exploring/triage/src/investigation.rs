@@ -1,13 +1,15 @@
 //! One crash's triage: find steps that bring it back, leave out what they can do without, and
 //! count how often the rest works.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tapswarm_core::{ActionKind, CrashKind, LAUNCH_COST, StateId};
+use tapswarm_core::{ActionKind, CrashKind, LAUNCH_COST, ReplayStep, StateId};
 use tapswarm_graph::{Case, Replica, Transition};
 
-use crate::history::filled_form;
 use crate::shrinker::Shrinker;
+use crate::suspects::{longest_loop, suspects};
 use crate::walk::{Router, Steps, Walk};
 
 /// While searching, the last step is taken up to this many times more. That costs far less than a
@@ -16,10 +18,10 @@ const INSISTENCE: usize = 11;
 const ATTEMPTS: u32 = 5;
 /// Steps that have brought the crash only on insisting get this many to bring it by themselves.
 const PATIENT_ATTEMPTS: u32 = 15;
-/// How many of the last steps may have a part in a crash that the last alone does not bring.
-const RECENT: usize = 8;
 /// Other ways tried to the same stops, when a transition leads elsewhere.
 const DETOURS: usize = 4;
+/// A walk that is lost further on costs too much to try again, and to keep a reserve for.
+const LONG_WALK: usize = 40;
 
 /// How a run from a launch ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +42,10 @@ pub trait Replayer: Send {
     /// Launches the app and takes the steps. Those `for_the_record` may become the result.
     /// Nothing, if the phone cannot go on.
     async fn run(&mut self, steps: &Steps, for_the_record: bool) -> Option<Trial>;
+
+    /// Like `run`, but leaves out the steps whose widgets are missing, and returns their indices.
+    /// The trial is that of the other steps.
+    async fn run_skipping(&mut self, steps: &Steps) -> Option<(Trial, Vec<usize>)>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,7 +95,8 @@ pub async fn investigate(
         best,
         first_tried,
     };
-    let is_shortest = investigation.search().await.is_ok();
+    let is_shortest =
+        investigation.search().await.is_ok() && investigation.drop_haste().await.is_ok();
     let (mut steps, repeats) =
         investigation.best.clone().or(investigation.first_tried.clone().map(|steps| (steps, 0)))?;
     let mut is_measured = investigation.measure(&steps).await.is_ok();
@@ -104,53 +111,64 @@ pub async fn investigate(
 
 impl Investigation<'_> {
     async fn search(&mut self) -> Result<(), OutOfBudget> {
-        let mut widening = 0;
-        while let Some(stops) = self.suspects(widening) {
+        let history = &self.case.history;
+        let last = history.len().checked_sub(1);
+        let way = last.and_then(|last| self.join(&[last])).unwrap_or_default();
+        let all = Vec::from_iter(0..history.len());
+        // The steps as they were found are the likeliest to work, so guesses must leave room for them.
+        let is_whole = self.case.length as usize <= history.len();
+        let as_found = if is_whole { cost(&self.steps_at(&all)) } else { 0 };
+        for (number, stops) in suspects(history, &way).into_iter().enumerate() {
+            if number > 1 && self.replayer.allowance() < 2 * as_found {
+                break;
+            }
             if self.visit(&stops).await? {
                 self.drop_stops(stops).await?;
-                return self.drop_steps(|kind| kind == ActionKind::Text).await;
+                return self
+                    .drop_steps(|kind| kind == ActionKind::Text || kind.is_disturbance())
+                    .await;
             }
-            widening += 1;
         }
-        let as_found = self.case.history.iter().map(|taken| taken.step.clone()).collect();
-        if self.crashes(&as_found).await? {
+        if let Some(taken) = self.retrace(all).await? {
+            self.drop_loops(taken).await?;
             self.drop_steps(|_| true).await?;
         }
         Ok(())
     }
 
-    /// Ever more of the history's steps, as positions in it. The last step is always among them.
-    fn suspects(&self, widening: usize) -> Option<Vec<usize>> {
-        let history = &self.case.history;
-        let last = history.len().checked_sub(1)?;
-        let is_idle = |at: usize| at == last || history[at].state == history[at + 1].state;
-        let all = 0..=last;
-        let chosen: Vec<usize> = match widening {
-            0 => {
-                let form = filled_form(history.iter());
-                all.filter(|&at| form.iter().any(|&typing| std::ptr::eq(typing, &history[at])))
-                    .collect()
+    fn steps_at(&self, positions: &[usize]) -> Steps {
+        positions.iter().map(|&at| self.case.history[at].step.clone()).collect()
+    }
+
+    /// Takes these steps of the history as far as their widgets show, since a real app seldom does
+    /// the same for hundreds of steps. Returns those that it took, if they brought the crash.
+    async fn retrace(&mut self, positions: Vec<usize>) -> Result<Option<Vec<usize>>, OutOfBudget> {
+        let steps = self.steps_at(&positions);
+        if self.harmless.contains(&steps) {
+            return Ok(None);
+        }
+        self.afford(&steps)?;
+        let run = self.replayer.run_skipping(&insisting(&steps, INSISTENCE)).await;
+        let (trial, skipped) = run.ok_or(OutOfBudget)?;
+        let was_taken = |(index, at)| (!skipped.contains(&index)).then_some(at);
+        let taken: Vec<_> = positions.into_iter().enumerate().filter_map(was_taken).collect();
+        Ok(match self.learn(&self.steps_at(&taken), trial) {
+            Trial::Crashed(count) => Some(taken.into_iter().take(count).collect()),
+            Trial::Lost(_) | Trial::Survived => None,
+        })
+    }
+
+    /// Leaves out stretches of the history that end in the state where they began, longest first.
+    async fn drop_loops(&mut self, mut kept: Vec<usize>) -> Result<(), OutOfBudget> {
+        let mut needed = Vec::new();
+        while let Some(stretch) = longest_loop(&self.case.history, &kept, &needed) {
+            let fewer: Vec<_> = kept.iter().copied().filter(|at| !stretch.contains(at)).collect();
+            match self.retrace(fewer).await? {
+                Some(taken) => kept = taken,
+                None => needed.push(stretch),
             }
-            1 => return Some((last.saturating_sub(RECENT)..=last).collect()),
-            // A step that seemed to do nothing has set something: on the way, or anywhere.
-            2 => {
-                let way = self.join(&[last]).unwrap_or_default().places;
-                let place = |at: usize| way.iter().position(|hop| hop.0 == history[at].state);
-                let mut near: Vec<_> =
-                    all.filter(|&at| is_idle(at) && place(at).is_some()).collect();
-                near.sort_by_key(|&at| place(at));
-                near
-            }
-            3 => all.filter(|&at| is_idle(at)).collect(),
-            4 => {
-                all.filter(|&at| at == last || history[at].step.kind != ActionKind::Back).collect()
-            }
-            _ => return None,
-        };
-        let mut seen = FxHashSet::default();
-        let is_new =
-            |&at: &usize| at == last || seen.insert((history[at].state, &history[at].step));
-        Some(chosen.into_iter().filter(is_new).collect())
+        }
+        Ok(())
     }
 
     fn join(&self, stops: &[usize]) -> Option<Walk> {
@@ -165,7 +183,9 @@ impl Investigation<'_> {
         for _ in 0..=DETOURS {
             let Some(Walk { steps, places }) = self.join(stops) else { break };
             let mut trial = self.try_out(&steps).await?;
-            if matches!(trial, Trial::Lost(_)) {
+            if matches!(trial, Trial::Lost(at) if at > LONG_WALK) {
+                break;
+            } else if matches!(trial, Trial::Lost(_)) {
                 // Once may be an advertisement.
                 trial = self.try_out(&steps).await?;
             }
@@ -206,6 +226,20 @@ impl Investigation<'_> {
         Ok(())
     }
 
+    /// Single taps replay alike on every phone, so they are kept if they will do.
+    async fn drop_haste(&mut self) -> Result<(), OutOfBudget> {
+        let Some((steps, _)) = self.best.clone() else { return Ok(()) };
+        let calm = |step: &Arc<ReplayStep>| match step.kind {
+            ActionKind::DoubleTap => Arc::new(step.as_single_tap()),
+            _ => step.clone(),
+        };
+        let calm: Steps = steps.iter().map(calm).collect();
+        if calm != steps && self.try_out(&calm).await? == Trial::Crashed(calm.len()) {
+            self.best = Some((calm, 0));
+        }
+        Ok(())
+    }
+
     async fn crashes(&mut self, steps: &Steps) -> Result<bool, OutOfBudget> {
         Ok(matches!(self.try_out(steps).await?, Trial::Crashed(_)))
     }
@@ -214,27 +248,41 @@ impl Investigation<'_> {
         if self.harmless.contains(steps) {
             return Ok(Trial::Survived);
         }
-        // What has been found must still be measured.
-        let reserve = self.best.as_ref().map_or(0, |best| cost(&best.0) * u64::from(ATTEMPTS - 1));
-        if self.replayer.allowance() < cost(steps) + reserve {
-            return Err(OutOfBudget);
-        }
+        self.afford(steps)?;
         let trial =
             self.replayer.run(&insisting(steps, INSISTENCE), false).await.ok_or(OutOfBudget)?;
+        Ok(self.learn(steps, trial))
+    }
+
+    fn afford(&self, steps: &Steps) -> Result<(), OutOfBudget> {
+        // What has been found must still be measured.
+        let reserve = self.best.as_ref().map_or(0, |(best, _)| {
+            cost(best) * if best.len() > LONG_WALK { 1 } else { u64::from(ATTEMPTS - 1) }
+        });
+        (self.replayer.allowance() >= cost(steps) + reserve).then_some(()).ok_or(OutOfBudget)
+    }
+
+    /// `trial` includes the insisting.
+    fn learn(&mut self, steps: &Steps, trial: Trial) -> Trial {
         self.first_tried.get_or_insert_with(|| steps.clone());
-        self.count(steps, trial);
         match trial {
             Trial::Crashed(taken) => {
-                let needed = taken.min(steps.len());
-                if self.best.as_ref().is_none_or(|best| needed < best.0.len()) {
-                    self.best = Some((steps[..needed].to_vec(), taken - needed));
+                let needed = steps[..taken.min(steps.len())].to_vec();
+                self.count(&needed, trial);
+                if self.best.as_ref().is_none_or(|best| needed.len() < best.0.len()) {
+                    let repeats = taken - needed.len();
+                    self.best = Some((needed, repeats));
                 }
-                Ok(trial)
+                trial
             }
-            Trial::Lost(at) if at < steps.len() => Ok(trial),
+            Trial::Lost(at) if at < steps.len() => {
+                self.count(steps, trial);
+                trial
+            }
             Trial::Lost(_) | Trial::Survived => {
+                self.count(steps, trial);
                 self.harmless.insert(steps.clone());
-                Ok(Trial::Survived)
+                Trial::Survived
             }
         }
     }
@@ -267,8 +315,9 @@ fn cost(steps: &Steps) -> u64 {
     LAUNCH_COST + steps.len() as u64
 }
 
-/// Back, taken again, would only leave the screen.
+/// Back, taken again, would only leave the screen, and a launch costs too much.
 fn insisting(steps: &Steps, repeats: usize) -> Steps {
-    let last = steps.last().filter(|step| step.kind != ActionKind::Back);
+    let last =
+        steps.last().filter(|step| !matches!(step.kind, ActionKind::Back | ActionKind::Launch));
     steps.iter().chain(last.into_iter().cycle().take(repeats)).cloned().collect()
 }

@@ -5,6 +5,7 @@ mod history;
 mod investigation;
 mod older_steps;
 mod shrinker;
+mod suspects;
 #[cfg(test)]
 mod tests;
 mod walk;

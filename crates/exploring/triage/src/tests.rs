@@ -6,9 +6,10 @@ use async_trait::async_trait;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tapswarm_core::{ActionKind, CrashKind, LAUNCH_COST, ReplayStep, Signature, StateId};
-use tapswarm_graph::{Change, Replica, Transition};
+use tapswarm_graph::{Change, Replica, TakenStep, Transition};
 
 use crate::shrinker::Shrinker;
+use crate::suspects::longest_loop;
 use crate::{Replayer, ShortestReplay, StepHistory, Steps, Trial, investigate};
 
 /// From 0 to 3 in three taps, in two by way of 4, and aside to 5.
@@ -18,6 +19,7 @@ fn step(words: &str) -> ReplayStep {
     let kind = match words {
         "back" => return ReplayStep::back(),
         "type" => ActionKind::Text,
+        "boom!" => return ReplayStep { kind: ActionKind::DoubleTap, ..step("boom") },
         _ => ActionKind::Tap,
     };
     ReplayStep { kind, words: words.to_owned(), ..ReplayStep::back() }
@@ -32,6 +34,7 @@ struct Toy {
     spared_in_turn: u32,
     /// The tries that pass in each launch.
     spared_at_first: u32,
+    needs_double_tap: bool,
     /// A screen that no longer opens.
     walled: Option<u64>,
     tries: u32,
@@ -64,7 +67,8 @@ impl Replayer for Toy {
                 return Some(Trial::Lost(at));
             }
             is_armed |= self.armed_by == Some(step.words.as_str());
-            if step.words == "boom" && is_armed {
+            let is_hasty_enough = !self.needs_double_tap || step.kind == ActionKind::DoubleTap;
+            if step.words == "boom" && is_armed && is_hasty_enough {
                 (self.tries, in_this_launch) = (self.tries + 1, in_this_launch + 1);
                 let is_its_turn = self.tries.is_multiple_of(self.spared_in_turn + 1);
                 if is_its_turn && in_this_launch > self.spared_at_first {
@@ -73,6 +77,17 @@ impl Replayer for Toy {
             }
         }
         Some(Trial::Survived)
+    }
+
+    async fn run_skipping(&mut self, steps: &Steps) -> Option<(Trial, Vec<usize>)> {
+        let (mut stack, mut skipped, mut taken) = (vec![0], Vec::new(), Vec::new());
+        for (at, step) in steps.iter().enumerate() {
+            match walk(&mut stack, step) {
+                Some(()) => taken.push(step.clone()),
+                None => skipped.push(at),
+            }
+        }
+        Some((self.run(&taken, false).await?, skipped))
     }
 }
 
@@ -113,6 +128,28 @@ async fn a_plain_crash_takes_the_shortest_known_way_and_not_the_one_it_was_found
 }
 
 #[tokio::test]
+async fn steps_as_found_bring_the_crash_although_one_of_their_widgets_is_gone() {
+    let mut history = StepHistory::default();
+    for (state, words) in
+        [(0, "5"), (5, "arm"), (5, "9"), (5, "back"), (0, "4"), (4, "3"), (3, "boom")]
+    {
+        history.take(StateId(state), step(words));
+    }
+    let (case, mut toy) =
+        (history.case(Signature(1), CrashKind::Java), Toy { armed_by: Some("arm"), ..toy() });
+    let found = investigate(&case, &Replica::default(), None, &mut toy).await.unwrap();
+    assert_eq!((words(&found).as_str(), found.reproduced), ("5 arm Press Back 4 3 boom", 5));
+}
+
+#[tokio::test]
+async fn a_double_tap_stays_only_if_a_single_one_will_not_do() {
+    for (needs_double_tap, kind) in [(false, ActionKind::Tap), (true, ActionKind::DoubleTap)] {
+        let found = triage(&mut Toy { needs_double_tap, ..toy() }, "1 2 3 boom!").await.unwrap();
+        assert_eq!((found.steps[2].kind, found.reproduced), (kind, 5));
+    }
+}
+
+#[tokio::test]
 async fn the_step_that_arms_a_crash_is_kept() {
     let found = triage(&mut Toy { armed_by: Some("arm"), ..toy() }, LONG_WAY).await.unwrap();
     assert_eq!(words(&found), "5 arm Press Back 4 3 boom");
@@ -124,6 +161,29 @@ async fn a_step_on_the_way_that_armed_a_crash_is_found_a_thousand_steps_later() 
     let way = format!("4 idle switch 3 back back {}1 2 3 boom", "5 back ".repeat(500));
     let found = triage(&mut Toy { armed_by: Some("switch"), ..toy() }, &way).await.unwrap();
     assert_eq!((words(&found).as_str(), found.reproduced), ("4 switch 3 boom", 5));
+}
+
+#[test]
+fn a_history_keeps_the_steps_before_a_launch_unless_the_data_was_cleared() {
+    let mut history = StepHistory::default();
+    history.take(StateId(0), step("type"));
+    history.relaunch();
+    history.relaunch();
+    let kinds = Vec::from_iter(history.steps().map(|step| step.kind));
+    assert_eq!(kinds, [ActionKind::Text, ActionKind::Launch]);
+    history.start_over();
+    assert_eq!(history.steps().count(), 0);
+}
+
+#[test]
+fn the_longest_loop_is_cut_first_and_one_that_holds_a_needed_one_is_not_tried() {
+    let taken = |state| TakenStep { state: StateId(state), step: Arc::new(step("idle")) };
+    let (history, all) = ([0, 1, 2, 1, 0, 3, 3].map(taken), [0, 1, 2, 3, 4, 5, 6]);
+    let mut needed = Vec::new();
+    while let Some(stretch) = longest_loop(&history, &all, &needed) {
+        needed.push(stretch);
+    }
+    assert_eq!(needed, [0..4, 1..3, 5..6]);
 }
 
 #[tokio::test]
@@ -168,7 +228,7 @@ async fn a_small_allowance_gives_an_incomplete_finding_and_none_gives_none() {
 #[test]
 fn a_road_out_of_a_form_holds_the_last_thing_typed_and_no_idle_tap() {
     let (mut history, graph) = (StepHistory::default(), Replica::default());
-    history.launch();
+    history.start_over();
     assert_eq!(
         history.arrive(StateId(0), graph.read().transitions()),
         Some(Change::Started(StateId(0)))

@@ -28,6 +28,11 @@ impl Router<'_> {
         let (mut walk, mut stack) = (Walk::default(), vec![self.start]);
         for (number, &stop) in stops.iter().enumerate() {
             let TakenStep { state, step } = &history[stop];
+            if step.kind == ActionKind::Launch {
+                walk.push(*state, step, None);
+                stack = vec![history.get(stop + 1).map_or(self.start, |next| next.state)];
+                continue;
+            }
             let origins: Vec<_> = stack.iter().rev().copied().zip(0..).collect();
             let Some((backs, transitions)) =
                 self.transitions

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tapswarm_core::{Cause, Component, Package, PhoneInfo};
+use tapswarm_core::{Cause, Component, INTENT_SCHEME, Package, PhoneInfo};
 use tapswarm_phone::{App, PhoneError};
 
 use crate::adb::{Device, Output, QUICK, ShellCommand};
@@ -23,6 +23,7 @@ const MAX_PULLED_APK_BYTES: usize = 512 << 20;
 /// The intent of a home screen's icon, with `NEW_TASK | RESET_TASK_IF_NEEDED`.
 const START: &str = "am start -W -a android.intent.action.MAIN \
                      -c android.intent.category.LAUNCHER -f 0x10200000 -n";
+const START_INTENT: &str = "am start -W -p";
 const VIEW: &str = "am start -W -a android.intent.action.VIEW -p";
 /// `am kill` spares an app until it has stopped, which is when it saves its state.
 const GO_HOME: &str = "input keyevent KEYCODE_HOME; sleep 2";
@@ -44,6 +45,7 @@ pub(crate) struct InstalledApp {
     pub activities: Vec<String>,
     pub processes: Vec<String>,
     pub strings: Vec<String>,
+    pub links: Vec<String>,
 }
 
 impl InstalledApp {
@@ -82,12 +84,14 @@ impl InstalledApp {
             activities: listed.activities,
             processes: vec![package.to_string()],
             strings: Vec::new(),
+            links: Vec::new(),
         };
         if let Some(apk) = apk {
             installed.version = installed.version.or(apk.version);
             installed.activities = apk.activities;
             installed.aliases = apk.aliases;
             installed.strings = apk.strings;
+            installed.links = apk.links;
             installed.processes.extend(apk.processes);
         }
         Ok(installed)
@@ -117,7 +121,10 @@ impl InstalledApp {
     }
 
     pub async fn open(&self, link: &str) -> Result<(), PhoneError> {
-        let script = ShellCommand::new(VIEW, &[&self.package, &"-d", &link]);
+        let script = match link.starts_with(INTENT_SCHEME) {
+            true => ShellCommand::new(START_INTENT, &[&self.package, &link]),
+            false => ShellCommand::new(VIEW, &[&self.package, &"-d", &link]),
+        };
         let output = self.device.run("opening a link", &script, LAUNCH_DEADLINE).await?;
         let failure = |_| PhoneError::failed(format!("{link} did not open: {}", output.excerpt()));
         self.judge_start(&output).map_err(failure)

@@ -163,6 +163,7 @@ impl Phone for AdbPhone {
             version: app.version.clone(),
             activities: app.activities.clone(),
             strings: app.strings.clone(),
+            links: app.links.clone(),
             home_package,
             keyboard_package,
             density: system::density(device).await?,
@@ -195,6 +196,10 @@ impl Phone for AdbPhone {
         }
         let input = match *action {
             Action::Tap { at } => Input::Tap(at),
+            Action::DoubleTap { at, then } => {
+                prepared(&mut self.session)?.driver.inject(Input::Tap(at)).await?;
+                Input::Tap(then)
+            }
             Action::LongTap { at } => Input::LongTap(at),
             Action::Swipe { from, to } => Input::Swipe(from, to),
             Action::Text { at, ref text } => {

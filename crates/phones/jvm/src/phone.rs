@@ -126,6 +126,7 @@ impl Phone for JvmPhone {
             version: apk.version.clone(),
             activities: apk.activities.clone(),
             strings: apk.strings.clone(),
+            links: apk.links.clone(),
             home_package: session.home_package.clone(),
             simulator: None,
             code: Some(translation.map.clone()),

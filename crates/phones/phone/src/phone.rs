@@ -40,6 +40,8 @@ pub struct Prepared {
     pub activities: Vec<String>,
     /// Short texts from the APK's resources.
     pub strings: Vec<String>,
+    /// A link for each way into the app that its manifest offers to other apps.
+    pub links: Vec<String>,
     /// The launcher's package: when it is in front, the app has closed.
     pub home_package: Option<String>,
     /// The package of the soft keyboard that is in use.

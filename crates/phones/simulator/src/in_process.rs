@@ -153,6 +153,7 @@ impl Phone for SimulatedPhone {
             version: None,
             activities: self.model.activities.clone(),
             strings: Vec::new(),
+            links: Vec::new(),
             home_package: Some(LAUNCHER.to_owned()),
             simulator: Some(self.model.totals()),
             code: None,

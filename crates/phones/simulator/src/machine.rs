@@ -64,6 +64,8 @@ impl Machine {
             Action::Launch => self.launch(),
             Action::Key { code: KEYCODE_HOME } => self.close(),
             Action::Key { code: KEYCODE_BACK } => return self.act(&Action::Back),
+            // A model has no moment in which it is busy.
+            &Action::DoubleTap { at, .. } => return self.act(&Action::Tap { at }),
             Action::Open { link } => self
                 .model
                 .links

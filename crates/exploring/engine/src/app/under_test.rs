@@ -209,12 +209,18 @@ impl<'a> AppUnderTest<'a> {
         self.trail.notice(action);
         match action {
             Action::Launch => self.before_launch().await?,
-            Action::Background { kills: true } => self.collect_coverage().await,
+            Action::Background { kills: true } => {
+                self.collect_coverage().await;
+                // A new process may ask for its PIN again.
+                self.scripts.notice_launch();
+            }
             Action::Rotate { turns } => self.is_rotated = *turns != 0,
             Action::Network { is_on } => self.is_offline = !is_on,
             Action::Tap { .. } | Action::LongTap { .. } | Action::Swipe { .. } | Action::Back => {}
             Action::Text { .. } | Action::Key { .. } | Action::Pinch { .. } => {}
-            Action::Open { .. } | Action::Background { kills: false } => {}
+            Action::Open { .. }
+            | Action::Background { kills: false }
+            | Action::DoubleTap { .. } => {}
         }
         self.device.perform(action).await?;
         if let Action::Open { link } = action {

@@ -71,7 +71,8 @@ pub(super) async fn replay_counting(
     may_act: &(dyn Fn() -> bool + Sync),
 ) -> Result<(ReplayOutcome, u32), PhoneError> {
     let Replay { signature, kind, .. } = *replay;
-    let player = Player { signature, kind, clears_data, takes_pictures: false };
+    let clears_data = app.info().may_clear_data(clears_data);
+    let player = Player { signature, kind, clears_data, takes_pictures: false, may_skip: false };
     let steps: Vec<_> = replay.steps.iter().cloned().map(Arc::new).collect();
     let (attempts, mut runs, mut proofs) = (attempts.max(1), 0, 0);
     let mut proof = Proof::default();
@@ -115,7 +116,11 @@ fn untested(app: &AppUnderTest<'_>, replay: &Replay) -> Option<Untested> {
     } else if replay.kind == CrashKind::Invariant && !app.has_checked_invariant(&replay.error) {
         Some(Untested::NoInvariant)
     } else {
-        (!replay.not_on.is_empty() && !replay.happens_on.contains(&app.info().kind()))
+        // Whether a second tap beats the next screen is a matter of the phone's speed.
+        let is_race = replay.steps.iter().any(|step| step.kind == ActionKind::DoubleTap);
+        let depends_on_kind =
+            !replay.not_on.is_empty() || (is_race && !replay.happens_on.is_empty());
+        (depends_on_kind && !replay.happens_on.contains(&app.info().kind()))
             .then_some(Untested::OtherPhone)
     }
 }
@@ -126,12 +131,16 @@ pub(crate) struct Player {
     pub(crate) kind: CrashKind,
     pub(crate) clears_data: bool,
     pub(crate) takes_pictures: bool,
+    /// A step whose widget is missing is left out, and does not end the run.
+    pub(crate) may_skip: bool,
 }
 
 pub(crate) struct Run {
     pub(crate) outcome: ReplayOutcome,
     /// What was on the screen before each step that was taken.
     pub(crate) seen: Vec<(Arc<Snapshot>, Option<Screenshot>)>,
+    /// The indices of the steps that were left out.
+    pub(crate) skipped: Vec<usize>,
     pub(crate) crashes: Vec<LoggedCrash>,
     /// In steps, with the launch and the detours.
     pub(crate) cost: u64,
@@ -163,6 +172,7 @@ impl Player {
         let mut run = Run {
             outcome: ReplayOutcome::RanToEnd,
             seen: Vec::new(),
+            skipped: Vec::new(),
             crashes: Vec::new(),
             cost: 0,
             limit: None,
@@ -174,6 +184,8 @@ impl Player {
         }
         proof.start_run();
         let mut action = Some(Action::Launch);
+        // Steps that were found by exploring go on after a crash, with a launch.
+        let mut crashes_before_launch = 0;
         let has_ended = loop {
             if let Some(action) = action.take() {
                 if !may_act() {
@@ -181,7 +193,16 @@ impl Player {
                     break false;
                 }
                 run.cost += action.cost();
-                app.perform(&action).await?;
+                if action == Action::Launch {
+                    crashes_before_launch = run.crashes.len();
+                }
+                match app.perform(&action).await {
+                    // It may have opened nothing when the crash was found, either.
+                    Err(PhoneError::Failed(_)) if action.kind() == ActionKind::Open => {
+                        proof.doubt_last()
+                    }
+                    performed => performed?,
+                }
                 app.settle_after(&action).await;
                 run.breaches.clear();
                 looks = 0;
@@ -193,15 +214,15 @@ impl Player {
                 }
             }
             self.hear(app, false, &mut run).await;
-            let taken = run.seen.len();
+            let taken = run.seen.len() + run.skipped.len();
+            let has_crashed = run.crashes.len() > crashes_before_launch;
             if self.expected(&run).is_some() {
                 break true;
             }
             if taken == steps.len() {
                 // The crash may come of what the last step loads, or of what its dialog returns.
-                let is_pending = run.crashes.is_empty()
-                    && self.kind != CrashKind::Anr
-                    && detours < DETOURS_PER_STEP;
+                let is_pending =
+                    !has_crashed && self.kind != CrashKind::Anr && detours < DETOURS_PER_STEP;
                 action = if is_pending { dialog_answer(app).await? } else { None };
                 if action.is_none() {
                     break true;
@@ -215,6 +236,7 @@ impl Player {
                 Err(PhoneError::Failed(_)) if looks < LOOKS_PER_STEP => continue,
                 Err(error) => return Err(error),
             };
+            let is_in_other_app = matches!(app.situation(&seen), Situation::Foreign(_));
             let before = taken.checked_sub(1).map(|index| steps[index].as_ref());
             match next(app, &seen, &steps[taken], before) {
                 Next::Step(step, fit) => {
@@ -224,17 +246,20 @@ impl Player {
                     run.seen.push((seen, picture));
                     (action, detours, has_gone_back) = (Some(step), 0, false);
                 }
-                _ if detours == DETOURS_PER_STEP => break false,
+                _ if detours == DETOURS_PER_STEP && !self.may_skip => break false,
+                _ if detours == DETOURS_PER_STEP => run.skipped.push(taken),
                 Next::Dialog(answer) => (action, detours) = (Some(answer), detours + 1),
                 Next::Unlock if looks < LOOKS_PER_STEP => app.phone().unlock().await?,
-                _ if !run.crashes.is_empty() => break false,
+                _ if has_crashed && !self.may_skip => break false,
+                _ if has_crashed => run.skipped.push(taken),
                 // Only after Back, or a step that merely had no effect would be taken twice.
-                Next::Repeat(again) if has_gone_back => {
+                Next::Repeat(again) if has_gone_back && !self.may_skip => {
                     (action, has_gone_back) = (Some(again), false)
                 }
                 // The screen may still be loading.
                 _ if looks < LOOKS_PER_STEP => app.phone().settle(LOOK_AGAIN_AFTER).await,
-                Next::Astray if !has_gone_back => {
+                _ if self.may_skip && !is_in_other_app => run.skipped.push(taken),
+                Next::Astray if !has_gone_back || self.may_skip => {
                     (action, detours, has_gone_back) = (Some(Action::Back), detours + 1, true);
                 }
                 _ => break false,
@@ -305,6 +330,9 @@ pub(super) fn next(
     before: Option<&ReplayStep>,
 ) -> Next {
     let Ok(screen) = seen.screen() else { return Next::LookAgain };
+    if step.kind == ActionKind::Launch && !matches!(app.situation(seen), Situation::Dialog { .. }) {
+        return Next::Step(Action::Launch, Fit::Own);
+    }
     let resumed =
         seen.activity().filter(|resumed| resumed.package == app.campaign.package.as_str());
     let locate = |step: &ReplayStep| {
@@ -316,7 +344,11 @@ pub(super) fn next(
         Situation::App => {
             // Back would cancel what the next step waits for.
             let is_loading = matches!(screen.loading(), Some(Loading::Spinner(_)));
-            let repeat = || before.filter(|last| last.kind != ActionKind::Back).and_then(locate);
+            let repeat = || {
+                before
+                    .filter(|last| !matches!(last.kind, ActionKind::Back | ActionKind::Launch))
+                    .and_then(locate)
+            };
             (locate(step)
                 .map(|(action, fit)| Next::Step(action, fit))
                 .or_else(|| repeat().map(|(action, _)| Next::Repeat(action))))

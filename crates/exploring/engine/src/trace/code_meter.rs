@@ -15,6 +15,14 @@ pub(crate) struct CodeMeter {
     lines: Vec<bool>,
 }
 
+/// What one file of execution data says.
+pub(crate) struct CodeReading {
+    /// For the trace; none if the file holds nothing new.
+    pub(crate) records: Vec<Record>,
+    /// The ids of all lines that ran, or of the methods if the APK has no line numbers.
+    pub(crate) ran: Vec<u32>,
+}
+
 impl CodeMeter {
     pub(crate) fn new(map: Arc<CodeMap>) -> Self {
         let (methods, lines) = CodePackage::totals(map.packages());
@@ -22,19 +30,26 @@ impl CodeMeter {
         Self { map, probes: ExecutionData::default(), methods, lines }
     }
 
-    /// The records for a file of execution data; none if it holds nothing new.
-    pub(crate) fn news(&mut self, file: &[u8], at_ms: u64) -> Vec<Record> {
-        let known = ClassHits::read(file).filter_map(|hits| self.map.recognize(hits));
-        let fresh: Vec<_> = known.filter(|hits| self.probes.add(hits)).collect();
+    pub(crate) fn read(&mut self, file: &[u8], at_ms: u64) -> CodeReading {
+        let mut known: Vec<_> =
+            ClassHits::read(file).filter_map(|hits| self.map.recognize(hits)).collect();
+        let has_lines = !self.lines.is_empty();
+        let covered = known.iter().flat_map(|hits| self.map.covered(hits));
+        let ran = covered.flat_map(|(methods, lines)| if has_lines { lines } else { methods });
+        let mut ran: Vec<_> = ran.copied().collect();
+        ran.sort_unstable();
+        ran.dedup();
+
+        known.retain(|hits| self.probes.add(hits));
         let (mut methods, mut lines) = (Vec::new(), Vec::new());
-        for (method_ids, line_ids) in fresh.iter().flat_map(|hits| self.map.covered(hits)) {
+        for (method_ids, line_ids) in known.iter().flat_map(|hits| self.map.covered(hits)) {
             methods.extend(mark(&mut self.methods, method_ids));
             lines.extend(mark(&mut self.lines, line_ids));
         }
         let code = (!methods.is_empty() || !lines.is_empty()).then(|| {
             Record::Code(CodeRecord { at_ms, methods: methods.into(), lines: lines.into() })
         });
-        coverage_record(&fresh).into_iter().chain(code).collect()
+        CodeReading { records: coverage_record(&known).into_iter().chain(code).collect(), ran }
     }
 }
 

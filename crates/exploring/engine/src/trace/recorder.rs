@@ -8,14 +8,15 @@ use tapswarm_core::trace::{
     Incident, IncidentKind, Outcome, Record, ScriptRecord, Step, TriageRecord,
 };
 use tapswarm_core::{
-    Abstraction, Action, Author, CodeMap, Crash, CrashKind, Screen, Severity, StateId, TimedStep,
+    Abstraction, Action, Author, CodeMap, Crash, CrashKind, Screen, Severity, StateId, SwarmPart,
+    TimedStep,
 };
 use tapswarm_graph::{Change, Destination, GraphSession, Slot};
 use tapswarm_phone::{LoggedCrash, News};
 use tapswarm_triage::StepHistory;
 
 use super::TraceWriter;
-use super::code_meter::CodeMeter;
+use super::code_meter::{CodeMeter, CodeReading};
 use super::unsupported::UnsupportedTally;
 use crate::Shard;
 use crate::app::Snapshot;
@@ -26,6 +27,8 @@ use crate::step::{Place, PlannedStep, StepResult};
 const MAX_DOUBTS: u32 = 3;
 /// Of each kind, on one phone.
 const MAX_MINOR_FINDINGS: u32 = 20;
+/// Keeps a change well under the graph store's limit.
+const LINES_PER_CHANGE: usize = 10_000;
 
 pub(crate) struct StepRecorder<'a> {
     pub(crate) shard: &'a Shard,
@@ -114,10 +117,15 @@ impl<'a> StepRecorder<'a> {
     }
 
     pub(crate) fn begin_step(&mut self, planned: PlannedStep, at_ms: u64) {
-        let PlannedStep { choice, target, origin, advice, motif } = planned;
+        let PlannedStep { choice, target, origin, advice, motif, clears_data } = planned;
         let from = origin.as_ref().map(|(place, _)| place.screen);
         if choice.action == Action::Launch {
-            self.history.launch();
+            // A replay that keeps the app's data has no use for the steps that made it.
+            if clears_data || !self.shard.may_clear_data(self.trace.phone()) {
+                self.history.start_over();
+            } else {
+                self.history.relaunch();
+            }
         } else if let Some((place, step)) = origin {
             self.history.take(place.state, step);
         }
@@ -190,14 +198,14 @@ impl<'a> StepRecorder<'a> {
             self.announce(crash).await?;
         }
         let crashes = found.iter().map(|crash| crash.signature).collect();
-        Ok(StepResult { has_died, crashes, log_lines: news.log_lines })
+        Ok(StepResult { has_died, crashes, log_lines: news.log_lines, code: Vec::new() })
     }
 
     fn crash(&mut self, logged: LoggedCrash) -> Result<(), Halt> {
         let (signature, at_ms) = (logged.crash.signature, self.shard.campaign.elapsed_ms());
-        let (earlier, has_case) = {
+        let (earlier, wants_case) = {
             let graph = self.graph.replica().read();
-            (graph.occurrences(signature), graph.triage().has(signature))
+            (graph.occurrences(signature), graph.triage().wants(signature, self.history.length()))
         };
         let is_minor = logged.crash.kind.severity() == Severity::Minor;
         if is_minor {
@@ -210,7 +218,7 @@ impl<'a> StepRecorder<'a> {
         self.graph.record(Change::Crashed(signature));
         let kind = self.trace.phone().kind();
         self.share((!is_minor).then_some(Change::MetOn(signature, kind)));
-        let case = (!has_case && !is_minor)
+        let case = (wants_case && !is_minor)
             .then(|| self.history.case(logged.crash.signature, logged.crash.kind));
         let keeps_evidence =
             self.trace.crash(logged, at_ms, self.next_index.checked_sub(1), earlier, false)?;
@@ -263,10 +271,22 @@ impl<'a> StepRecorder<'a> {
         self.code.is_some()
     }
 
-    pub(crate) fn coverage(&mut self, hits: &[u8]) -> Result<(), Halt> {
-        let at_ms = self.shard.campaign.elapsed_ms();
-        let mut records = self.code.iter_mut().flat_map(|meter| meter.news(hits, at_ms));
-        Ok(records.try_for_each(|record| self.trace.write(record))?)
+    /// Credits the step in hand with the hits, and returns the lines that ran.
+    pub(crate) fn coverage(&mut self, hits: &[u8]) -> Result<Vec<u32>, Halt> {
+        let Some(meter) = &mut self.code else { return Ok(Vec::new()) };
+        let CodeReading { records, ran } = meter.read(hits, self.shard.campaign.elapsed_ms());
+        if !records.is_empty() && !self.shard.settings().without.contains(&SwarmPart::Coverage) {
+            let slot = self.pending.as_ref().and_then(|&(_, slot)| slot);
+            let new: Vec<_> = {
+                let graph = self.graph.replica().read();
+                ran.iter().copied().filter(|&line| !graph.has_run(line)).collect()
+            };
+            self.share(
+                new.chunks(LINES_PER_CHANGE).map(|lines| Change::RanNewCode(slot, lines.to_vec())),
+            );
+        }
+        records.into_iter().try_for_each(|record| self.trace.write(record))?;
+        Ok(ran)
     }
 
     pub(crate) fn incident(

@@ -37,12 +37,22 @@ impl Replayer for PhoneReplayer<'_, '_, '_> {
     }
 
     async fn run(&mut self, steps: &Steps, for_the_record: bool) -> Option<Trial> {
-        self.play(steps, for_the_record).await.map_err(|halt| self.halt = Some(halt)).ok()
+        let played = self.play(steps, for_the_record, false).await;
+        Some(played.map_err(|halt| self.halt = Some(halt)).ok()?.0)
+    }
+
+    async fn run_skipping(&mut self, steps: &Steps) -> Option<(Trial, Vec<usize>)> {
+        self.play(steps, false, true).await.map_err(|halt| self.halt = Some(halt)).ok()
     }
 }
 
 impl PhoneReplayer<'_, '_, '_> {
-    async fn play(&mut self, steps: &Steps, for_the_record: bool) -> Result<Trial, Halt> {
+    async fn play(
+        &mut self,
+        steps: &Steps,
+        for_the_record: bool,
+        may_skip: bool,
+    ) -> Result<(Trial, Vec<usize>), Halt> {
         self.halt.take().map_or(Ok(()), Err)?;
         let (shard, case) = (self.recorder.shard, &self.open.case);
         self.report(CaseProgress::Working(shard.campaign.elapsed_ms()));
@@ -56,8 +66,9 @@ impl PhoneReplayer<'_, '_, '_> {
         let player = Player {
             signature: case.signature,
             kind: case.kind,
-            clears_data: shard.settings().clear_data,
+            clears_data: shard.may_clear_data(self.app.info()),
             takes_pictures: is_wanted && shard.settings().screenshots > 0,
+            may_skip,
         };
         let mut run = loop {
             shard.lease_check.check()?;
@@ -78,6 +89,9 @@ impl PhoneReplayer<'_, '_, '_> {
             }
         };
         self.spent += run.cost;
+        let skipped = std::mem::take(&mut run.skipped);
+        let taken = (0..steps.len()).filter(|at| !skipped.contains(at));
+        let steps = &taken.map(|at| steps[at].clone()).collect::<Steps>();
         self.record_new_crashes(&mut run, steps).await?;
         let trial = match run.outcome {
             ReplayOutcome::SameCrash(_) => Trial::Crashed(run.seen.len()),
@@ -87,7 +101,7 @@ impl PhoneReplayer<'_, '_, '_> {
         if is_wanted && kept <= Some(worth(&run)) {
             self.kept = Some((steps.clone(), run));
         }
-        Ok(trial)
+        Ok((trial, skipped))
     }
 
     /// A way is pieced together from steps that were recorded on screens of the same state. The

@@ -108,7 +108,7 @@ impl TriageWorker {
         share: u64,
     ) -> Result<(), Halt> {
         let (began, replica) = (Instant::now(), recorder.graph.replica().clone());
-        let start = match recorder.shard.settings().clear_data {
+        let start = match recorder.shard.may_clear_data(app.info()) {
             true => replica.read().transitions().first_start(),
             false => replica.read().transitions().usual_start(),
         };

@@ -4,7 +4,7 @@ use rand::RngExt;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tapswarm_core::trace::MotifStep;
-use tapswarm_core::{Action, Random, ReplayStep, Screen, derive_seed, seeded};
+use tapswarm_core::{Action, Random, ReplayStep, Screen, Signature, derive_seed, seeded};
 use tapswarm_graph::{Change, Graph, SharedState};
 use tapswarm_mubot::{Prediction, Request};
 
@@ -122,6 +122,18 @@ impl<S: Strategy> Strategy for Injector<S> {
 
     fn motif_step(&mut self) -> Option<MotifStep> {
         self.step.take()
+    }
+
+    fn notice_crash(&mut self, signature: Signature) {
+        self.strategy.notice_crash(signature);
+    }
+
+    fn wants_clean_start(&self) -> bool {
+        self.strategy.wants_clean_start()
+    }
+
+    fn notice_cleared_data(&mut self) {
+        self.strategy.notice_cleared_data();
     }
 
     fn overruled(&mut self, action: &Action) {

@@ -40,6 +40,8 @@ struct Evaluation {
     /// The sequence has run out or crashed, and the next starts after a launch.
     is_sequence_over: bool,
     states: FxHashSet<StateId>,
+    /// Empty unless the phone measures the app's code.
+    lines: FxHashSet<u32>,
     crashes: FxHashSet<Signature>,
     events: u32,
 }
@@ -75,13 +77,23 @@ impl Sapienz {
 impl Evaluation {
     fn of(suite: Arc<Suite>) -> Self {
         let (sequence, genes_begun, is_sequence_over, states, crashes, events) = Default::default();
-        let gene_run = GeneRun::Over;
-        Self { suite, sequence, genes_begun, gene_run, is_sequence_over, states, crashes, events }
+        let (gene_run, lines) = (GeneRun::Over, FxHashSet::default());
+        Self {
+            suite,
+            sequence,
+            genes_begun,
+            gene_run,
+            is_sequence_over,
+            states,
+            lines,
+            crashes,
+            events,
+        }
     }
 
     fn fitness(&self) -> Fitness {
-        let (states, crashes) = (self.states.len() as u32, self.crashes.len() as u32);
-        Fitness { states, crashes, events: self.events }
+        let covered = if self.lines.is_empty() { self.states.len() } else { self.lines.len() };
+        Fitness { states: covered as u32, crashes: self.crashes.len() as u32, events: self.events }
     }
 }
 
@@ -142,7 +154,7 @@ impl Strategy for Sapienz {
         self.finished.take()
     }
 
-    fn starts_afresh_at_launch(&self) -> bool {
+    fn wants_clean_start(&self) -> bool {
         true
     }
 
@@ -157,6 +169,10 @@ impl Strategy for Sapienz {
             (evaluation.sequence, evaluation.genes_begun) =
                 (evaluation.suite.sequences.len().min(evaluation.sequence + 1), 0);
         }
+    }
+
+    fn notice_code(&mut self, lines: &[u32]) {
+        self.evaluation.iter_mut().for_each(|evaluation| evaluation.lines.extend(lines));
     }
 
     fn notice_crash(&mut self, signature: Signature) {

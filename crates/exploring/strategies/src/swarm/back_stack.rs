@@ -16,7 +16,10 @@ struct Visit {
 pub(super) enum LastAction {
     #[default]
     Launch,
+    CleanLaunch,
     Took(Slot, ActionKind),
+    /// The display was turned upright again.
+    TurnedBack,
     /// Something that teaches nothing.
     Other,
 }
@@ -67,6 +70,17 @@ impl BackStack {
         if let Some(visit) = self.visits.last_mut().filter(|visit| !visit.filled.contains(&field)) {
             visit.filled.push(field);
         }
+    }
+
+    pub(super) fn unfill(&mut self, field: ActionId) {
+        self.visits
+            .last_mut()
+            .into_iter()
+            .for_each(|visit| visit.filled.retain(|&own| own != field));
+    }
+
+    pub(super) fn unfill_all(&mut self) {
+        self.visits.last_mut().into_iter().for_each(|visit| visit.filled.clear());
     }
 
     pub(super) fn is_filled(&self, field: ActionId) -> bool {

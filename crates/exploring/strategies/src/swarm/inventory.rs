@@ -7,12 +7,17 @@ use tapswarm_core::{
 };
 
 use super::app_map::{ActionSpec, Look, TAP_PRIOR};
+use super::moves::untargeted;
 
 /// Twins beyond these, such as a calendar's days, are left alone.
 const MAX_TWINS: u32 = 32;
 const MAX_ACTIONS: usize = 256;
 /// Classes that draw their own content, and often show no tree for it.
 const CANVASES: [&str; 4] = ["WebView", "SurfaceView", "TextureView", "FlutterView"];
+/// A dump marks these neither clickable nor scrollable.
+const SLIDERS: [&str; 2] = ["SeekBar", "RatingBar"];
+const BAR_BACKGROUNDS: [&str; 2] =
+    ["android:id/statusBarBackground", "android:id/navigationBarBackground"];
 const GRID: (i32, i32) = (4, 7);
 const SWIPES: [ActionKind; 4] =
     [ActionKind::SwipeUp, ActionKind::SwipeLeft, ActionKind::SwipeRight, ActionKind::SwipeDown];
@@ -56,6 +61,7 @@ impl Inventory {
         screen: &Screen<'_>,
         coarse: &Abstraction,
         fixed: &Look,
+        of_whole_screen: &[ActionKind],
         permits: &dyn Fn(&Action) -> bool,
     ) -> Self {
         let (inventory, around) = (Self::default(), Self::read_surroundings(screen));
@@ -73,6 +79,11 @@ impl Inventory {
             builder.visit(index, node);
         }
         builder.cover_canvases();
+        for &kind in of_whole_screen {
+            if untargeted(kind).is_some_and(|action| permits(&action)) {
+                builder.add(None, kind, Evidence::Declared);
+            }
+        }
         builder.inventory
     }
 
@@ -127,7 +138,10 @@ struct InventoryBuilder<'a> {
 impl InventoryBuilder<'_> {
     fn visit(&mut self, index: usize, node: &Node<'_>) {
         let target = Target { node: index, bounds: self.screen.reachable(node.bounds) };
-        if target.bounds.is_empty() || node.flags.contains(Flags::DISABLED) {
+        if target.bounds.is_empty()
+            || node.flags.contains(Flags::DISABLED)
+            || BAR_BACKGROUNDS.contains(&&*node.id())
+        {
             return;
         }
         let own = self.around[index];
@@ -152,8 +166,16 @@ impl InventoryBuilder<'_> {
             self.add(Some(self.uncovered(target)), ActionKind::Tap, evidence);
         }
         let is_long = |node: &Node<'_>| node.flags.contains(Flags::LONG_CLICKABLE);
-        if (is_long(node) && !node.is_list()) || list.is_some_and(is_long) {
+        // In a field it only opens Android's own menu for the selection.
+        if (is_long(node) && !node.is_list() && !node.flags.contains(Flags::EDITABLE))
+            || list.is_some_and(is_long)
+        {
             self.add(Some(self.uncovered(target)), ActionKind::LongTap, Evidence::Declared);
+        }
+        if SLIDERS.iter().any(|name| node.class.ends_with(name)) {
+            self.add(Some(target), ActionKind::SwipeRight, Evidence::Declared);
+            self.add(Some(target), ActionKind::SwipeLeft, Evidence::Declared);
+            return;
         }
         for kind in SWIPES.into_iter().filter(|_| node.flags.contains(Flags::SCROLLABLE)) {
             let is_usual = node.swipes().contains(&kind);
@@ -214,8 +236,13 @@ impl InventoryBuilder<'_> {
             return;
         }
         // A widget without a label is known by where it is.
-        let corner =
-            target.map_or(0, |target| (target.bounds.left as u64) << 32 ^ target.bounds.top as u64);
+        let nowhere = match kind {
+            ActionKind::Back => 0,
+            ActionKind::Key => self.coarse.activity.0,
+            _ => self.coarse.state.0,
+        };
+        let corner = target
+            .map_or(nowhere, |target| (target.bounds.left as u64) << 32 ^ target.bounds.top as u64);
         let words = target
             .filter(|_| evidence != Evidence::Patch)
             .and_then(|target| self.screen.label(target.node));
@@ -268,6 +295,7 @@ fn prior(kind: ActionKind, evidence: Evidence) -> f32 {
         ActionKind::Tap => TAP_PRIOR,
         ActionKind::SwipeUp | ActionKind::SwipeLeft => 0.12,
         ActionKind::LongTap | ActionKind::Text => 0.06,
+        ActionKind::Key | ActionKind::Rotate => 0.06,
         _ => 0.03,
     };
     of_kind

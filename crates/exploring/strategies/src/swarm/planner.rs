@@ -20,6 +20,8 @@ const CLAIMED_SHARE: f32 = 0.2;
 const MOST_FINDS: f32 = 2.0;
 /// An action that has only been seen to work on other screens.
 const FORESEEN_COST: f32 = 1.2;
+/// In steps. Clearing the app's data also throws away what the phone has made so far.
+const CLEAN_LAUNCH_COST: f32 = 20.0;
 const MIN_RETURN_CHANCE: f32 = 0.2;
 /// A search settles for the best that it has seen after this many places, which bounds its time.
 const MAX_SETTLED: usize = 600;
@@ -30,6 +32,7 @@ pub(super) enum Leg {
     /// Back, to the screen that the phone came from.
     Return,
     Launch,
+    CleanLaunch,
 }
 
 /// The goal, and each leg with the place that it starts from, last first.
@@ -65,6 +68,7 @@ pub(super) struct Query<'a> {
     pub(super) stack: &'a BackStack,
     /// Absent if the phone pays no heed to where the others are.
     pub(super) phone: Option<u64>,
+    pub(super) may_clear_data: bool,
     pub(super) is_on_screen: &'a dyn Fn(ActionId) -> bool,
     pub(super) chance: &'a dyn Fn(&MappedAction) -> f32,
 }
@@ -136,10 +140,13 @@ impl Planner {
             self.relax(to, cost, from, Leg::Return);
             from = to;
         }
-        let launches: u32 = app_map.launches().iter().map(|(_, count)| count).sum();
-        for &(to, count) in app_map.launches() {
-            let cost = LAUNCH_COST as f32 * launches as f32 / count as f32;
-            self.relax(app_map.current(to), cost, here, Leg::Launch);
+        let clean = query.may_clear_data.then_some((Leg::CleanLaunch, CLEAN_LAUNCH_COST));
+        for (leg, cost) in [(Leg::Launch, LAUNCH_COST as f32)].into_iter().chain(clean) {
+            let launches = app_map.launches(leg == Leg::CleanLaunch);
+            let all: u32 = launches.iter().map(|(_, count)| count).sum();
+            for &(to, count) in launches {
+                self.relax(app_map.current(to), cost * all as f32 / count as f32, here, leg);
+            }
         }
         for mapped in &app_map.place(here).actions {
             if let Some(to) =

@@ -122,9 +122,9 @@ impl Recognizer {
         else {
             return None;
         };
-        app_map
-            .template(app_map.find(slot.state)?)
-            .filter(|template| template.varies && kind != ActionKind::Back)?;
+        app_map.template(app_map.find(slot.state)?).filter(|template| {
+            template.varies && kind != ActionKind::Back && !kind.is_disturbance()
+        })?;
         if self.outcomes.len() > MAX_OUTCOMES {
             self.outcomes.clear();
         }
@@ -155,13 +155,16 @@ impl Recognizer {
 /// Where the last step should have led, going by what it did before.
 fn expected(stack: &BackStack, graph: &Graph) -> Vec<PlaceIndex> {
     let app_map = graph.shared::<AppMap>();
+    let same = || Vec::from_iter(stack.backwards().next().and_then(|state| app_map.find(state)));
+    let launched = |is_clean| {
+        app_map.launches(is_clean).iter().map(|&(index, _)| app_map.current(index)).collect()
+    };
     match stack.last_action {
-        _ if stack.has_been_outside => {
-            Vec::from_iter(stack.backwards().next().and_then(|state| app_map.find(state)))
-        }
-        LastAction::Launch => {
-            app_map.launches().iter().map(|&(index, _)| app_map.current(index)).collect()
-        }
+        _ if stack.has_been_outside => same(),
+        LastAction::TurnedBack => same(),
+        LastAction::Took(_, kind) if kind.is_disturbance() => same(),
+        LastAction::Launch => launched(false),
+        LastAction::CleanLaunch => launched(true),
         LastAction::Took(_, ActionKind::Back) => {
             Vec::from_iter(stack.previous().and_then(|state| app_map.find(state)))
         }

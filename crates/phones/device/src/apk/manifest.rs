@@ -3,10 +3,13 @@
 use tapswarm_core::Package;
 
 use super::binary_xml::{self, Element, Value};
+use super::links::link_for;
 
 // From `android.R.attr`.
-const NAME: u32 = 0x0101_0003;
+pub(super) const NAME: u32 = 0x0101_0003;
+const PERMISSION: u32 = 0x0101_0006;
 const ENABLED: u32 = 0x0101_000e;
+const EXPORTED: u32 = 0x0101_0010;
 const PROCESS: u32 = 0x0101_0011;
 const TARGET_ACTIVITY: u32 = 0x0101_0202;
 const MIN_SDK_VERSION: u32 = 0x0101_020c;
@@ -15,6 +18,7 @@ const VERSION_NAME: u32 = 0x0101_021c;
 
 /// Longer texts name nothing, and repeating one could fill the memory.
 const MAX_NAME_BYTES: usize = 1024;
+const MAX_LINKS: usize = 200;
 
 #[derive(Debug)]
 pub(super) struct Manifest {
@@ -29,6 +33,7 @@ pub(super) struct Manifest {
     pub aliases: Vec<(String, String)>,
     pub launchers: Vec<String>,
     pub processes: Vec<String>,
+    pub links: Vec<String>,
 }
 
 impl Manifest {
@@ -46,6 +51,7 @@ impl Manifest {
             aliases: Vec::new(),
             launchers: Vec::new(),
             processes: Vec::new(),
+            links: Vec::new(),
         };
         for (element, inside) in children(&elements[1..]) {
             match &*element.name {
@@ -86,9 +92,15 @@ impl Manifest {
                 && (has("android.intent.category.LAUNCHER")
                     || has("android.intent.category.LEANBACK_LAUNCHER"))
         });
-        if is_launcher && element.number(ENABLED) != Some(0) {
-            self.launchers.push(name);
+        if element.number(ENABLED) == Some(0) {
+            return;
         }
+        if element.number(EXPORTED) != Some(0) && element.text(PERMISSION).is_none() {
+            let component = format!("{}/{name}", self.package);
+            let links = children(filters).filter_map(|(_, filter)| link_for(&component, filter));
+            self.links.extend(links.take(MAX_LINKS - self.links.len()));
+        }
+        self.launchers.extend(is_launcher.then_some(name));
     }
 
     fn full_name(&self, name: &str) -> String {
@@ -114,7 +126,7 @@ impl Element {
             .map(|attribute| &attribute.value)
     }
 
-    fn text(&self, id: u32) -> Option<&str> {
+    pub(super) fn text(&self, id: u32) -> Option<&str> {
         as_name(self.value(id)?)
     }
 

@@ -4,6 +4,7 @@ mod aab;
 mod archive;
 mod binary_xml;
 mod error;
+mod links;
 mod manifest;
 mod read;
 mod splits;

@@ -39,6 +39,8 @@ pub struct Apk {
     pub processes: Vec<String>,
     /// A sample of the base APK's short text resources.
     pub strings: Vec<String>,
+    /// A link for each deep link and each target for shared text.
+    pub links: Vec<String>,
 }
 
 struct Part<'p> {
@@ -77,6 +79,7 @@ impl Apk {
             min_sdk: base.min_sdk,
             abis: sorted(parts.iter().flat_map(|part| &part.abis)),
             processes: gather(|manifest| &manifest.processes),
+            links: gather(|manifest| &manifest.links),
             strings: parts[0].strings.clone(),
         })
     }

@@ -11,6 +11,10 @@ use super::{AppMap, Look};
 const PACE_MEMORY: f32 = 800.0;
 /// What it is worth to learn that an action has a further outcome, even a known screen.
 const SURPRISE: f32 = 0.3;
+/// So many new lines of code are a whole find.
+const LINES_OF_A_FIND: f32 = 20.0;
+/// What is left of a new screen's worth if no new code has made it.
+const OLD_CODE_SHARE: f32 = 0.1;
 
 #[derive(Serialize, Deserialize)]
 pub enum MapUpdate {
@@ -32,6 +36,10 @@ pub enum MapUpdate {
     Joined(StateId, StateId),
     /// The look was taken for another state's, and is this one's.
     Split(StateId, Look),
+    /// A launch with cleared data has led here.
+    LaunchedClean(StateId),
+    /// The field has been given its next bad input.
+    Misfed(Slot),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,7 +51,7 @@ pub enum TextScope {
 
 impl SharedState for AppMap {
     type Update = MapUpdate;
-    const KINDS: &[u8] = &[4, 5, 6, 7, 8, 9, 10, 20, 21, 22];
+    const KINDS: &[u8] = &[4, 5, 6, 7, 8, 9, 10, 20, 21, 22, 28, 29];
 
     fn apply(&mut self, update: MapUpdate) {
         match update {
@@ -59,7 +67,9 @@ impl SharedState for AppMap {
                 self.place_mut(index).is_split = true;
                 self.sighted(state, look);
             }
-            MapUpdate::Launched(state) => self.launched(state),
+            MapUpdate::Launched(state) => self.launched(state, false),
+            MapUpdate::LaunchedClean(state) => self.launched(state, true),
+            MapUpdate::Misfed(slot) => self.misfed(slot),
             MapUpdate::Returned(slot) => self.passed(slot, true),
             MapUpdate::Missed(slot) => self.passed(slot, false),
             MapUpdate::Heading(phone, state) => self.head(phone, state),
@@ -70,6 +80,12 @@ impl SharedState for AppMap {
         match *change {
             Change::Moved(slot, destination) => self.moved(slot, destination),
             Change::Inconclusive(slot) => self.passed(slot, false),
+            Change::RanNewCode(slot, ref lines) => {
+                self.measures_code = true;
+                if let Some(slot) = slot {
+                    *self.new_lines.entry(slot).or_default() += lines.len();
+                }
+            }
             _ => {}
         }
     }
@@ -94,8 +110,17 @@ impl AppMap {
             if self.place(index).position_of(action).is_none() {
                 let (kin, effects) =
                     (std::array::from_fn(|group| self.odds.number(kin[group], group)), Vec::new());
-                let mapped =
-                    MappedAction { action, kind, tries: 0, prior, kin, effects, is_in_feed: false };
+                let mapped = MappedAction {
+                    action,
+                    kind,
+                    tries: 0,
+                    bad_inputs: 0,
+                    prior,
+                    kin,
+                    effects,
+                    streak: None,
+                    is_in_feed: false,
+                };
                 self.place_mut(index).actions.push(mapped);
             }
         }
@@ -104,6 +129,7 @@ impl AppMap {
 
     fn moved(&mut self, slot: Slot, destination: Destination) {
         self.clock += 1;
+        let new_lines = self.new_lines.remove(&slot).unwrap_or(0);
         // Other strategies' phones do not pay for a map that nobody charts.
         let Some(from) = self.find(slot.state) else { return };
         let (effect, found) = match destination {
@@ -119,15 +145,26 @@ impl AppMap {
                 to => (Effect::To(to), self.reach(from, slot, to)),
             },
         };
+        let found = match effect {
+            _ if !self.measures_code => found,
+            Effect::Crash => found,
+            _ => ((new_lines as f32).ln_1p() / LINES_OF_A_FIND.ln_1p())
+                .clamp(OLD_CODE_SHARE * found, 1.0),
+        };
+        let surprise = SURPRISE * if self.measures_code { OLD_CODE_SHARE } else { 1.0 };
+        if found >= SURPRISE {
+            self.last_find = self.clock;
+        }
         self.pace += (found - self.pace) / (self.clock as f32).min(PACE_MEMORY);
         let place = &mut self.places[from as usize];
         let Some(mapped) = place.position_of(slot.action).map(|at| &mut place.actions[at]) else {
             return;
         };
+        self.stresses += u32::from(mapped.kind.is_disturbance() && mapped.tries == 0);
         let is_news = mapped.effects.iter().all(|seen| seen.0 != effect);
         self.first_backs.1 += u32::from(mapped.kind == ActionKind::Back && mapped.tries == 0);
-        let worth = if mapped.tries > 0 { found.max(SURPRISE) } else { found };
-        self.odds.learn(mapped, effect, if is_news { worth } else { 0.0 });
+        let worth = if mapped.tries > 0 { found.max(surprise) } else { found };
+        self.odds.learn(mapped, effect, if is_news || new_lines > 0 { worth } else { 0.0 });
         mapped.note(effect);
         place.revise();
         if is_news {
@@ -171,12 +208,28 @@ impl AppMap {
         place.revise();
     }
 
-    fn launched(&mut self, state: StateId) {
+    fn misfed(&mut self, field: Slot) {
+        self.stresses += 1;
+        let Some(index) = self.find(field.state) else { return };
+        let place = self.place_mut(index);
+        if let Some(at) = place.position_of(field.action) {
+            place.actions[at].bad_inputs += 1;
+            place.revise();
+        }
+    }
+
+    fn launched(&mut self, state: StateId, is_clean: bool) {
         let index = self.index(state);
         self.place_mut(index).was_reached = true;
-        match self.launches.iter_mut().find(|(known, _)| *known == index) {
+        // Ways that have closed may be open again.
+        for place in self.places.iter_mut().filter(|_| is_clean) {
+            place.actions.iter_mut().for_each(|mapped| mapped.streak = None);
+            place.revise();
+        }
+        let launches = if is_clean { &mut self.clean_launches } else { &mut self.launches };
+        match launches.iter_mut().find(|(known, _)| *known == index) {
             Some((_, count)) => *count += 1,
-            None => self.launches.push((index, 1)),
+            None => launches.push((index, 1)),
         }
     }
 

@@ -11,6 +11,10 @@ pub const KINSHIPS: usize = 5;
 pub const TAP_PRIOR: f32 = 0.3;
 /// What a step that lands somewhere unintended costs to undo, on average.
 const ASTRAY_COST: f32 = 2.0;
+/// A way that fails alike so often in a row needs something that the app no longer has.
+const FAILURES_OF_A_CLOSED_WAY: u32 = 3;
+/// A way that usually takes several tries gets as many times more, up to this.
+const MOST_TRIES_OF_A_WAY: u32 = 3;
 
 /// Numbers one replica's places from 0, so that a search can keep its notes in arrays.
 pub type PlaceIndex = u32;
@@ -41,10 +45,14 @@ pub struct MappedAction {
     pub action: ActionId,
     pub kind: ActionKind,
     pub tries: u32,
+    /// How many bad inputs a field has had.
+    pub bad_inputs: u32,
     pub prior: f32,
     pub(super) kin: [u32; KINSHIPS],
     pub(super) is_in_feed: bool,
     pub(super) effects: Vec<(Effect, u32)>,
+    /// The last effect, and how often it has come in a row since the app's data was cleared.
+    pub(super) streak: Option<(Effect, u32)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -113,10 +121,11 @@ impl Place {
         if self.hops.iter().all(|hop| hop.to != gone) {
             return;
         }
-        for MappedAction { effects, .. } in &mut self.actions {
+        for MappedAction { effects, streak, .. } in &mut self.actions {
             let Some(at) = effects.iter().position(|seen| seen.0 == Effect::To(gone)) else {
                 continue;
             };
+            *streak = None;
             let (_, count) = effects.remove(at);
             match effects.iter_mut().find(|seen| seen.0 == effect) {
                 Some(known) => known.1 += count,
@@ -133,11 +142,15 @@ impl Place {
         self.hops.clear();
         let is_field = |mapped: &&MappedAction| mapped.kind == ActionKind::Text;
         let typing = self.actions.iter().filter(is_field).count() as f32;
-        for MappedAction { action, kind, tries, effects, .. } in &self.actions {
+        for mapped @ MappedAction { action, kind, tries, effects, .. } in &self.actions {
             let idle =
                 effects.iter().find(|seen| seen.0 == Effect::Nothing).map_or(0, |seen| seen.1);
             for &(effect, count) in effects {
-                let Effect::To(to) = effect else { continue };
+                let (Effect::To(to), false) =
+                    (effect, kind.is_disturbance() || mapped.has_closed(effect, count))
+                else {
+                    continue;
+                };
                 let astray = tries.saturating_sub(count + idle) as f32;
                 let cost = (*tries as f32 + ASTRAY_COST * astray) / count as f32;
                 let before = if *kind == ActionKind::Tap { typing } else { 0.0 };
@@ -157,8 +170,31 @@ impl MappedAction {
     }
 
     /// Whether the tree says that it does something.
-    pub(super) fn is_declared(&self) -> bool {
+    pub fn is_declared(&self) -> bool {
         self.prior > TAP_PRIOR / 2.0
+    }
+
+    /// How often it was not on the screen, or nothing could be told of it.
+    pub fn misses(&self) -> u32 {
+        self.tries - self.effects.iter().map(|(_, count)| count).sum::<u32>()
+    }
+
+    /// Whether an effect that has come `count` times has stayed away for too long to be bad luck.
+    fn has_closed(&self, effect: Effect, count: u32) -> bool {
+        self.streak.is_some_and(|(last, run)| {
+            last != effect
+                && run
+                    >= FAILURES_OF_A_CLOSED_WAY
+                        * (self.tries - run).div_ceil(count).min(MOST_TRIES_OF_A_WAY)
+        })
+    }
+
+    pub fn has_crashed(&self) -> bool {
+        self.effects.iter().any(|&(effect, _)| effect == Effect::Crash)
+    }
+
+    pub fn is_reliable(&self) -> bool {
+        matches!(self.effects[..], [(Effect::To(_), _)])
     }
 
     pub fn has_left(&self) -> bool {
@@ -168,6 +204,8 @@ impl MappedAction {
     /// Returns whether it had not had this effect before.
     pub(super) fn note(&mut self, effect: Effect) -> bool {
         self.tries += 1;
+        let run = self.streak.filter(|&(last, _)| last == effect).map_or(0, |(_, run)| run);
+        self.streak = Some((effect, run + 1));
         let known = self.effects.iter_mut().find(|(known, _)| *known == effect);
         let is_new = known.map(|(_, count)| *count += 1).is_none();
         self.effects.extend(is_new.then_some((effect, 1)));

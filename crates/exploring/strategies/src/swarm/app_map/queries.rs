@@ -18,8 +18,15 @@ pub struct AppMap {
     pub(super) templates: Templates,
     pub(super) odds: Odds,
     pub(super) launches: Vec<(PlaceIndex, u32)>,
+    pub(super) clean_launches: Vec<(PlaceIndex, u32)>,
+    /// Whether phones tell of the code that their steps run.
+    pub(super) measures_code: bool,
+    /// For each action whose outcome is about to be told, the new lines that it has run.
+    pub(super) new_lines: FxHashMap<Slot, usize>,
     /// Where each phone is making for.
     pub(super) headings: FxHashMap<u64, PlaceIndex>,
+    pub(super) last_find: u64,
+    pub(super) stresses: u32,
     /// Counts moves, by all phones.
     pub(super) clock: u64,
     pub(super) pace: f32,
@@ -90,9 +97,24 @@ impl AppMap {
         self.odds.foreseen(mapped).filter(|_| mapped.tries == 0)
     }
 
-    /// Where launches have led, and how often.
-    pub fn launches(&self) -> &[(PlaceIndex, u32)] {
-        &self.launches
+    /// How many disturbances and bad inputs the app has had.
+    pub fn stresses(&self) -> u32 {
+        self.stresses
+    }
+
+    pub fn moves_since_find(&self) -> u64 {
+        self.clock - self.last_find
+    }
+
+    /// On how many screens the same action has been tried.
+    pub fn tries_elsewhere(&self, mapped: &MappedAction) -> u32 {
+        self.odds.first_tries_of_label(mapped)
+    }
+
+    /// Where launches have led, and how often. Until the app has been launched with its data, it is
+    /// taken to start as it first did.
+    pub fn launches(&self, is_clean: bool) -> &[(PlaceIndex, u32)] {
+        if is_clean || self.launches.is_empty() { &self.clean_launches } else { &self.launches }
     }
 
     /// That Back leads from here to the screen that the phone came from.

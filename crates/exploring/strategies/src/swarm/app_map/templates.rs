@@ -191,7 +191,11 @@ impl AppMap {
         };
         !own.is_split
             && !others.is_split
-            && !own.actions.iter().filter(|mapped| mapped.kind != ActionKind::Back).any(conflicts)
+            && !own
+                .actions
+                .iter()
+                .filter(|mapped| mapped.kind != ActionKind::Back && !mapped.kind.is_disturbance())
+                .any(conflicts)
     }
 
     /// For two states that one step has led to. With one title and the same controls they are one

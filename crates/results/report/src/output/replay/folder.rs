@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use serde::Serialize;
-use tapswarm_core::{REPLAY_FORMAT, Replay};
+use tapswarm_core::Replay;
 
 use super::maestro;
 use crate::digest::{Campaign, DistinctCrash, ReplayVerdict, Route, StepScreen, Tally, TraceFiles};
@@ -31,7 +31,7 @@ pub fn write(
     let Some(route) = &distinct.route else { return Ok(()) };
     let crash = &distinct.best.crash;
     let replay = Replay {
-        format: REPLAY_FORMAT,
+        format: Replay::format_for(&route.steps),
         package: campaign.header.package.clone(),
         signature: crash.signature,
         kind: crash.kind,

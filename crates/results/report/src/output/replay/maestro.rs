@@ -1,6 +1,8 @@
 //! A replay as a Maestro flow.
 
-use tapswarm_core::{Action, ActionKind, Layout, Point, Replay, ReplayStep, Size, WidgetLocator};
+use tapswarm_core::{
+    Action, ActionKind, INTENT_SCHEME, Layout, Point, Replay, ReplayStep, Size, WidgetLocator,
+};
 
 use super::placing;
 use crate::words;
@@ -49,6 +51,7 @@ fn commands(step: &ReplayStep, layout: Option<&Layout>, display: Size) -> Option
     };
     Some(match step.kind {
         ActionKind::Tap => touch("tapOn")?,
+        ActionKind::DoubleTap if step.at == step.to => touch("doubleTapOn")?,
         ActionKind::LongTap => touch("longPressOn")?,
         ActionKind::SwipeUp => swipe("UP"),
         ActionKind::SwipeDown => swipe("DOWN"),
@@ -63,7 +66,11 @@ fn commands(step: &ReplayStep, layout: Option<&Layout>, display: Size) -> Option
         ActionKind::Open => {
             format!(
                 "- openLink: {}",
-                quoted(step.text.as_ref().filter(|link| !link.contains("${"))?)
+                quoted(
+                    step.text
+                        .as_ref()
+                        .filter(|link| !link.contains("${") && !link.starts_with(INTENT_SCHEME))?
+                )
             )
         }
         ActionKind::Background => "- pressKey: Home\n- launchApp:\n    stopApp: false".to_owned(),
@@ -72,7 +79,9 @@ fn commands(step: &ReplayStep, layout: Option<&Layout>, display: Size) -> Option
         }
         ActionKind::NetworkOff => "- setAirplaneMode: enabled".to_owned(),
         ActionKind::NetworkOn => "- setAirplaneMode: disabled".to_owned(),
-        ActionKind::Pinch | ActionKind::Spread | ActionKind::Rotate => return None,
+        ActionKind::Pinch | ActionKind::Spread | ActionKind::Rotate | ActionKind::DoubleTap => {
+            return None;
+        }
     })
 }
 

@@ -13,6 +13,7 @@ pub fn place(step: &ReplayStep, layout: Option<&Layout>, display: Size) -> Optio
     let point = |spot: Option<RelativePoint>| spot.map(|spot| spot.within(frame));
     Some(match step.kind {
         ActionKind::Tap => Action::Tap { at: point(step.at)? },
+        ActionKind::DoubleTap => Action::DoubleTap { at: point(step.at)?, then: point(step.to)? },
         ActionKind::LongTap => Action::LongTap { at: point(step.at)? },
         ActionKind::SwipeUp
         | ActionKind::SwipeDown

@@ -19,7 +19,7 @@ final class NetworkAccess {
       return;
     }
     BlockGuard.getThreadPolicy().onNetwork();
-    if (hostToResolve != null && !connectivity.isOnline()) {
+    if (hostToResolve != null && !connectivity.reachesInternet()) {
       throw new UnknownHostException(
           "Unable to resolve host \"" + hostToResolve + "\": No address associated with hostname");
     }

@@ -110,9 +110,10 @@ final class Phone {
   }
 
   /** {@code action} is tapswarm's own JSON for it. */
-  void perform(JSONObject action) throws JSONException, Refusal {
+  void perform(JSONObject action) throws IOException, JSONException, Refusal {
     switch (action.getString("kind")) {
       case "tap" -> touchscreen.tap(point(action, "at"));
+      case "double_tap" -> touchscreen.doubleTap(point(action, "at"), point(action, "then"));
       case "long_tap" -> touchscreen.longTap(point(action, "at"));
       case "swipe" -> touchscreen.swipe(point(action, "from"), point(action, "to"));
       case "pinch" -> touchscreen.pinch(point(action, "at"), action.getBoolean("spreads"));
@@ -172,9 +173,9 @@ final class Phone {
     return !isSpent() && scene.standIn() == null && scene.windows().isEmpty();
   }
 
-  private void open(String link) {
+  private void open(String link) throws IOException {
     if (!system.openLink(link)) {
-      Logcat.system('W', "ActivityTaskManager", "No activity of the app takes the link");
+      throw new IOException("no activity of the app takes the link");
     }
   }
 

@@ -110,7 +110,7 @@ final class Scheduler {
       threads.noteMainBlocked(nanos);
     }
     long target = VirtualTime.now() + nanos;
-    if (system.connectivity().isOnline()) {
+    if (system.connectivity().reachesInternet()) {
       // A server's answers take real time, and the app's timeouts must not run ahead of them.
       LockSupport.parkNanos(nanos);
     }

@@ -15,7 +15,10 @@ import android.os.Messenger;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A phone on Wi-Fi if the operator allows the network, and otherwise one with no signal. */
+/**
+ * A phone on Wi-Fi, which leads nowhere unless the operator allows the network. Many apps would not
+ * even build a request in flight mode.
+ */
 @SuppressWarnings("deprecation") // Apps still ask in the old ways.
 public final class Connectivity extends IConnectivityManager.Default {
   private static final int WIFI_ID = 100;
@@ -31,8 +34,12 @@ public final class Connectivity extends IConnectivityManager.Default {
     this.isAllowed = isAllowed;
   }
 
-  public boolean isOnline() {
-    return isAllowed && !isSwitchedOff;
+  public boolean reachesInternet() {
+    return isAllowed && isOnline();
+  }
+
+  private boolean isOnline() {
+    return !isSwitchedOff;
   }
 
   public boolean isSwitchedOff() {
@@ -73,11 +80,11 @@ public final class Connectivity extends IConnectivityManager.Default {
     system.later(() -> listener.send(message));
   }
 
-  private static NetworkCapabilities capabilities() {
+  private NetworkCapabilities capabilities() {
     return new NetworkCapabilities()
         .addTransportType(NetworkCapabilities.TRANSPORT_WIFI)
         .addCapability(NetworkCapabilities.NET_CAPABILITY_INTERNET)
-        .addCapability(NetworkCapabilities.NET_CAPABILITY_VALIDATED)
+        .setCapability(NetworkCapabilities.NET_CAPABILITY_VALIDATED, isAllowed)
         .addCapability(NetworkCapabilities.NET_CAPABILITY_NOT_METERED)
         .addCapability(NetworkCapabilities.NET_CAPABILITY_NOT_ROAMING);
   }

@@ -51,7 +51,7 @@ final class JobService extends IJobScheduler.Default {
       boolean isHeldBack =
           info.isRequireDeviceIdle()
               || info.getTriggerContentUris() != null
-              || info.getRequiredNetwork() != null && !system.connectivity.isOnline();
+              || info.getRequiredNetwork() != null && !system.connectivity.reachesInternet();
       if (isHeldBack) {
         startAfter(JobInfo.DEFAULT_INITIAL_BACKOFF_MILLIS);
         return;

@@ -28,6 +28,8 @@ final class PackageService extends IPackageManager.Default {
   private static final List<String> FEATURES =
       List.of(
           PackageManager.FEATURE_APP_WIDGETS,
+          PackageManager.FEATURE_CAMERA,
+          PackageManager.FEATURE_CAMERA_ANY,
           PackageManager.FEATURE_FAKETOUCH,
           PackageManager.FEATURE_LOCATION,
           PackageManager.FEATURE_PRINTING,

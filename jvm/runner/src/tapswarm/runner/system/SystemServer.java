@@ -19,7 +19,6 @@ import android.content.pm.ProviderInfoList;
 import android.content.res.CompatibilityInfo;
 import android.hardware.display.IDisplayManager;
 import android.net.IConnectivityManager;
-import android.net.Uri;
 import android.os.Bundle;
 import android.os.IUserManager;
 import android.os.RemoteException;
@@ -28,6 +27,7 @@ import android.permission.IPermissionManager;
 import android.view.IWindowManager;
 import android.view.IWindowSession;
 import android.view.accessibility.IAccessibilityManager;
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -160,8 +160,13 @@ public final class SystemServer {
 
   /** False if no activity of the app takes the link. */
   public synchronized boolean openLink(String link) {
-    return startFromOutside(
-        new Intent(Intent.ACTION_VIEW, Uri.parse(link)).setPackage(app.packageName()));
+    try {
+      // Any link but an "intent:" one becomes a VIEW intent.
+      Intent intent = Intent.parseUri(link, Intent.URI_INTENT_SCHEME);
+      return startFromOutside(intent.setPackage(app.packageName()));
+    } catch (URISyntaxException malformed) {
+      return false;
+    }
   }
 
   private boolean startFromOutside(Intent intent) {

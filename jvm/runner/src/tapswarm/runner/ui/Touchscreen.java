@@ -46,6 +46,17 @@ public final class Touchscreen {
         .forEach(button -> system.pressOnStandIn(button.getKey()));
   }
 
+  /** The second tap is queued before the first is handled, as when the main thread is busy. */
+  public void doubleTap(Point at, Point then) {
+    down(at, TAP_MILLIS);
+    if (target != null && system.scene().windows().contains(target)) {
+      dispatch(target, MotionEvent.ACTION_UP, List.of(at));
+      downAt = SystemClock.uptimeMillis();
+      dispatch(target, MotionEvent.ACTION_DOWN, List.of(then));
+    }
+    send(MotionEvent.ACTION_UP, List.of(then), 0);
+  }
+
   public void longTap(Point at) {
     press(at, LONG_TAP_MILLIS);
   }
