@@ -10,6 +10,7 @@ from bench import (
     motifs,
     portal,
     real_apps,
+    real_bugs,
     scale,
     speed,
     steering,
@@ -32,6 +33,10 @@ PARTS = {
     "steering": steering.run,
     "jvm": jvm_speed.run,
     "real-apps": real_apps.run,
+    "known-crashes": real_bugs.known_crashes,
+    "coverage": real_bugs.coverage,
+    "real-motifs": real_bugs.motifs,
+    "real-parts": real_bugs.ablate,
 }
 
 parser = argparse.ArgumentParser(prog="make bench")

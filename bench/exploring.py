@@ -33,7 +33,8 @@ CONTENDERS = {
     "mubot": ("--strategy=mubot",),
     "monkey": ("--strategy=monkey",),
 }
-PARTS = ["travel", "learning", "texts", "forms", "claims", "retries", "model"]
+PARTS = ["travel", "learning", "texts", "forms", "claims", "retries", "model", "wandering"]
+DISTURBING = ("lifecycle", "haste", "bad_input", "menu_key")
 ABLATED = [
     ("weibo", 1, 500),
     ("weibo", 1, 4500),
@@ -82,6 +83,8 @@ def ablate() -> None:
     row("nothing", *(score(runs(*case, *swarm)) for case in ABLATED))
     for part in PARTS:
         row(f"`{part}`", *(score(runs(*case, *swarm, f"--without={part}")) for case in ABLATED))
+    calm = [f"--without={part}" for part in DISTURBING]
+    row("disturbances", *(score(runs(*case, *swarm, *calm)) for case in ABLATED))
     heading("Many phones against one", "Phones × steps on synthetic-4000", "swarm")
     for phones, steps in ((1, 9000), (10, 900)):
         row(f"{phones} × {steps:,}", score(runs("synthetic-4000", phones, steps, *swarm)))
