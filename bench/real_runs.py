@@ -76,8 +76,8 @@ def explore(plan: Plan) -> Outcome:
         budget = [f"--steps={plan.steps}", f"--seed={plan.seed}", f"--out={plan.folder}"]
         command = [str(TAPSWARM), "run", f"--apk={real_apk(plan.app)}", "--jvm", *budget]
         ran = subprocess.run([*command, *plan.flags], capture_output=True, text=True)
-        # A run that gave up would pass for a poor strategy.
-        if ran.returncode not in (0, 1):
+        # A run that gave up would pass for a poor strategy. One that stayed at a login has not.
+        if ran.returncode not in (0, 1) and "never got past a login" not in ran.stderr:
             raise SystemExit(f"the campaign on {plan.app} failed:\n{ran.stderr}")
         finished.touch()
     return Outcome(plan, json.loads(report.read_bytes()))
