@@ -9,6 +9,8 @@ use crate::Slot;
 
 /// A phone that has not reported on its case for this long is taken to be lost.
 const SILENCE_MS: u64 = 10 * 60 * 1000;
+/// One history may owe its crash to a race, or to data that its steps do not make again.
+const HISTORIES_KEPT: usize = 3;
 
 /// A step, and the state that it was taken in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,8 +42,8 @@ pub enum CaseProgress {
 #[derive(Debug)]
 struct Entry {
     signature: Signature,
-    /// Absent until it arrives, and again once it is closed.
-    case: Option<Arc<Case>>,
+    /// One for each occurrence that is kept, shortest first. Empty once it is closed.
+    cases: Vec<Arc<Case>>,
     /// Counts the phones that have taken it on.
     round: u32,
     progress: CaseProgress,
@@ -57,6 +59,8 @@ pub struct TriageQueue {
 /// A case that is free to take, by claiming its slot.
 pub struct OpenCase {
     pub case: Arc<Case>,
+    /// Other occurrences of the crash, for when the steps of this one do not bring it back.
+    pub spares: Vec<Arc<Case>>,
     pub round: u32,
     pub slot: Slot,
     pub met_on: Vec<PhoneKind>,
@@ -70,12 +74,12 @@ impl OpenCase {
 }
 
 impl TriageQueue {
-    /// Whether an occurrence after `length` steps is the crash's first, or far easier to replay.
+    /// Whether an occurrence after `length` steps is among the crash's first, or far easier to replay.
     pub fn wants(&self, signature: Signature, length: u32) -> bool {
         let entry = self.entries.iter().find(|entry| entry.signature == signature);
         entry.is_none_or(|entry| {
             entry.progress != CaseProgress::Closed
-                && entry.case.as_ref().is_none_or(|case| length < case.length / 2)
+                && (entry.cases.len() < HISTORIES_KEPT || length < entry.cases[0].length / 2)
         })
     }
 
@@ -91,7 +95,9 @@ impl TriageQueue {
             let round = entry.round + 1;
             let action = Hasher::new("case").number(entry.signature.0).number(round.into());
             let slot = Slot { state: StateId(0), action: ActionId(action.finish()) };
-            Some(OpenCase { case: entry.case.clone()?, round, slot, met_on: entry.met_on.clone() })
+            let (case, spares) = entry.cases.split_first()?;
+            let (case, spares, met_on) = (case.clone(), spares.to_vec(), entry.met_on.clone());
+            Some(OpenCase { case, spares, round, slot, met_on })
         };
         let mut open: Vec<_> = self.entries.iter().filter(is_free).filter_map(offer).collect();
         open.sort_by_key(|open| (open.case.kind.severity(), open.round, open.case.length));
@@ -109,7 +115,7 @@ impl TriageQueue {
                 state: StateId(state.finish()),
                 action: ActionId(Hasher::new("check").finish()),
             };
-            OpenCase { case: case.clone(), round: 0, slot, met_on: Vec::new() }
+            OpenCase { case: case.clone(), spares: Vec::new(), round: 0, slot, met_on: Vec::new() }
         })
     }
 
@@ -121,14 +127,16 @@ impl TriageQueue {
     pub(crate) fn add(&mut self, case: Arc<Case>) {
         let signature = case.signature;
         if self.wants(signature, case.length) {
-            self.entry_of(signature).case = Some(case);
+            let cases = &mut self.entry_of(signature).cases;
+            cases.insert(cases.partition_point(|kept| kept.length <= case.length), case);
+            cases.truncate(HISTORIES_KEPT);
         }
     }
 
     pub(crate) fn update(&mut self, signature: Signature, round: u32, progress: CaseProgress) {
         let entry = self.entry_of(signature);
         if progress == CaseProgress::Closed {
-            (entry.case, entry.progress) = (None, progress);
+            (entry.cases, entry.progress) = (Vec::new(), progress);
         } else if round >= entry.round && entry.progress != CaseProgress::Closed {
             (entry.round, entry.progress) = (round, progress);
         }
@@ -139,7 +147,7 @@ impl TriageQueue {
         let position = position.unwrap_or_else(|| {
             self.entries.push(Entry {
                 signature,
-                case: None,
+                cases: Vec::new(),
                 round: 0,
                 met_on: Vec::new(),
                 progress: CaseProgress::Dropped,
@@ -155,17 +163,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_occurrence_after_under_half_the_steps_takes_over_the_case() {
+    fn the_first_occurrences_are_kept_and_later_ones_only_after_under_half_the_steps() {
         let (signature, mut cases) = (Signature(7), TriageQueue::default());
-        for (length, kept) in [(400, 400), (300, 400), (30, 30), (500, 30)] {
+        for length in [400, 300, 500, 200, 30] {
             cases.add(Arc::new(Case {
                 signature,
                 kind: CrashKind::Java,
                 history: Vec::new(),
                 length,
             }));
-            assert_eq!(cases.open(0)[0].case.length, kept);
         }
+        let open = cases.open(0).remove(0);
+        assert_eq!(open.case.length, 30);
+        assert_eq!(Vec::from_iter(open.spares.iter().map(|case| case.length)), [300, 400]);
     }
 
     #[test]

@@ -75,9 +75,11 @@ struct Investigation<'a> {
     first_tried: Option<Steps>,
 }
 
-/// `start` is the state that a launch on the replayer should show. Nothing, if no run was made.
+/// `start` is the state that a launch on the replayer should show. Each of the `spares` is searched
+/// only if no case before it has brought the crash. Nothing, if no run was made.
 pub async fn investigate(
     case: &Case,
+    spares: &[Arc<Case>],
     graph: &Replica,
     start: Option<StateId>,
     replayer: &mut dyn Replayer,
@@ -95,8 +97,14 @@ pub async fn investigate(
         best,
         first_tried,
     };
-    let is_shortest =
-        investigation.search().await.is_ok() && investigation.drop_haste().await.is_ok();
+    let mut searched = investigation.search().await;
+    for spare in spares {
+        if investigation.best.is_none() {
+            investigation.case = spare;
+            searched = investigation.search().await;
+        }
+    }
+    let is_shortest = searched.is_ok() && investigation.drop_haste().await.is_ok();
     let (mut steps, repeats) =
         investigation.best.clone().or(investigation.first_tried.clone().map(|steps| (steps, 0)))?;
     let mut is_measured = investigation.measure(&steps).await.is_ok();

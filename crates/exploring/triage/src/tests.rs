@@ -113,7 +113,7 @@ async fn triage(toy: &mut Toy, way: &str) -> Option<ShortestReplay> {
         walk(&mut stack, &step)?;
     }
     let case = history.case(Signature(1), CrashKind::Java);
-    investigate(&case, &graph, Some(StateId(0)), toy).await
+    investigate(&case, &[], &graph, Some(StateId(0)), toy).await
 }
 
 fn words(finding: &ShortestReplay) -> String {
@@ -128,6 +128,24 @@ async fn a_plain_crash_takes_the_shortest_known_way_and_not_the_one_it_was_found
 }
 
 #[tokio::test]
+async fn a_second_occurrence_is_searched_when_the_first_lacks_what_the_crash_needs() {
+    let case = |way: &str| {
+        let (mut stack, mut history) = (vec![0], StepHistory::default());
+        for step in way.split(' ').map(step) {
+            history.take(StateId(*stack.last().unwrap()), step.clone());
+            walk(&mut stack, &step).unwrap();
+        }
+        Arc::new(history.case(Signature(1), CrashKind::Java))
+    };
+    let (first, graph) = (case("4 3 boom"), Replica::default());
+    for (spares, reproduced) in [(vec![], 0), (vec![case("1 2 3 boom"), case(LONG_WAY)], 5)] {
+        let mut toy = Toy { armed_by: Some("arm"), ..toy() };
+        let found = investigate(&first, &spares, &graph, None, &mut toy).await.unwrap();
+        assert_eq!(found.reproduced, reproduced, "{}", words(&found));
+    }
+}
+
+#[tokio::test]
 async fn steps_as_found_bring_the_crash_although_one_of_their_widgets_is_gone() {
     let mut history = StepHistory::default();
     for (state, words) in
@@ -137,7 +155,7 @@ async fn steps_as_found_bring_the_crash_although_one_of_their_widgets_is_gone() 
     }
     let (case, mut toy) =
         (history.case(Signature(1), CrashKind::Java), Toy { armed_by: Some("arm"), ..toy() });
-    let found = investigate(&case, &Replica::default(), None, &mut toy).await.unwrap();
+    let found = investigate(&case, &[], &Replica::default(), None, &mut toy).await.unwrap();
     assert_eq!((words(&found).as_str(), found.reproduced), ("5 arm Press Back 4 3 boom", 5));
 }
 

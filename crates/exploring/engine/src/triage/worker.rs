@@ -118,7 +118,8 @@ impl TriageWorker {
             replayer.recorder.graph.record(Change::Moved(open.slot, Destination::Outside));
             replayer.check().await
         } else {
-            let shortest = investigate(&open.case, &replica, start, &mut replayer).await;
+            let shortest =
+                investigate(&open.case, &open.spares, &replica, start, &mut replayer).await;
             shortest.map(|shortest| replayer.name_as_taken(shortest))
         };
         let is_complete = shortest.as_ref().is_some_and(|replay| replay.is_complete);
