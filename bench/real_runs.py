@@ -15,6 +15,7 @@ from typing import Any
 from bench.common import CORPUS, ROOT, TAPSWARM, real_apk
 
 RESULTS = ROOT / "results/real-apps"
+CAMPAIGN = ROOT / "bench/real-apps.toml"
 NEEDS_APPS = "not measured: needs TAPSWARM_CORPUS and TAPSWARM_APKS"
 
 
@@ -74,10 +75,10 @@ def explore(plan: Plan) -> Outcome:
     report, finished = plan.folder / "report.json", plan.folder / "finished"
     if not finished.exists():
         budget = [f"--steps={plan.steps}", f"--seed={plan.seed}", f"--out={plan.folder}"]
-        command = [str(TAPSWARM), "run", f"--apk={real_apk(plan.app)}", "--jvm", *budget]
+        command = [str(TAPSWARM), "run", str(CAMPAIGN), f"--apk={real_apk(plan.app)}", "--jvm", *budget]
         ran = subprocess.run([*command, *plan.flags], capture_output=True, text=True)
-        # A run that gave up would pass for a poor strategy. One that stayed at a login has not.
-        if ran.returncode not in (0, 1) and "never got past a login" not in ran.stderr:
+        # A run that gave up would pass for a poor strategy.
+        if ran.returncode not in (0, 1):
             raise SystemExit(f"the campaign on {plan.app} failed:\n{ran.stderr}")
         finished.touch()
     return Outcome(plan, json.loads(report.read_bytes()))

@@ -237,6 +237,9 @@ impl Player {
                 Err(error) => return Err(error),
             };
             let is_in_other_app = matches!(app.situation(&seen), Situation::Foreign(_));
+            // Where steps may be left out, the next one may well be on this screen of the app.
+            let may_go_back = if self.may_skip { is_in_other_app } else { !has_gone_back };
+            let mut is_missing = false;
             let before = taken.checked_sub(1).map(|index| steps[index].as_ref());
             match next(app, &seen, &steps[taken], before) {
                 Next::Step(step, fit) => {
@@ -246,23 +249,26 @@ impl Player {
                     run.seen.push((seen, picture));
                     (action, detours, has_gone_back) = (Some(step), 0, false);
                 }
-                _ if detours == DETOURS_PER_STEP && !self.may_skip => break false,
-                _ if detours == DETOURS_PER_STEP => run.skipped.push(taken),
+                _ if detours == DETOURS_PER_STEP => is_missing = true,
                 Next::Dialog(answer) => (action, detours) = (Some(answer), detours + 1),
                 Next::Unlock if looks < LOOKS_PER_STEP => app.phone().unlock().await?,
-                _ if has_crashed && !self.may_skip => break false,
-                _ if has_crashed => run.skipped.push(taken),
+                _ if has_crashed => is_missing = true,
                 // Only after Back, or a step that merely had no effect would be taken twice.
                 Next::Repeat(again) if has_gone_back && !self.may_skip => {
                     (action, has_gone_back) = (Some(again), false)
                 }
                 // The screen may still be loading.
                 _ if looks < LOOKS_PER_STEP => app.phone().settle(LOOK_AGAIN_AFTER).await,
-                _ if self.may_skip && !is_in_other_app => run.skipped.push(taken),
-                Next::Astray if !has_gone_back || self.may_skip => {
+                Next::Astray if may_go_back => {
                     (action, detours, has_gone_back) = (Some(Action::Back), detours + 1, true);
                 }
-                _ => break false,
+                _ => is_missing = true,
+            }
+            if is_missing {
+                if !self.may_skip {
+                    break false;
+                }
+                run.skipped.push(taken);
             }
         };
         if self.expected(&run).is_none() {

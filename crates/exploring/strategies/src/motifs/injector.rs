@@ -128,6 +128,10 @@ impl<S: Strategy> Strategy for Injector<S> {
         self.strategy.notice_crash(signature);
     }
 
+    fn notice_code(&mut self, lines: &[u32]) {
+        self.strategy.notice_code(lines);
+    }
+
     fn wants_clean_start(&self) -> bool {
         self.strategy.wants_clean_start()
     }
