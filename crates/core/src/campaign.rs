@@ -88,6 +88,7 @@ pub enum SwarmPart {
     Haste,
     Links,
     Wandering,
+    Revisits,
 }
 
 /// When exploring stops: at whichever limit comes first.

@@ -13,6 +13,7 @@ mod moves;
 mod planner;
 mod priors;
 mod recognition;
+mod revisits;
 mod typing;
 
 use agent::Swarm;
