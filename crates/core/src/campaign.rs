@@ -88,7 +88,6 @@ pub enum SwarmPart {
     Haste,
     Links,
     Wandering,
-    Revisits,
 }
 
 /// When exploring stops: at whichever limit comes first.

@@ -21,7 +21,6 @@ use super::moves::{ActionPicker, BAD_INPUT};
 use super::planner::{Leg, Planner, Query, Route};
 use super::priors::{ModelPrior, apply_earlier_campaigns};
 use super::recognition::Recognizer;
-use super::revisits::{LINES_OF_A_CHANGE, Revisit};
 use super::typing::Typist;
 use crate::{Choice, Perception, Proposal, Setup, Strategy, View, permits};
 
@@ -56,7 +55,6 @@ pub(crate) struct Swarm {
     clean_starts: CleanStarts,
     haste: Option<Haste>,
     links: Links,
-    revisit: Revisit,
     steps: u64,
 }
 
@@ -77,7 +75,6 @@ impl Swarm {
             links: Links::new(links, &mut random),
             of_whole_screen: menu_key.into_iter().chain(lifecycle).collect(),
             lifecycle: Lifecycle::default(),
-            revisit: Revisit::default(),
             steps: 0,
             typist: Typist::new(setup.strings),
             clean_starts: CleanStarts::new(may_clear_data, setup.shard),
@@ -114,18 +111,6 @@ impl Swarm {
             }
             LastAction::Took(back, ActionKind::Back) => Some(Change::Moved(back, arrival)),
             LastAction::Took(..) | LastAction::TurnedBack | LastAction::Other => None,
-        }
-    }
-
-    /// A tap that runs new code and closes its screen has most likely saved something.
-    fn notice_change(&mut self, state: StateId, app_map: &AppMap) {
-        if let LastAction::Took(slot, ActionKind::Tap) = self.stack.last_action
-            && self.has(SwarmPart::Revisits)
-            && app_map.new_lines_of(slot) >= LINES_OF_A_CHANGE
-            && let Some(way_in) = self.stack.way_from(state)
-        {
-            let may_rotate = self.of_whole_screen.contains(&ActionKind::Rotate);
-            self.revisit = Revisit::after_change(way_in, may_rotate);
         }
     }
 
@@ -228,7 +213,6 @@ impl Strategy for Swarm {
         let closing = self.fatal_back.take().map(|back| Change::Moved(back, Destination::Outside));
         let mut changes: Vec<_> = closing.into_iter().collect();
         changes.extend(self.change_on_arrival(state, Destination::State(state, activity)));
-        self.notice_change(state, app_map);
         self.stack.arrive(state);
         self.check_typing(view);
 
@@ -265,21 +249,17 @@ impl Strategy for Swarm {
             return Choice::blind(Action::Back, "the graph has refused this state").into();
         };
         if !self.typist.holds_bad_input
-            && let Some(link) = self.links.take_due(self.steps)
+            && let Some(link) = self.links.take_due()
         {
             return Choice::blind(Action::Open { link }, "a way in from the manifest").into();
         }
-        if self.revisit.take_rotation() {
-            return Choice::blind(Action::Rotate { turns: 1 }, "rotate after a change").into();
-        }
-        let revisiting = self.revisit.take_action(view);
         let wanders = self.has(SwarmPart::Wandering)
             && app_map.moves_since_find() > STEPS_OF_A_STALL * view.graph.phone_count() as u64
             && (self.steps / STEPS_OF_A_TURN).is_multiple_of(2);
         let is_restored =
             self.lifecycle.recreated.take().and_then(|state| app_map.find(state)) == Some(here);
         let leg = match () {
-            _ if self.typist.holds_bad_input || revisiting.is_some() => None,
+            _ if self.typist.holds_bad_input => None,
             _ if self.clean_starts.is_due() => Some(Leg::CleanLaunch),
             _ if wanders => None,
             _ => self.next_leg(view, here),
@@ -295,9 +275,6 @@ impl Strategy for Swarm {
             stack: &self.stack,
             random: &mut self.random,
         };
-        if let Some(action) = revisiting {
-            return picker.choice(action, None, "look again after a change").into();
-        }
         if let Some(sending) = is_restored.then(|| picker.send_after_disturbance()).flatten() {
             return sending.into();
         }
@@ -365,13 +342,11 @@ impl Strategy for Swarm {
 
     fn notice(&mut self, action: &Action, step: Option<&ReplayStep>) {
         self.clean_starts.count_step();
+        self.links.count_step();
         self.steps += 1;
         if matches!(action, Action::Open { .. }) {
             self.stack = BackStack::default();
             self.stack.last_action = LastAction::Other;
-        }
-        if matches!(action, Action::Launch | Action::Open { .. }) {
-            self.revisit = Revisit::default();
         }
         self.lifecycle.notice(action);
         self.typist.holds_bad_input &= action.kind() == ActionKind::Text;

@@ -9,8 +9,6 @@ struct Visit {
     state: StateId,
     /// The fields that hold text, which they lose when the screen is closed.
     filled: Vec<ActionId>,
-    /// The action that has led from here to the next visit.
-    left_by: Option<ActionId>,
 }
 
 /// The last thing done, until the next screen shows what came of it.
@@ -46,19 +44,7 @@ impl BackStack {
         if self.visits.len() == MAX_DEPTH {
             self.visits.remove(0);
         }
-        if let (Some(left), LastAction::Took(slot, _)) = (self.visits.last_mut(), self.last_action)
-            && left.state == slot.state
-        {
-            left.left_by = Some(slot.action);
-        }
-        self.visits.push(Visit { state, filled, left_by: None });
-    }
-
-    /// The actions that have led from an earlier visit of `state` to the present screen.
-    pub(super) fn way_from(&self, state: StateId) -> Option<Vec<ActionId>> {
-        let earlier = &self.visits[..self.visits.len().checked_sub(1)?];
-        let start = earlier.iter().position(|visit| visit.state == state)?;
-        Some(earlier[start..].iter().map_while(|visit| visit.left_by).collect())
+        self.visits.push(Visit { state, filled });
     }
 
     /// The present screen first.

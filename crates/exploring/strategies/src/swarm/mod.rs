@@ -13,7 +13,6 @@ mod moves;
 mod planner;
 mod priors;
 mod recognition;
-mod revisits;
 mod typing;
 
 use agent::Swarm;

@@ -153,12 +153,7 @@ impl ActionPicker<'_> {
     }
 
     /// `bad_turn` says which of its bad inputs a field gets, in place of text that fits.
-    pub(super) fn choice(
-        &mut self,
-        action: ActionId,
-        bad_turn: Option<u32>,
-        reason: &'static str,
-    ) -> Choice {
+    fn choice(&mut self, action: ActionId, bad_turn: Option<u32>, reason: &'static str) -> Choice {
         let (candidate, slot) = (self.view.candidate(action), Some(self.view.slot(action)));
         if let Some(taken) = candidate.and_then(|candidate| untargeted(candidate.kind)) {
             return Choice { action: taken, slot, node: None, reason };

@@ -115,7 +115,6 @@ impl AppMap {
                     kind,
                     tries: 0,
                     bad_inputs: 0,
-                    new_lines: 0,
                     prior,
                     kin,
                     effects,
@@ -167,7 +166,6 @@ impl AppMap {
         let worth = if mapped.tries > 0 { found.max(surprise) } else { found };
         self.odds.learn(mapped, effect, if is_news || new_lines > 0 { worth } else { 0.0 });
         mapped.note(effect);
-        mapped.new_lines = new_lines;
         place.revise();
         if is_news {
             self.join_siblings(from);
@@ -224,7 +222,10 @@ impl AppMap {
         let index = self.index(state);
         self.place_mut(index).was_reached = true;
         // Ways that have closed may be open again.
-        self.places.iter_mut().filter(|_| is_clean).for_each(Place::reopen_ways);
+        for place in self.places.iter_mut().filter(|_| is_clean) {
+            place.actions.iter_mut().for_each(|mapped| mapped.streak = None);
+            place.revise();
+        }
         let launches = if is_clean { &mut self.clean_launches } else { &mut self.launches };
         match launches.iter_mut().find(|(known, _)| *known == index) {
             Some((_, count)) => *count += 1,

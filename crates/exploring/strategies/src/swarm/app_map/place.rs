@@ -47,8 +47,6 @@ pub struct MappedAction {
     pub tries: u32,
     /// How many bad inputs a field has had.
     pub bad_inputs: u32,
-    /// The lines that its last try was the first to run.
-    pub(super) new_lines: usize,
     pub prior: f32,
     pub(super) kin: [u32; KINSHIPS],
     pub(super) is_in_feed: bool,
@@ -135,16 +133,6 @@ impl Place {
             }
         }
         self.revise();
-    }
-
-    pub(super) fn reopen_ways(&mut self) {
-        let has_closed_way = self.actions.iter().any(|mapped| {
-            mapped.effects.iter().any(|&(effect, count)| mapped.has_closed(effect, count))
-        });
-        self.actions.iter_mut().for_each(|mapped| mapped.streak = None);
-        if has_closed_way {
-            self.revise();
-        }
     }
 
     pub(super) fn revise(&mut self) {

@@ -69,11 +69,6 @@ impl AppMap {
         place.position_of(slot.action).map(|at| &place.actions[at])
     }
 
-    /// How many lines the action's last try was the first to run.
-    pub fn new_lines_of(&self, slot: Slot) -> usize {
-        self.mapped(slot).map_or(0, |mapped| mapped.new_lines)
-    }
-
     /// Whether the action has twins on its screen, as a list's rows have.
     pub fn is_row(&self, slot: Slot) -> bool {
         let twins = self.find(slot.state).zip(self.mapped(slot)).map(|(index, own)| {
