@@ -3,8 +3,10 @@
 import argparse
 
 from bench import (
+    aiming,
     exploring,
     fleet,
+    history,
     inference,
     jvm_speed,
     motifs,
@@ -31,6 +33,9 @@ PARTS = {
     "motifs": motifs.experiment,
     "portal": portal.run,
     "steering": steering.run,
+    "focus": aiming.focus,
+    "changes": aiming.changes,
+    "history": history.run,
     "jvm": jvm_speed.run,
     "real-apps": real_apps.run,
     "known-crashes": real_bugs.known_crashes,

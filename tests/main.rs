@@ -1,8 +1,10 @@
 //! End-to-end tests: the real binary, with real servers around it. Phones are simulated, or JVMs.
 
+mod aiming;
 mod bad_input;
 mod embedded;
 mod fleet;
+mod history;
 mod hotspots;
 mod inference;
 mod inspect;

@@ -169,7 +169,7 @@ fn a_campaign_names_a_screen_and_uses_the_name_as_an_activitys() {
     let report = explore(&desk, &fewer, 0, "named.toml --steps 200 --baseline before");
     assert_eq!(report["baseline"]["screens_lost"], json!(["Answers"]));
     desk.run("compare before out").expect(0, &["screens: 4 → 3\n  - Answers"]);
-    desk.write("typo.toml", r#"steering.focus = ["Card lists"]"#);
+    desk.write("typo.toml", r#"steering.allowed_activities = ["Card lists"]"#);
     desk.run("run typo.toml --sim app.json").expect(2, &["Card lists", "steering.screen"]);
 }
 

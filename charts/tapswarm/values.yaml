@@ -212,6 +212,7 @@ networkPolicy:
     redis: []
     kafka: []
     artifacts: []
+    webhook: []
     otlp: []
     # For coordinator.url.
     coordinator: []

@@ -20,7 +20,7 @@ def main() -> None:
         sys.exit(f"{JDK} is missing: `make samples` finds or installs a JDK first")
     for name in names:
         try:
-            build(name)
+            build(name, SAMPLES[name])
         except (BuildError, FetchError, OSError) as error:
             sys.exit(f"the sample {name} could not be built: {error}")
 

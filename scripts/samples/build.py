@@ -1,6 +1,7 @@
 """The sample apps, and the steps from each one's source to its APK."""
 
 import filecmp
+import hashlib
 import shutil
 from dataclasses import dataclass
 from functools import partial
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from scripts.samples import apk, bundle, compilers, dex, libraries, resources
 from scripts.samples.libraries import Libraries
+from scripts.samples.plants import PLANTS
 from scripts.samples.steps import ROOT, TOOLS, BuildError, files_under, step
 from scripts.samples.toolchain import BUILD, PINS
 
@@ -33,7 +35,8 @@ class Sample:
 
     @property
     def work(self) -> Path:
-        return BUILD / (f"{self.source}-edited" if self.edits else self.source)
+        edits = hashlib.sha256(repr(self.edits).encode()).hexdigest()[:8]
+        return BUILD / (f"{self.source}-{edits}" if self.edits else self.source)
 
 
 # One of Ledger's bugs is fixed, and one is added.
@@ -45,6 +48,8 @@ SAMPLES = {
     "probe": Sample("probe", placeholder_libraries=("map",)),
     "native-start": Sample("native-start", placeholder_libraries=("engine",)),
     "flaws": Sample("flaws"),
+    "attic": Sample("attic"),
+    "attic-planted": Sample("attic", edits=(PLANTS["new-button"], PLANTS["helper"])),
     "views": Sample("views"),
     "views-branch": Sample("views", edits=BRANCH_EDITS),
     "views-bundle": Sample("views", bundled=True),
@@ -92,8 +97,7 @@ def publish(file: Path, name: str) -> None:
     Path(shutil.copyfile(file, BUILD / name)).replace(OUT / name)
 
 
-def build(name: str) -> None:
-    sample = SAMPLES[name]
+def build(name: str, sample: Sample) -> None:
     source, work = sample.folder, sample.work
     if sample.edits:
         source = step(work / "source", [source, Path(__file__)], partial(copy_edited, sample))

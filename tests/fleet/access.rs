@@ -24,7 +24,7 @@ pub const HOST: &str = "token-of-a-host-worker";
 
 pub const PEOPLE: &[&str] = &[SUBMITTER, PAYMENTS, OPERATOR];
 /// Every call, and the tokens that may make it.
-const RIGHTS: [(&str, &[&str]); 15] = [
+const RIGHTS: [(&str, &[&str]); 16] = [
     ("FindMissingApks", PEOPLE),
     ("UploadApk", PEOPLE),
     ("SubmitCampaign", PEOPLE),
@@ -33,6 +33,7 @@ const RIGHTS: [(&str, &[&str]); 15] = [
     ("WatchCampaign", PEOPLE),
     ("CancelCampaign", PEOPLE),
     ("FetchResults", PEOPLE),
+    ("GetHistory", PEOPLE),
     ("ListDevices", PEOPLE),
     ("SetDrained", &[OPERATOR]),
     ("Sync", &[HOST]),
@@ -82,6 +83,7 @@ async fn attempt(name: &str, transport: Transport) -> Result<(), Status> {
         "WatchCampaign" => campaigns.watch_campaign(campaign).await.map(drop),
         "CancelCampaign" => campaigns.cancel_campaign(campaign).await.map(drop),
         "FetchResults" => campaigns.fetch_results(campaign).await.map(drop),
+        "GetHistory" => campaigns.get_history(v1::GetHistoryRequest::default()).await.map(drop),
         "ListDevices" => devices.list_devices(v1::ListDevicesRequest {}).await.map(drop),
         "SetDrained" => devices.set_drained(v1::SetDrainedRequest::default()).await.map(drop),
         "Sync" => hosts.sync(v1::SyncRequest::default()).await.map(drop),

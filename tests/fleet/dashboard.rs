@@ -9,7 +9,7 @@ use crate::support::small_shop;
 
 const MARKUP: &str = "<img src=x onerror=document.title=1>";
 
-fn sign_in(browser: &mut Browser, token: &str) {
+pub fn sign_in(browser: &mut Browser, token: &str) {
     browser.read("operator’s token");
     browser.click("#token");
     browser.type_text(token);

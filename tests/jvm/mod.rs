@@ -5,6 +5,7 @@ mod campaigns;
 mod confinement;
 mod contract;
 mod failures;
+pub mod history;
 mod machine;
 mod probe;
 mod processes;

@@ -6,20 +6,23 @@ use serde_json::{Value, json};
 use tapswarm_testkit::{project_root, sample};
 
 use super::machine::desk_with;
+use crate::support::Desk;
 
 fn each(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().expect("a list").iter()
 }
 
-#[test]
-fn a_branch_with_one_bug_fixed_and_one_added_gives_one_fixed_and_one_new() {
-    let desk = desk_with("views.apk");
-    let read = |name| fs::read_to_string(project_root().join("samples/views").join(name)).unwrap();
+/// Writes a campaign for Ledger in which only the budget is open, so that a short one finds all there is.
+pub fn keep_to_the_budget(desk: &Desk, also_avoided: &[&str]) {
+    let read = |name| {
+        fs::read_to_string(project_root().join("samples/views").join(name))
+            .expect("the sample has it")
+    };
     desk.write("accounts.csv", read("accounts.csv"));
-    // Only the budget is open, so that a short campaign finds all there is.
-    let avoided = ["add", "open_report", "export"]
-        .map(|id| format!("[[steering.avoid]]\nwidget = {{ id = '{id}' }}\n"))
-        .concat();
+    let ids = ["add", "open_report", "export"].iter().chain(also_avoided);
+    let avoided = String::from_iter(
+        ids.map(|id| format!("[[steering.avoid]]\nwidget = {{ id = '{id}' }}\n")),
+    );
     let campaign = read("campaign.toml")
         .replace("disturbance_rate = 6", "")
         .replace("links = [", "# ")
@@ -30,6 +33,12 @@ fn a_branch_with_one_bug_fixed_and_one_added_gives_one_fixed_and_one_new() {
             "{campaign}{avoided}[[steering.avoid]]\nwidget = {{ description = 'More options' }}"
         ),
     );
+}
+
+#[test]
+fn a_branch_with_one_bug_fixed_and_one_added_gives_one_fixed_and_one_new() {
+    let desk = desk_with("views.apk");
+    keep_to_the_budget(&desk, &[]);
     let run = "run campaign.toml --apk app.apk --phones 1 --steps 50 --screenshots 0";
     desk.run(&format!("{run} --out main"))
         .expect(1, &["1 distinct crash", "NumberFormatException"]);

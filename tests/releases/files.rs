@@ -5,7 +5,7 @@ use std::fs;
 use prost::Message;
 use serde_json::{Value, json};
 use tapswarm_core::trace::Record;
-use tapswarm_graph::Knowledge;
+use tapswarm_graph::KnowledgeFile;
 use tapswarm_kafka::wire::{self, InferenceReply, InferenceRequest};
 use tapswarm_motif::MotifFile;
 use tapswarm_mubot::features::GestureKind;
@@ -59,7 +59,7 @@ fn commands_print_the_json_that_they_did() {
 fn knowledge_motifs_and_a_kit_are_written_back_whole() {
     let desk = frozen::desk();
     let package = "org.example.bank".parse().unwrap();
-    let knowledge = Knowledge::load(&desk.path("knowledge.json"), &package).unwrap();
+    let knowledge = KnowledgeFile::load(&desk.path("knowledge.json"), &package).unwrap();
     knowledge.save(&desk.path("again.json"), &package).unwrap();
     assert_keeps(&read_json(&desk, "again.json"), &read_json(&desk, "knowledge.json"), "knowledge");
 

@@ -3,7 +3,7 @@
 {{- $isTrial := .Values.trial.enabled }}
 {{- $kafka := ternary (list "kafka") list (eq .Values.inference.enabled true) }}
 {{- /* Whom each component calls: pods of the release, or else the user's rules of that name. */}}
-{{- $calls := dict "coordinator" (list "redis" "artifacts" "otlp") "host" (concat (list "coordinator" "redis" "phones" "otlp") $kafka) "job" (list "coordinator" "apk") }}
+{{- $calls := dict "coordinator" (list "redis" "artifacts" "webhook" "otlp") "host" (concat (list "coordinator" "redis" "phones" "otlp") $kafka) "job" (list "coordinator" "apk") }}
 {{- $ports := dict "coordinator" 7420 }}
 {{- if $isTrial }}{{ $_ := set $calls "redis" list }}{{ $_ = set $ports "redis" 6379 }}{{ end }}
 {{- if $kafka }}{{ $_ := set $calls "inference" (list "kafka" "otlp") }}{{ end }}

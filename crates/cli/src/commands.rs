@@ -8,8 +8,8 @@ use tapswarm_config::{ReportFlags, settings};
 
 use crate::exit::{Exit, Failure};
 use crate::{
-    agent, compare, doctor, fastbot, inspect, jvm, model, motifs, portal, record, replay, results,
-    run, setup, sim, terminal,
+    agent, compare, doctor, fastbot, history, inspect, jvm, model, motifs, portal, record, replay,
+    results, run, setup, sim, terminal,
 };
 
 /// Each phone holds a trace and a few sockets, and the usual limit is 1,024.
@@ -46,6 +46,10 @@ enum Command {
     Run(Box<run::Args>),
     /// Take a crash's steps again, to see whether it is still there, or play a script
     Replay(replay::Args),
+    /// Name the first of several builds that has a crash
+    Bisect(replay::BisectArgs),
+    /// Show in which builds each finding came, was fixed and came back
+    History(history::Args),
     #[cfg(feature = "fleet")]
     #[command(flatten)]
     Fleet(crate::fleet::Command),
@@ -56,6 +60,9 @@ enum Command {
         dir: PathBuf,
         #[command(flatten)]
         inputs: ReportFlags,
+        /// Print report.json in place of the summary
+        #[arg(long)]
+        json: bool,
     },
     /// Show the coverage and crashes gained and lost between two campaigns
     Compare(compare::Args),
@@ -125,7 +132,9 @@ pub fn execute() -> Result<Exit, Failure> {
         Command::Fleet(command) => crate::fleet::execute(command),
         Command::Run(args) => run::execute(*args),
         Command::Replay(args) => replay::execute(args),
-        Command::Report { dir, inputs } => results::rebuild(&dir, &inputs.read()?),
+        Command::Bisect(args) => replay::bisect(args),
+        Command::History(args) => history::execute(args),
+        Command::Report { dir, inputs, json } => results::rebuild(&dir, &inputs.read()?, json),
         Command::Portal(command) => portal::execute(command),
         Command::Record(args) => record::execute(args),
         Command::Import(Import::Touches(args)) => record::import(&args),

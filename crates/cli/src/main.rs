@@ -8,6 +8,7 @@ mod exit;
 mod fastbot;
 #[cfg(feature = "fleet")]
 mod fleet;
+mod history;
 mod inspect;
 mod jvm;
 mod model;
@@ -22,6 +23,7 @@ mod run;
 mod runtime;
 mod setup;
 mod sim;
+mod table;
 mod terminal;
 
 fn main() {

@@ -33,11 +33,15 @@ pub fn judge(status: &CampaignStatus, interruption: Option<Interruption>) -> Res
     }
 }
 
-/// `dir` is where the results lie, if they are on this machine.
-pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
+pub fn warn(summary: &Summary) {
     for warning in &summary.warnings {
         terminal::tell(format_args!("warning: {warning}"));
     }
+}
+
+/// `dir` is where the results lie, if they are on this machine.
+pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
+    warn(summary);
     let mut lines = vec![format!(
         "{}, {}, {}, {} of {}",
         counted(summary.steps, "step", "steps"),
@@ -79,6 +83,8 @@ pub fn present(summary: &Summary, dir: Option<&Path>) -> Result<(), Failure> {
     let not_seen =
         summary.baseline.iter().flat_map(|baseline| &baseline.not_seen).take(LISTED_CRASHES);
     lines.extend(not_seen.map(|line| format!("only in the baseline: {line}")));
+    let fixed = summary.history.iter().flat_map(|history| &history.fixed).take(LISTED_CRASHES);
+    lines.extend(fixed.map(|title| format!("fixed in this build: {title}")));
     lines.extend(dir.map(|dir| format!("report: {}", dir.join("report.html").display())));
     terminal::print(lines.join("\n"))
 }

@@ -70,7 +70,10 @@ pub fn accept_interruption(
         && status.ending == Some(Ending::Cancelled)
         && interruption == Some(Interruption::CtrlC)
     {
-        CampaignEnding::by_ctrl_c().keep(dir).or_trouble()?;
+        CampaignEnding::by_ctrl_c()
+            .with_origin(status.spec.origin.clone())
+            .keep(dir)
+            .or_trouble()?;
         status.summary = Some(build(dir, &ReportInputs::default())?);
     }
     Ok(())
@@ -93,8 +96,16 @@ pub fn build(dir: &Path, inputs: &ReportInputs) -> Result<Summary, Failure> {
     }
 }
 
-pub fn rebuild(dir: &Path, inputs: &ReportInputs) -> Result<Exit, Failure> {
+pub fn present(summary: &Summary, dir: &Path, as_json: bool) -> Result<(), Failure> {
+    if !as_json {
+        return outcome::present(summary, Some(dir));
+    }
+    outcome::warn(summary);
+    terminal::print(fs::read_to_string(dir.join("report.json")).or_trouble()?.trim_end())
+}
+
+pub fn rebuild(dir: &Path, inputs: &ReportInputs, as_json: bool) -> Result<Exit, Failure> {
     let summary = build(dir, inputs)?;
-    outcome::present(&summary, Some(dir))?;
+    present(&summary, dir, as_json)?;
     outcome::verdict(&summary)
 }

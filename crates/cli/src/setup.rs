@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use schemars::generate::SchemaSettings;
+use serde_json::json;
 use tapswarm_config::text_file::MAX_RULES_MIB;
 use tapswarm_config::{CampaignArgs, CampaignOptions, ConfigError, text_file};
 use tapswarm_core::{Component, Package};
@@ -49,6 +50,9 @@ pub struct CheckArgs {
     /// The full class name of that dump's activity
     #[arg(long, value_name = "CLASS", requires = "screen")]
     activity: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     campaign: CampaignArgs,
 }
@@ -104,18 +108,14 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
     options.fleet.apply(&mut spec);
     spec.validate().or_bad_input()?;
     let steering = options.pack(&mut spec, &options.read_report_inputs()?)?.steering;
-    for warning in tapswarm_config::lint(&steering, &spec.keyring, &app.activities) {
-        terminal::tell(format_args!("warning: {warning}"));
-    }
-    let mut lines = vec![format!(
-        "the campaign is sound: {package}, {}, {}, {}",
-        counted(steering.rules().count() as u64, "rule", "rules"),
-        counted(spec.keyring.shared.0.len() as u64, "secret", "secrets"),
-        counted(spec.keyring.accounts.len() as u64, "account", "accounts"),
-    )];
+    let warnings = tapswarm_config::lint(&steering, &spec.keyring, &app.activities);
+    warnings.iter().for_each(|warning| terminal::tell(format_args!("warning: {warning}")));
+    let (rules, secrets, accounts) =
+        (steering.rules().count(), spec.keyring.shared.0.len(), spec.keyring.accounts.len());
+    let mut on_screen = None;
     if let Some(path) = &args.screen {
         let activity = args.activity.map(|class| Component { package: package.to_string(), class });
-        lines.extend(text_file::with_screen(path, |screen| {
+        on_screen = Some(text_file::with_screen(path, |screen| {
             let scene = RuleScreen::new(screen, activity.as_ref(), &steering);
             let found = try_on(&steering, &scene, &package);
             if scene.is_too_costly() {
@@ -125,24 +125,58 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
             }
         })??);
     }
-    terminal::print(lines.join("\n")).map(|()| Exit::Clean)
+    let text = if args.json {
+        format!(
+            "{:#}",
+            json!({
+                "format": 1, "sound": true, "package": package, "rules": rules, "secrets": secrets,
+                "accounts": accounts, "warnings": warnings, "screen": on_screen.map(|it| it.json()),
+            })
+        )
+    } else {
+        let verdict = format!(
+            "the campaign is sound: {package}, {}, {}, {}",
+            counted(rules as u64, "rule", "rules"),
+            counted(secrets as u64, "secret", "secrets"),
+            counted(accounts as u64, "account", "accounts"),
+        );
+        Vec::from_iter([verdict].into_iter().chain(on_screen.into_iter().flat_map(Trial::lines)))
+            .join("\n")
+    };
+    terminal::print(text).map(|()| Exit::Clean)
 }
 
-fn try_on(steering: &Steering, scene: &RuleScreen<'_>, package: &Package) -> Vec<String> {
+/// What a campaign's rules make of one screen.
+struct Trial {
+    matches: Vec<String>,
+    barred: Vec<[i32; 4]>,
+    is_left: bool,
+    breaches: Vec<String>,
+}
+
+fn try_on(steering: &Steering, scene: &RuleScreen<'_>, package: &Package) -> Trial {
     let found = steering.judge(scene, package, &[].into());
     let is_due =
         |&at: &usize| steering.script[at].when.as_ref().is_some_and(|trigger| trigger.holds(scene));
     let rules = (0..steering.script.len()).filter(is_due).map(Rule::Script).chain(found.matched);
-    let mut lines: Vec<_> =
-        rules.map(|rule| format!("matches: {}", steering.describe(rule))).collect();
-    lines.extend(
-        found
-            .restrictions
-            .barred
-            .iter()
-            .map(|&area| format!("barred: {:?}", <[i32; 4]>::from(area))),
-    );
-    lines.extend(found.exclusion.map(|_| "this screen would be left at once".to_owned()));
-    lines.extend(found.violations.into_iter().map(|violation| violation.crash.stack));
-    if lines.is_empty() { vec!["no rule matches on this screen".to_owned()] } else { lines }
+    Trial {
+        matches: rules.map(|rule| steering.describe(rule)).collect(),
+        barred: found.restrictions.barred.iter().map(|&area| area.into()).collect(),
+        is_left: found.exclusion.is_some(),
+        breaches: found.violations.into_iter().map(|violation| violation.crash.stack).collect(),
+    }
+}
+
+impl Trial {
+    fn json(&self) -> serde_json::Value {
+        json!({"matches": self.matches, "barred": self.barred, "is_left": self.is_left, "breaches": self.breaches})
+    }
+
+    fn lines(self) -> Vec<String> {
+        let mut lines = Vec::from_iter(self.matches.iter().map(|rule| format!("matches: {rule}")));
+        lines.extend(self.barred.iter().map(|area| format!("barred: {area:?}")));
+        lines.extend(self.is_left.then(|| "this screen would be left at once".to_owned()));
+        lines.extend(self.breaches);
+        if lines.is_empty() { vec!["no rule matches on this screen".to_owned()] } else { lines }
+    }
 }

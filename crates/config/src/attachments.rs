@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sha2::{Digest as _, Sha256};
-use tapswarm_core::Package;
+use tapswarm_core::{BuildChanges, Package};
+use tapswarm_device::{Apk, changes_between};
 use tapswarm_logcat::Mapping;
 use tapswarm_protocol::{CampaignSpec, Digest, Keyring, PART_BYTES};
 use tapswarm_steering::{ActivityName, Avoid, Steering, SteeringFile};
@@ -24,7 +25,7 @@ pub struct Attachments {
     /// What two of them hold. Neither is read again, since a pipe can be read only once.
     pub steering: Steering,
     pub mapping: Option<Arc<Mapping>>,
-    temporary: Option<NamedTempFile>,
+    temporary: Vec<NamedTempFile>,
 }
 
 impl Attachments {
@@ -32,6 +33,14 @@ impl Attachments {
         let digest =
             digest(path).map_err(|error| ConfigError::Unreadable(path.to_owned(), error))?;
         self.files.push((digest.clone(), path.to_owned()));
+        Ok(digest)
+    }
+
+    pub fn add_steering(&mut self, steering: &SteeringFile) -> Result<Digest, ConfigError> {
+        let mut file = NamedTempFile::with_prefix("steering-")?;
+        file.write_all(&serde_json::to_vec(steering).map_err(io::Error::from)?)?;
+        let digest = self.add(file.path())?;
+        self.temporary.push(file);
         Ok(digest)
     }
 }
@@ -48,6 +57,9 @@ impl CampaignOptions {
     /// With the activity lists in it.
     pub fn read_steering(&self, app: &Package, keyring: &Keyring) -> Result<Steering, ConfigError> {
         let mut steering = self.steering.clone();
+        if !self.focus.is_empty() {
+            steering.focus.clone_from(&self.focus);
+        }
         steering
             .allowed_activities
             .extend(read_activities(self.act_whitelist_file.as_deref(), &self.steering)?);
@@ -63,6 +75,24 @@ impl CampaignOptions {
         Ok(steering)
     }
 
+    fn read_changes(&self, app: &Package) -> Result<Option<BuildChanges>, ConfigError> {
+        if self.changed_since.is_empty() {
+            return Ok(None);
+        }
+        if self.apk.is_empty() {
+            return Err(ConfigError::invalid(
+                "--changed-since compares two APKs; give the newer one with --apk",
+            ));
+        }
+        let older = Apk::of_files(&self.changed_since).map_err(ConfigError::of)?.package;
+        if older != *app {
+            return Err(ConfigError::invalid(format!(
+                "--changed-since names a build of {older}, not of {app}"
+            )));
+        }
+        changes_between(&self.changed_since, &self.apk).map(Some).map_err(ConfigError::of)
+    }
+
     /// Names the steering file and the mapping in `spec`.
     pub fn pack(
         &self,
@@ -74,13 +104,12 @@ impl CampaignOptions {
             steering: self.read_steering(&spec.package, &spec.keyring)?,
             regressions: inputs.regressions(&spec.package)?,
             collects_coverage: self.coverage.unwrap_or(false),
+            changes: self.read_changes(&spec.package)?,
             for_report: inputs.for_verdict()?,
             ..SteeringFile::default()
         };
         if for_hosts != SteeringFile::default() {
-            let mut file = NamedTempFile::with_prefix("steering-")?;
-            file.write_all(&serde_json::to_vec(&for_hosts).map_err(io::Error::from)?)?;
-            (spec.kit, attachments.temporary) = (Some(attachments.add(file.path())?), Some(file));
+            spec.kit = Some(attachments.add_steering(&for_hosts)?);
         }
         attachments.steering = for_hosts.steering;
         if let Some(path) = &self.mapping {
@@ -124,7 +153,7 @@ pub fn parts(mut file: File) -> impl Iterator<Item = io::Result<Vec<u8>>> {
     })
 }
 
-fn digest(path: &Path) -> io::Result<Digest> {
+pub(crate) fn digest(path: &Path) -> io::Result<Digest> {
     let mut hasher = Sha256::new();
     for part in parts(File::open(path)?) {
         hasher.update(part?);

@@ -3,6 +3,7 @@
 mod attachments;
 mod error;
 mod fleet;
+mod history;
 mod lints;
 mod mute;
 mod options;
@@ -17,6 +18,7 @@ mod values;
 pub use attachments::{Attachments, parts, read_mapping};
 pub use error::ConfigError;
 pub use fleet::FleetOptions;
+pub use history::HistoryFile;
 pub use lints::lint;
 pub use options::{CampaignArgs, CampaignOptions, DEFAULT_RESULTS_FOLDER};
 pub use report_inputs::{ReportFlags, ReportInputs, read_baseline};

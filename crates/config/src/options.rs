@@ -8,9 +8,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::VariantNames;
 use tapswarm_core::{DriverChoice, Mode, ModelName, Package, Serial, StrategyName, SwarmPart};
+use tapswarm_protocol::BuildLabel;
 use tapswarm_report::{Gate, GateFile};
-use tapswarm_steering::Steering;
+use tapswarm_steering::{ActivityName, Steering};
 
+use crate::history::THE_HISTORY;
 use crate::mute::MuteEntry;
 use crate::report_inputs::{FailOn, ReportFlags, ReportInputs};
 use crate::secrets::{self, Source};
@@ -110,6 +112,15 @@ pub struct CampaignOptions {
     /// Start from what this file knows of the app, and add to it (`run` only)
     #[arg(long, value_name = "FILE", help_heading = "Exploring")]
     pub knowledge: Option<PathBuf>,
+    /// Go straight to this screen, and explore from there: an activity or a title; repeat it for more
+    #[arg(long, value_name = "SCREEN", help_heading = "Exploring")]
+    #[serde(skip)]
+    pub focus: Vec<ActivityName>,
+    /// Aim at the code and layouts that differ from this older build's; repeat it for split APKs
+    #[arg(long, value_name = "OLD.apk", help_heading = "Exploring")]
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany")]
+    pub changed_since: Vec<PathBuf>,
     /// Play these motifs between the strategy's own choices [default: the built-in ones]
     #[arg(long, value_name = "FILE", help_heading = "Exploring")]
     pub motifs: Option<PathBuf>,
@@ -142,10 +153,22 @@ pub struct CampaignOptions {
     /// Users' traces, or a CSV table of visits for each activity, to rank crashes by
     #[arg(long, value_name = "PATH", help_heading = "Results")]
     pub hotspots: Option<PathBuf>,
-    /// An earlier campaign's results folder or report.json, to compare with
+    /// The build's name in the app's history, such as a commit [default: the app's version]
+    #[arg(long, value_name = "LABEL", help_heading = "Results")]
+    #[schemars(with = "String")]
+    pub build: Option<BuildLabel>,
+    /// Keep the app's history in this SQLite file (`run` only; a fleet keeps its own)
+    #[arg(long, value_name = "PATH", help_heading = "Results")]
+    pub history: Option<PathBuf>,
+    /// Compare with the app's history, and add nothing to it [default: false]
+    #[arg(long, value_name = "BOOL", help_heading = "Results")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub branch: Option<bool>,
+    /// What to compare with: an earlier results folder or report.json, a history file, or the word
+    /// `history` for a fleet's
     #[arg(long, value_name = "PATH", help_heading = "Results")]
     pub baseline: Option<PathBuf>,
-    /// Which crashes fail the campaign; without a baseline, all are new [default: any]
+    /// Which crashes fail the campaign; without a baseline or a history, all are new [default: any]
     #[arg(long, value_name = "WHICH", help_heading = "Results")]
     pub fail_on: Option<FailOn>,
     /// Collect JaCoCo's execution data from an instrumented build [default: false]
@@ -184,6 +207,10 @@ pub struct CampaignOptions {
     /// `submit` has flags of its own for these, and `run` has no use for them.
     #[arg(skip)]
     pub fleet: FleetOptions,
+    /// The campaign file that these came from.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
 }
 
 impl CampaignArgs {
@@ -224,7 +251,7 @@ impl CampaignOptions {
             )));
         }
         file.anchor_paths(path.parent().unwrap_or(Path::new("")));
-        Ok(file)
+        Ok(Self { file: Some(path.to_owned()), ..file })
     }
 
     pub fn uses_jvm(&self) -> bool {
@@ -248,11 +275,13 @@ impl CampaignOptions {
         };
         let gate = GateFile {
             gate: self.gate.clone(),
+            has_history_as_baseline: self.fail_on == Some(FailOn::New)
+                && (self.history.is_some() || self.is_baseline_a_history()),
             mutes: (1..).zip(&self.mute).filter_map(mute).collect::<Result<_, _>>()?,
         };
         let inputs = ReportFlags {
             hotspots: self.hotspots.clone(),
-            baseline: self.baseline.clone(),
+            baseline: self.baseline.clone().filter(|_| !self.is_baseline_a_history()),
             fail_on: self.fail_on,
         }
         .read()?;
@@ -275,11 +304,17 @@ impl CampaignOptions {
         let Self { apk, sim, knowledge, bundle, out, hotspots, baseline, motifs, mapping, .. } =
             self;
         let (allowed, avoided) = (&mut self.act_whitelist_file, &mut self.act_blacklist_file);
-        for path in
-            [sim, knowledge, bundle, out, hotspots, baseline, motifs, mapping, allowed, avoided]
-                .into_iter()
-                .flatten()
-                .chain(apk)
+        for path in [sim, knowledge, bundle, out, hotspots, motifs, mapping, allowed, avoided]
+            .into_iter()
+            .flatten()
+            .chain(
+                baseline
+                    .as_mut()
+                    .filter(|path| *path != Path::new(THE_HISTORY) || folder.join(path).exists()),
+            )
+            .chain(&mut self.history)
+            .chain(&mut self.changed_since)
+            .chain(apk)
         {
             *path = folder.join(&path);
         }
@@ -309,6 +344,15 @@ impl CampaignOptions {
             throttle: self.throttle.or(file.throttle),
             seed: self.seed.or(file.seed),
             knowledge: self.knowledge.or(file.knowledge),
+            focus: self.focus,
+            changed_since: if self.changed_since.is_empty() {
+                file.changed_since
+            } else {
+                self.changed_since
+            },
+            build: self.build.or(file.build),
+            history: self.history.or(file.history),
+            branch: self.branch.or(file.branch),
             model: self.model.or(file.model),
             bundle: self.bundle.or(file.bundle),
             likeliest: self.likeliest.or(file.likeliest),

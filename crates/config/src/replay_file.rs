@@ -3,15 +3,12 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use tapswarm_core::{REPLAY_FORMAT, RecordedScript, Replay, SCRIPT_FORMAT};
+use tapswarm_core::{REPLAY_FORMAT, RecordedScript, Replay, SCRIPT_FORMAT, attempts_needed};
 use tapswarm_steering::Regression;
 
 use crate::{ConfigError, text_file};
 
 const MAX_FILE_MIB: usize = 16;
-/// The chance of calling a flaky crash gone that is still there.
-const RISK: f64 = 0.01;
-const MAX_ATTEMPTS: u32 = 40;
 
 /// What a replay file says besides its steps.
 #[derive(Deserialize)]
@@ -27,14 +24,6 @@ impl Record {
     /// Steps that never brought their crash back prove nothing by running without it.
     pub fn has_never_reproduced(&self) -> bool {
         self.reproductions == Some(0)
-    }
-
-    /// Enough that a crash as likely as this one was shows in one of them, but for [`RISK`].
-    fn attempts_needed(&self) -> u32 {
-        // One more failure than was seen, since a few runs flatter a flaky crash.
-        let reproductions = self.reproductions.unwrap_or(0).max(1);
-        let chance = f64::from(reproductions) / (f64::from(self.attempts.max(2)) + 1.0);
-        ((RISK.ln() / (1.0 - chance).ln()).ceil() as u32).clamp(3, MAX_ATTEMPTS)
     }
 }
 
@@ -56,9 +45,17 @@ pub fn read_regression(file: &Path) -> Result<Option<Regression>, ConfigError> {
 pub fn read(file: &Path, attempts: Option<u32>) -> Result<(Steps, Record), ConfigError> {
     let file =
         &if file.is_dir() { file.join(tapswarm_report::REPLAY_FILE) } else { file.to_owned() };
-    let (text, path) = (text_file::read(file, MAX_FILE_MIB)?, file.display());
+    parse(&text_file::read(file, MAX_FILE_MIB)?, &file.display().to_string(), attempts)
+}
+
+/// `path` is what an error calls the text.
+pub fn parse(
+    text: &str,
+    path: &str,
+    attempts: Option<u32>,
+) -> Result<(Steps, Record), ConfigError> {
     let refuse = |error| ConfigError::invalid(format!("{path} is not a replay file: {error}"));
-    let record: Record = serde_json::from_str(&text).map_err(refuse)?;
+    let record: Record = serde_json::from_str(text).map_err(refuse)?;
     let known = if record.script.is_some() { SCRIPT_FORMAT } else { REPLAY_FORMAT };
     if record.format > known {
         return Err(ConfigError::invalid(format!(
@@ -66,10 +63,11 @@ pub fn read(file: &Path, attempts: Option<u32>) -> Result<(Steps, Record), Confi
             record.format
         )));
     }
-    let attempts = attempts.unwrap_or_else(|| record.attempts_needed());
+    let attempts = attempts
+        .unwrap_or_else(|| attempts_needed(record.attempts, record.reproductions.unwrap_or(0)));
     match record.script {
-        Some(_) => serde_json::from_str(&text).map(Steps::Script),
-        None => serde_json::from_str(&text).map(|replay| Steps::Crash(replay, attempts)),
+        Some(_) => serde_json::from_str(text).map(Steps::Script),
+        None => serde_json::from_str(text).map(|replay| Steps::Crash(replay, attempts)),
     }
     .map(|steps| (steps, record))
     .map_err(refuse)

@@ -7,6 +7,7 @@ use std::{fs, io};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapswarm_core::{Cause, Package};
+use tapswarm_history::History;
 use tapswarm_report::{
     BASELINE_FILE, Baseline, GATE_FILE, GateFile, HOTSPOTS_FILE, MAX_BASELINE_MIB, REPLAY_FILE,
     Visits,
@@ -123,6 +124,12 @@ fn read_visits(path: &Path) -> Result<Visits, ConfigError> {
 }
 
 pub fn read_baseline(path: &Path) -> Result<Baseline, ConfigError> {
+    if History::is_at(path) {
+        let path = path.display();
+        return Err(ConfigError::invalid(format!(
+            "{path} is a history, which only a new campaign can be compared with"
+        )));
+    }
     let file = if path.is_dir() { path.join("report.json") } else { path.to_owned() };
     let baseline = Baseline::parse(&text_file::read(&file, MAX_BASELINE_MIB)?);
     baseline.map_err(|error| ConfigError::in_file(&file, error))

@@ -12,7 +12,10 @@ use crate::{ConfigError, text_file};
 const FLAG: &str = "config";
 /// The commands that each table sets up. A table's keys are the flags that all of them have.
 const TABLES: [(&str, &[&str]); 4] = [
-    ("client", &["submit", "status", "watch", "cancel", "fetch", "devices", "drain", "undrain"]),
+    (
+        "client",
+        &["submit", "status", "watch", "cancel", "fetch", "devices", "drain", "undrain", "history"],
+    ),
     ("coordinator", &["coordinator"]),
     ("host", &["host"]),
     ("inference", &["inference"]),

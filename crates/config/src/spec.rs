@@ -99,6 +99,7 @@ impl CampaignOptions {
         if !shares.is_empty() {
             spec.strategies = shares;
         }
+        spec.origin = self.origin();
         spec.keyring = self.read_keyring()?;
         spec.selector.serials = self.serial.iter().cloned().collect();
         spec.selector.simulated_only = self.sim.is_some();

@@ -95,6 +95,32 @@ hash_id! {
     Signature
 }
 
+hash_id! {
+    /// A screen as it is known from one campaign to the next.
+    LandmarkId
+}
+hash_id! {
+    /// A kind of action on one widget, as it is known from one campaign to the next.
+    StepKey
+}
+hash_id! {
+    /// A method, in any build. Its upper half is of the outermost class around it.
+    MethodKey
+}
+
+impl MethodKey {
+    /// The names have the JVM's form, as in `a/b/C$D`, `run` and `(I)V`.
+    pub fn of(class: &str, name: &str, descriptor: &str) -> Self {
+        let outermost = Hasher::new("class").text(class.split('$').next().unwrap_or(class));
+        let own = Hasher::new("method").text(class).text(name).text(descriptor);
+        Self(outermost.finish() << 32 | own.finish() >> 32)
+    }
+
+    pub fn outermost_class(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+}
+
 impl ActivityId {
     pub fn of(class: &str) -> Self {
         Self(Hasher::new("activity").text(class).finish())

@@ -6,6 +6,7 @@ mod abstraction;
 mod action;
 mod campaign;
 mod cause;
+mod changes;
 mod code;
 mod crash;
 mod fitness;
@@ -36,6 +37,7 @@ pub use campaign::{
     Budget, DriverChoice, Exploration, Mode, StrategyName, SwarmPart, UnknownNameError,
 };
 pub use cause::{Cause, explain};
+pub use changes::{BuildChanges, ChangeKind, CodeChange};
 pub use code::{
     ClassHits, CodeMap, CodeMapError, CodePackage, ExecutionData, IdRuns, MAX_CODE_IDS,
     MAX_CODE_MAP_BYTES,
@@ -43,14 +45,17 @@ pub use code::{
 pub use crash::{Crash, CrashKind, Severity, Unsupported};
 pub use fitness::{Fitness, ParetoFront};
 pub use geometry::{Point, Rect, Size};
-pub use hash::{ActionId, ActivityId, HASH_VERSION, Hasher, ScreenId, Signature, StateId};
+pub use hash::{
+    ActionId, ActivityId, HASH_VERSION, Hasher, LandmarkId, MethodKey, ScreenId, Signature,
+    StateId, StepKey,
+};
 pub use layout::{Layout, Widget};
 pub use locator::{Fit, WidgetLocator};
 pub use model_name::ModelName;
 pub use motif::{Event, MAX_MOTIF_EVENTS, MAX_MOTIFS, Motif, MotifError, REGIONS, Role};
 pub use names::{Component, NameError, Package, Serial};
 pub use phone_info::{PhoneInfo, PhoneKind, SimulatorScore, SimulatorTotals};
-pub use proof::{Proof, ScreenMark};
+pub use proof::{Proof, ScreenMark, attempts_needed};
 pub use random::{Random, derive_seed, seeded};
 pub use replay::{REPLAY_FORMAT, RelativePoint, Replay, ReplayStep};
 pub use restrictions::Restrictions;

@@ -91,6 +91,10 @@ impl WidgetLocator {
         self.class.len() + self.id.len() + self.text.len() + self.description.len() + 200
     }
 
+    pub fn is_checkable(&self) -> bool {
+        self.place.as_ref().is_some_and(|place| place.flags.contains(Flags::CHECKABLE))
+    }
+
     pub(crate) fn is_in_list(&self) -> bool {
         self.place.as_ref().is_some_and(|place| place.in_list)
     }

@@ -98,3 +98,14 @@ impl Proof {
         self.first_doubt.or(self.is_last_unnamed.then(|| self.taken - 1))
     }
 }
+
+/// The chance of calling a flaky crash gone that is still there.
+const RISK: f64 = 0.01;
+const MAX_ATTEMPTS: u32 = 40;
+
+/// So many runs that a crash which came in `reproductions` of `attempts` shows in one, but for [`RISK`].
+pub fn attempts_needed(attempts: u32, reproductions: u32) -> u32 {
+    // One more failure than was seen, since a few runs flatter a flaky crash.
+    let chance = f64::from(reproductions.max(1)) / (f64::from(attempts.max(2)) + 1.0);
+    ((RISK.ln() / (1.0 - chance).ln()).ceil() as u32).clamp(3, MAX_ATTEMPTS)
+}

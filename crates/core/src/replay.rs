@@ -5,8 +5,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::locator::reachable;
 use crate::packed::{pack, unpack};
 use crate::{
-    Action, ActionKind, CrashKind, Fit, Flags, INTENT_SCHEME, Package, PhoneKind, Point, Rect,
-    Screen, ScreenMark, Signature, WidgetLocator,
+    Action, ActionKind, CrashKind, Fit, Flags, Hasher, INTENT_SCHEME, Label, Package, PhoneKind,
+    Point, Rect, Screen, ScreenMark, Signature, StepKey, WidgetLocator,
 };
 
 /// The newest that is read. Format 2 adds double taps, and links that are whole intents.
@@ -119,6 +119,27 @@ impl ReplayStep {
         }
     }
 
+    /// The same for the same widget, whatever is typed and wherever the finger lands.
+    pub fn identity(&self) -> StepKey {
+        let start = Hasher::new("step").text(self.kind.into_str());
+        let whole = match &self.selector {
+            Some(WidgetLocator { class, id, text, description, index, .. }) => {
+                let widget = start.text(class).text(id);
+                // A field's label is what was last typed into it.
+                match self.kind == ActionKind::Text || (text.is_empty() && description.is_empty()) {
+                    true => widget.number((*index).into()),
+                    false => widget.number(Label::hash(&format!("{text} {description}")).into()),
+                }
+            }
+            None => {
+                let RelativePoint(x, y) = self.at.unwrap_or(RelativePoint(0, 0));
+                let place = start.number(x as u64).number(y as u64);
+                place.number(self.key.unwrap_or(0).into()).text(self.text.as_deref().unwrap_or(""))
+            }
+        };
+        StepKey(whole.finish())
+    }
+
     /// At least the bytes that it takes in the shared graph.
     pub fn size(&self) -> usize {
         let texts = self.text.iter().chain([&self.activity, &self.words]);
@@ -185,7 +206,8 @@ impl ReplayStep {
         Self { kind: ActionKind::Tap, to: None, ..self.clone() }
     }
 
-    fn find(&self, screen: &Screen<'_>) -> Option<(Action, Option<usize>, Fit)> {
+    /// Like [`Self::locate`], with the index of the widget's node.
+    pub fn find(&self, screen: &Screen<'_>) -> Option<(Action, Option<usize>, Fit)> {
         let Some(selector) = &self.selector else {
             let fit = if self.at.is_some() { Fit::Unnamed } else { Fit::Own };
             return Some((self.action_in(screen.size().rect())?, None, fit));

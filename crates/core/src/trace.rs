@@ -10,8 +10,8 @@ use strum::Display;
 
 pub use self::reader::{TraceError, TraceReader};
 use crate::{
-    Action, Author, Budget, CodePackage, Crash, IdRuns, Layout, Mode, ModelName, Package,
-    PhoneInfo, ReplayStep, ScreenId, Signature, SimulatorScore, SimulatorTotals, StateId,
+    Action, Author, Budget, ChangeKind, CodePackage, Crash, IdRuns, Layout, Mode, ModelName,
+    Package, PhoneInfo, ReplayStep, ScreenId, Signature, SimulatorScore, SimulatorTotals, StateId,
     StrategyName, TimedStep, Unsupported,
 };
 
@@ -58,6 +58,8 @@ pub enum Record {
     Coverage(CoverageRecord),
     Code(CodeRecord),
     Unsupported(UnsupportedRecord),
+    /// Only in a campaign that aims at something.
+    Aim(AimRecord),
     /// Last, unless the process was killed.
     End(End),
 }
@@ -163,6 +165,31 @@ pub struct ScriptRecord {
 pub struct RulesRecord {
     pub declared: Vec<String>,
     pub matched: Vec<String>,
+}
+
+/// What a phone aims at is declared first. Later records name what it has got to, each thing once.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AimRecord {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Vec<AimedChange>>,
+    pub changes_left_out: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reached: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ran: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AimedChange {
+    pub name: String,
+    pub kind: ChangeKind,
+    /// Absent if nothing is known of where it runs.
+    pub target: Option<String>,
+    /// Whether this phone can tell that it has run.
+    pub is_measured: bool,
 }
 
 /// A run of one of steering's scripts: its first success, or its first failure.

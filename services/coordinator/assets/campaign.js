@@ -1,6 +1,6 @@
 // One campaign: live figures while it runs, and its report's afterwards.
 
-import { bar, cancel, counted, coverage, duration, empty, facts, h, number, outcome, rackLink, screens, section, table, tile } from "./parts.js";
+import { appLink, badge, bar, cancel, counted, coverage, duration, empty, facts, h, number, outcome, rackLink, screens, section, table, tile } from "./parts.js";
 
 const PLOT = { width: 560, height: 170, left: 44, top: 10, bottom: 148 };
 
@@ -21,10 +21,11 @@ function curve(title, points, column, elapsedMs) {
   ));
 }
 
-function reportedCrashes(crashes) {
+function reportedCrashes(crashes, history) {
+  const mark = ({ folder }) => history && (history.regressions.includes(folder) ? [" ", badge("regression")] : history.new.includes(folder) && [" ", badge("new")]);
   const replay = (it) => (it ? `${counted(it.steps, "step")}, ${it.reproductions} of ${it.attempts} tries` : "not replayed");
   return table(["Error", "Kind", "Times#", "Replay#"], crashes.map((it) => [
-    h("span.detail.wide", h("code", it.error), h("small", it.location ?? "")), it.muted ? `${it.kind}, muted` : it.kind, number(it.occurrences), replay(it.replay),
+    h("span.detail.wide", h("code", it.error), mark(it), h("small", it.location ?? "")), it.muted ? `${it.kind}, muted` : it.kind, number(it.occurrences), replay(it.replay),
   ]));
 }
 
@@ -48,7 +49,7 @@ export function campaignView({ caller, campaign: it, growth, crash_titles, racks
   return [
     h("a.crumb", { href: "#/" }, "← Fleet"),
     h("div.heading", h("h1", it.package, outcome(it)), cancel(caller, it), summary && h("a.button.primary", { href: `report#${it.id}` }, "Open the report")),
-    facts(h("code", it.id), `team ${it.team}`, it.jvm && "on JVM phones", `priority ${it.priority}`, `submitted ${duration(it.age_ms)} ago`),
+    facts(h("code", it.id), `team ${it.team}`, it.build && appLink(it.team, it.package, `build ${it.build}`), it.jvm && "on JVM phones", `priority ${it.priority}`, `submitted ${duration(it.age_ms)} ago`),
     [it.note, reason, ...(summary?.warnings ?? [])].filter(Boolean).map((note) => h("p.note", note)),
     h(
       "dl.tiles",
@@ -60,8 +61,9 @@ export function campaignView({ caller, campaign: it, growth, crash_titles, racks
     ),
     summary?.jvm && h("p.note", jvmResults(summary.jvm)),
     growth.length > 0 && section("Coverage", 0, h("div.pair", curve("States", growth, 1, it.elapsed_ms), curve("Activities", growth, 2, it.elapsed_ms)), h("small", "A dot marks new crashes.")),
-    section("Crashes", it.crashes, !it.crashes ? empty(isOver ? "None was found." : "None so far.") : summary ? reportedCrashes(summary.crashes) : liveCrashes(crash_titles, it.crashes)),
-    summary?.findings && section("Other findings", summary.findings.length, reportedCrashes(summary.findings)),
+    section("Crashes", it.crashes, !it.crashes ? empty(isOver ? "None was found." : "None so far.") : summary ? reportedCrashes(summary.crashes, summary.history) : liveCrashes(crash_titles, it.crashes)),
+    summary?.findings && section("Other findings", summary.findings.length, reportedCrashes(summary.findings, summary.history)),
+    summary?.history?.fixed.length > 0 && section("Fixed in this build", summary.history.fixed.length, liveCrashes(summary.history.fixed, 0)),
     Object.keys(racks).length > 0 && section("Racks", 0, h("ul.card.rows", Object.entries(racks).map(([host, phones]) => h("li", rackLink(host), h("small", counted(phones, "phone")))))),
   ];
 }

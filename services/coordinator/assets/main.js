@@ -1,5 +1,6 @@
 // Follows the address, keeps its view fresh, signs in and passes on an operator's orders.
 
+import { appView, appsView } from "./apps.js";
 import { campaignView } from "./campaign.js";
 import { fleetView } from "./fleet.js";
 import { empty, h, patch } from "./parts.js";
@@ -7,13 +8,17 @@ import { rackView } from "./rack.js";
 import { call, token } from "./server.js";
 
 const REFRESH_MS = 2000;
+// A history changes only when a campaign ends, and is read whole each time.
+const HISTORY_REFRESH_MS = 15_000;
 const $ = (selector) => document.querySelector(selector);
 let [turn, timer, failedOrder] = [0, 0, ""];
 
 function route() {
-  const [, kind, name, page] = location.hash.split("/");
+  const [, kind, name, ...rest] = location.hash.split("/");
   if (kind === "campaigns" && name) return [`campaigns/${encodeURIComponent(name)}`, campaignView];
-  const index = Math.max(parseInt(page) || 0, 0);
+  const index = Math.max(parseInt(rest[kind === "apps" ? 1 : 0]) || 0, 0);
+  if (kind === "apps" && rest[0]) return [`apps/${encodeURIComponent(name)}/${encodeURIComponent(rest[0])}?page=${index}`, (data) => appView(data, index), HISTORY_REFRESH_MS];
+  if (kind === "apps") return ["apps", appsView, HISTORY_REFRESH_MS];
   if (kind === "racks" && name) return [`racks/${encodeURIComponent(name)}?page=${index}`, (data) => rackView(data, index)];
   return ["fleet", fleetView];
 }
@@ -37,7 +42,7 @@ async function refresh() {
   clearTimeout(timer);
   // A tab that nobody sees must not keep hosts scaling pictures.
   if (document.hidden || !$("#sign-in").hidden) return;
-  const [mine, [path, view]] = [++turn, route()];
+  const [mine, [path, view, pause = REFRESH_MS]] = [++turn, route()];
   try {
     const data = await (await call(path)).json();
     if (mine !== turn) return;
@@ -53,7 +58,7 @@ async function refresh() {
     if ([400, 403, 404].includes(refusal.status)) show([h("a.crumb", { href: "#/" }, "← Fleet"), empty(`Cannot show this: ${refusal.message}.`)], "");
     else show(null, `This may be out of date: ${refusal.message}. Trying again…`);
   }
-  timer = setTimeout(refresh, REFRESH_MS);
+  timer = setTimeout(refresh, pause);
 }
 
 async function send(path, body) {

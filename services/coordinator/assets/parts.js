@@ -37,6 +37,7 @@ export const tile = (name, figure, more) => h("div.card", h("dt", name), h("dd",
 export const bar = (share) => h("progress", { max: 1, value: Math.min(share || 0, 1) });
 // Ids begin with their time, so the end tells them apart.
 export const campaignLink = (id, words) => h("a", { href: `#/campaigns/${id}`, title: id }, words ?? `…${id.slice(-8)}`);
+export const appLink = (team, app, words = app) => h("a", { href: `#/apps/${team}/${app}` }, words);
 export const rackLink = (host) => h("a", { href: `#/racks/${host}` }, host);
 
 export function duration(ms) {

@@ -5,6 +5,7 @@
 mod lead;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
@@ -38,6 +39,7 @@ pub struct Coordinator {
     /// Keeps this process's own writes from conflicting.
     writing: Mutex<()>,
     has_chores: Notify,
+    is_leading: AtomicBool,
 }
 
 impl Coordinator {
@@ -57,6 +59,7 @@ impl Coordinator {
             artifacts,
             writing: Mutex::new(()),
             has_chores: Notify::new(),
+            is_leading: AtomicBool::new(false),
         })
     }
 
@@ -127,6 +130,20 @@ impl Coordinator {
             Ok(())
         })
         .await
+    }
+
+    /// The finished campaigns that the webhook has yet to tell of. Only the leader gets any.
+    pub(crate) async fn owed_notices(&self) -> Result<Vec<CampaignStatus>, CoordinatorError> {
+        if !self.is_leading.load(Ordering::Relaxed) {
+            return Ok(Vec::new());
+        }
+        let Snapshot { fleet, now, .. } = self.store.load().await?;
+        let owing = fleet.campaigns.values().filter(|campaign| campaign.owes_notice);
+        Ok(owing.map(|campaign| fleet.status(campaign, now)).collect())
+    }
+
+    pub(crate) async fn settle_notice(&self, id: CampaignId) -> Result<(), CoordinatorError> {
+        self.update(|fleet, _| fleet.campaign_mut(id).map(|it| it.owes_notice = false)).await
     }
 
     /// Returns whether the store answers.

@@ -12,8 +12,10 @@ mod schedule;
 mod server;
 mod settings;
 mod store;
+#[cfg(feature = "server")]
+mod webhook;
 
-pub use artifacts::{ArtifactError, Artifacts, ResultsFolder};
+pub use artifacts::{ArtifactError, Artifacts, LocalHistory, ReportOrder, ResultsFolder};
 pub use coordinator::Coordinator;
 pub use error::CoordinatorError;
 #[cfg(feature = "server")]
@@ -21,5 +23,7 @@ pub use server::{ServeError, ServerSettings, TlsIdentity, Tokens, serve};
 pub use settings::Policy;
 pub use store::{CampaignStore, MemoryStore, StoreError};
 use tapswarm_protocol::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};
+#[cfg(feature = "server")]
+pub use webhook::{Webhook, WebhookError};
 #[cfg(feature = "server")]
 pub use {artifacts::objects::ObjectArtifacts, store::redis::RedisStore, store::redis::Screens};

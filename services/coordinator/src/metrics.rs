@@ -21,6 +21,7 @@ pub(crate) struct Metrics {
     pub(crate) leader: Gauge,
     pub(crate) store_up: Gauge,
     pub(crate) reports: Counter,
+    pub(crate) notices: Counter,
     pub(crate) report_time: Histogram,
     pub(crate) heartbeat_time: Histogram,
 }
@@ -59,6 +60,12 @@ pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
         &["built", "failed"],
         "tapswarm_reports",
         "Attempts at a report",
+    ),
+    notices: Counter::by(
+        "outcome",
+        &["delivered", "retried", "dropped"],
+        "tapswarm_webhook_notices",
+        "Attempts at telling the webhook of a finished campaign",
     ),
     report_time: Histogram::new(
         Scale::Long,

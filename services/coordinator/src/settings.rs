@@ -12,6 +12,8 @@ pub struct Policy {
     pub max_open_campaigns: usize,
     /// How long finished campaigns, their results and absent hosts are kept.
     pub retention: Duration,
+    /// A finished campaign is then owed a notice.
+    pub has_webhook: bool,
 }
 
 impl Default for Policy {
@@ -21,6 +23,7 @@ impl Default for Policy {
             max_duration: Duration::from_secs(24 * 3600),
             max_open_campaigns: 1000,
             retention: Duration::from_secs(7 * 24 * 3600),
+            has_webhook: false,
         }
     }
 }

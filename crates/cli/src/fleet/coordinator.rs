@@ -12,7 +12,7 @@ use tapswarm_config::settings::SettingsFile;
 use tapswarm_config::text_file;
 use tapswarm_coordinator::{
     CampaignStore, Coordinator, ObjectArtifacts, Policy, RedisStore, Screens, ServeError,
-    ServerSettings, StoreError, TlsIdentity, serve,
+    ServerSettings, StoreError, TlsIdentity, Webhook, serve,
 };
 use tapswarm_graph_redis::RedisGraphs;
 use tokio::net::TcpListener;
@@ -77,6 +77,25 @@ pub struct Args {
     #[arg(default_value = words(Policy::default().lease_ttl), value_parser = time_limit)]
     lease_ttl: Duration,
 
+    /// Tell this URL of each finished campaign. Other users can read flags, so prefer the variable
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "TAPSWARM_WEBHOOK_URL",
+        hide_env_values = true,
+        help_heading = "Webhook"
+    )]
+    webhook_url: Option<String>,
+    /// Sign each notice with this secret, of at least 16 characters
+    #[arg(
+        long,
+        value_name = "TEXT",
+        env = "TAPSWARM_WEBHOOK_SECRET",
+        hide_env_values = true,
+        help_heading = "Webhook"
+    )]
+    webhook_secret: Option<String>,
+
     #[command(flatten)]
     redis: RedisArgs,
     #[command(flatten)]
@@ -125,8 +144,18 @@ fn server_settings(args: &Args) -> Result<ServerSettings, Failure> {
     Ok(ServerSettings { tokens, tls, max_apk_bytes: u64::from(args.max_apk_mib) << 20 })
 }
 
+fn webhook(args: &Args) -> Result<Option<Webhook>, Failure> {
+    let [url, secret] = [&args.webhook_url, &args.webhook_secret]
+        .map(|value| value.as_deref().map(str::trim).filter(|text| !text.is_empty()));
+    match (url, secret) {
+        (Some(url), Some(secret)) => Webhook::new(url, secret).map(Some).or_bad_input(),
+        (None, None) => Ok(None),
+        _ => Err(Failure::bad_input("give both --webhook-url and --webhook-secret, or neither")),
+    }
+}
+
 async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
-    let settings = server_settings(args)?;
+    let (settings, webhook) = (server_settings(args)?, webhook(args)?);
     let artifacts = Arc::new(ObjectArtifacts::open(&args.artifacts).or_bad_input()?);
     artifacts.check().await.or_trouble()?;
     let Some(redis) = shutdown.run_until_cancelled(args.redis.connect()).await.transpose()? else {
@@ -142,6 +171,7 @@ async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
         max_duration: args.max_duration,
         max_open_campaigns: args.max_campaigns,
         retention: args.retention,
+        has_webhook: webhook.is_some(),
     };
     let graphs = Arc::new(RedisGraphs::new(redis.clone()));
     let coordinator = Coordinator::new(Uuid::now_v7(), policy, store, graphs, artifacts.clone());
@@ -153,6 +183,9 @@ async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
         if settings.tls.is_some() { "https" } else { "http" },
     );
     tracing::info!("listening on {address}, with the dashboard at {scheme}://{address}/");
+    if let Some(webhook) = webhook {
+        tokio::spawn(webhook.run(coordinator.clone(), shutdown.clone()));
+    }
     let working = tokio::spawn(coordinator.clone().run(shutdown.clone()));
     match serve(listener, settings, coordinator, artifacts, Screens::new(redis), shutdown).await {
         Err(error @ ServeError::Tls(_)) => Err(error).or_bad_input(),

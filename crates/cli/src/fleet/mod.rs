@@ -12,6 +12,8 @@ mod kafka;
 pub mod portal;
 mod telemetry;
 
+pub use client::HistoryArgs;
+
 use crate::exit::{Exit, Failure};
 
 #[derive(clap::Subcommand)]

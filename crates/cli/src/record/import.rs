@@ -91,5 +91,5 @@ pub fn import(args: &ImportArgs) -> Result<Exit, Failure> {
     fs::create_dir_all(&folder)
         .and_then(|()| fs::write(folder.join("0000-imported.jsonl"), text))
         .or_trouble()?;
-    results::rebuild(&args.out, &ReportInputs::default())
+    results::rebuild(&args.out, &ReportInputs::default(), false)
 }

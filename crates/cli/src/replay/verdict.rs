@@ -1,8 +1,8 @@
 //! Tells what came of a replay, and picks the exit status.
 
-use serde_json::json;
-use tapswarm_core::{RecordedScript, Replay};
-use tapswarm_engine::{ReplayOutcome, ScriptOutcome, Untested};
+use serde_json::{Value, json};
+use tapswarm_core::{Fit, RecordedScript, Replay, ReplayStep};
+use tapswarm_engine::{ReplayOutcome, Replayed, ScriptOutcome, Touch, TouchedWidget, Untested};
 
 use crate::exit::{Exit, Failure};
 use crate::terminal;
@@ -12,7 +12,7 @@ pub(super) fn present_script(
     outcome: &ScriptOutcome,
     as_json: bool,
 ) -> Result<Exit, Failure> {
-    let ScriptOutcome { crashes, skipped, misplaced } = outcome;
+    let ScriptOutcome { crashes, skipped, misplaced, touches } = outcome;
     let (exit, result) = match (crashes.len(), skipped.len() + misplaced.iter().len()) {
         (1.., _) => (Exit::Crashes, "crashed"),
         (0, 1..) => (Exit::Trouble, "lost"),
@@ -36,18 +36,60 @@ pub(super) fn present_script(
             .iter()
             .map(|crash| format!("crashed: {} ({})", crash.error.escape_debug(), crash.signature)),
     );
-    let json = json!({"result": result, "crashes": crashes, "skipped_steps": numbers});
+    let steps = steps_json(script.script.iter().map(|timed| &timed.step), touches);
+    let json =
+        json!({"result": result, "crashes": crashes, "skipped_steps": numbers, "steps": steps});
     terminal::print(if as_json { json.to_string() } else { lines.join("\n") })?;
     Ok(exit)
 }
 
 pub(super) fn present(
     steps: &Replay,
-    outcome: &ReplayOutcome,
+    Replayed { outcome, runs, touches }: &Replayed,
     attempts: u32,
     has_campaign: bool,
     as_json: bool,
 ) -> Result<Exit, Failure> {
+    let (exit, result, words) = judge(steps, outcome, attempts, has_campaign);
+    let json = json!({
+        "result": result,
+        "signature": steps.signature,
+        "message": words,
+        "runs": runs,
+        "steps": steps_json(steps.steps.iter(), touches),
+    });
+    terminal::print(if as_json { json.to_string() } else { words })?;
+    Ok(exit)
+}
+
+fn steps_json<'s>(steps: impl Iterator<Item = &'s ReplayStep>, touches: &[Touch]) -> Value {
+    let widget = |TouchedWidget { class, id, label, bounds, fit }: &TouchedWidget| {
+        let found_by = if *fit == Fit::Own { "name" } else { "position" };
+        json!({"class": class, "id": id, "label": label, "bounds": bounds, "found_by": found_by})
+    };
+    let row = |(index, step): (usize, &ReplayStep)| {
+        let touch =
+            touches.binary_search_by_key(&index, |touch| touch.step).ok().map(|at| &touches[at]);
+        json!({
+            "step": index + 1,
+            "kind": step.kind,
+            "words": step.words,
+            "taken": touch.is_some(),
+            "activity": touch.and_then(|touch| touch.activity.as_ref()),
+            "at": touch.and_then(|touch| touch.at).map(|at| [at.x, at.y]),
+            "touched": touch.and_then(|touch| touch.widget.as_ref()).map(widget),
+        })
+    };
+    steps.enumerate().map(row).collect()
+}
+
+/// The exit status, the `result` for JSON, and a sentence.
+pub(super) fn judge(
+    steps: &Replay,
+    outcome: &ReplayOutcome,
+    attempts: u32,
+    has_campaign: bool,
+) -> (Exit, &'static str, String) {
     let step_words = |step: usize| {
         steps.steps.get(step).map_or("", |step| &step.words).replace(char::is_control, " ")
     };
@@ -108,7 +150,5 @@ pub(super) fn present(
             "\nits campaign ran the script {script:?} first; give that campaign's file with --campaign"
         );
     }
-    let json = json!({"result": result, "signature": steps.signature, "message": words});
-    terminal::print(if as_json { json.to_string() } else { words })?;
-    Ok(exit)
+    (exit, result, words)
 }

@@ -1,10 +1,15 @@
 //! Checks the input, finds the phones, and presents what the campaign found.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
-use tapswarm_config::{Attachments, CampaignArgs, CampaignOptions, ConfigError, ReportInputs};
-use tapswarm_graph::{Knowledge, MemoryGraphs};
+use anyhow::Context as _;
+use tapswarm_config::{
+    Attachments, CampaignArgs, CampaignOptions, ConfigError, HistoryFile, ReportInputs,
+};
+use tapswarm_coordinator::LocalHistory;
+use tapswarm_graph::{KnowledgeFile, MemoryGraphs};
+use tapswarm_history::Provenance;
 use tapswarm_jvm::Translation;
 use tapswarm_mubot::{Advisor, LocalAdvisor, Models, RtenRuntime};
 use tapswarm_phone::Rack;
@@ -13,6 +18,7 @@ use tapswarm_relay::{MemoryRelay, Relay};
 use tapswarm_report::COVERAGE_FOLDER;
 use tapswarm_simulator::SimulatedRack;
 use tapswarm_strategies::registration;
+use uuid::Uuid;
 
 use super::embedded::Embedded;
 use super::phones::Phones;
@@ -31,10 +37,15 @@ Examples:
   tapswarm run --apk app.apk --duration 20m
   tapswarm run --apk base.apk --apk split_config.en.apk --serial R5CT102ABCD
   tapswarm run --package com.example.shop --steps 2000 --knowledge shop.knowledge.json
+  tapswarm run --apk new.apk --changed-since old.apk --knowledge shop.knowledge.json
+  tapswarm run --apk app.apk --build \"$COMMIT\" --history shop.history.db
   tapswarm run --apk app.apk --jvm --phones 2 --steps 1000
   tapswarm run --sim app.json.xz --phones 10 --steps 900 --seed 1
   tapswarm run campaign.toml --out results")]
 pub struct Args {
+    /// Print report.json in place of the summary
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     campaign: CampaignArgs,
     #[command(flatten)]
@@ -45,7 +56,10 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
     let options = args.campaign.load()?;
     let clock = if options.sim.is_some() { Clock::Virtual } else { Clock::Real };
     let relay = Arc::new(MemoryRelay::default());
-    clock.block_on(async { Plan::make(options, &args.jvm, clock).await?.carry_out(relay).await })
+    clock.block_on(async {
+        let plan = Plan::make(options, &args.jvm, clock).await?;
+        Plan { prints_json: args.json, ..plan }.carry_out(relay).await
+    })
 }
 
 /// A campaign whose input is sound and whose phones are there.
@@ -59,7 +73,9 @@ pub struct Plan {
     rack: Arc<dyn Rack>,
     /// For JVM phones. It is made ahead, so that it takes none of the campaign's time.
     translation: Option<Arc<Translation>>,
+    history: Option<Arc<LocalHistory>>,
     clock: Clock,
+    prints_json: bool,
 }
 
 impl Plan {
@@ -79,7 +95,8 @@ impl Plan {
             }
         };
         let mut spec = options.spec(package, 1)?;
-        let attachments = options.pack(&mut spec, &inputs)?;
+        let mut attachments = options.pack(&mut spec, &inputs)?;
+        let history = history(&options, &mut spec, &mut attachments)?;
         let (graphs, advisor) = (graphs(&options, &spec)?, advisor(&options, &spec)?);
         let mut translation = None;
         let rack: Arc<dyn Rack> = if let Some(model) = app.model {
@@ -98,7 +115,19 @@ impl Plan {
             Arc::new(phones.rack)
         };
         results::create(options.out())?;
-        Ok(Self { options, inputs, spec, attachments, graphs, advisor, rack, translation, clock })
+        Ok(Self {
+            options,
+            inputs,
+            spec,
+            attachments,
+            graphs,
+            advisor,
+            rack,
+            translation,
+            history,
+            clock,
+            prints_json: false,
+        })
     }
 
     pub async fn carry_out(self, relay: Arc<dyn Relay>) -> Result<Exit, Failure> {
@@ -111,7 +140,9 @@ impl Plan {
             advisor,
             rack,
             translation,
+            history,
             clock,
+            prints_json,
         } = self;
         let (package, out) = (&spec.package, options.out());
         results::set_aside(out)?;
@@ -136,17 +167,18 @@ impl Plan {
             apks: &options.apk,
             attachments: &attachments,
             out,
+            history,
             clock,
         };
         let (mut status, interruption) = embedded.run(spec.clone()).await?;
         results::accept_interruption(&mut status, interruption, out)?;
         if let Some(path) = &options.knowledge
-            && let Err(error) = graphs.knowledge(package).save(path, package)
+            && let Err(error) = graphs.knowledge(&spec.team, package).save(path, package)
         {
             terminal::tell(format_args!("warning: cannot write {}: {error}", path.display()));
         }
         if let Some(summary) = &status.summary {
-            outcome::present(summary, Some(out))?;
+            results::present(summary, out, prints_json)?;
         }
         outcome::judge(&status, interruption)
     }
@@ -155,10 +187,26 @@ impl Plan {
 fn graphs(options: &CampaignOptions, spec: &CampaignSpec) -> Result<Arc<MemoryGraphs>, Failure> {
     let graphs = MemoryGraphs::new(|| tokio::time::Instant::now().into_std());
     if let Some(path) = &options.knowledge {
-        let knowledge = Knowledge::load(path, &spec.package).or_bad_file(path)?;
-        graphs.set_knowledge(&spec.package, knowledge);
+        let knowledge = KnowledgeFile::load(path, &spec.package).or_bad_file(path)?;
+        graphs.set_knowledge(&spec.team, &spec.package, knowledge);
     }
     Ok(Arc::new(graphs))
+}
+
+/// Also gives the campaign the replays that the history wants checked.
+fn history(
+    options: &CampaignOptions,
+    spec: &mut CampaignSpec,
+    attachments: &mut Attachments,
+) -> Result<Option<Arc<LocalHistory>>, Failure> {
+    let Some(HistoryFile { history, records, fingerprint }) = options.open_history()? else {
+        return Ok(None);
+    };
+    let rechecks = history.rechecks(spec).context("cannot read the history").or_bad_input()?;
+    spec.rechecks = rechecks.map(|file| attachments.add_steering(&file)).transpose()?;
+    let submitted_unix_ms = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
+    let provenance = Provenance { id: Uuid::now_v7().to_string(), submitted_unix_ms, fingerprint };
+    Ok(Some(Arc::new(LocalHistory::new(history, provenance, records))))
 }
 
 fn advisor(

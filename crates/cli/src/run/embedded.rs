@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
 use tapswarm_config::Attachments;
-use tapswarm_coordinator::{Coordinator, MemoryStore, Policy, ResultsFolder};
+use tapswarm_coordinator::{Coordinator, LocalHistory, MemoryStore, Policy, ResultsFolder};
 use tapswarm_core::trace::TRACES_FOLDER;
 use tapswarm_engine::HealthLimits;
 use tapswarm_graph::MemoryGraphs;
@@ -43,6 +43,7 @@ pub struct Embedded<'a> {
     pub apks: &'a [PathBuf],
     pub attachments: &'a Attachments,
     pub out: &'a Path,
+    pub history: Option<Arc<LocalHistory>>,
     pub clock: Clock,
 }
 
@@ -95,7 +96,7 @@ impl Embedded<'_> {
             Policy { lease_ttl: ENDLESS, max_duration: ENDLESS, ..Policy::default() },
             Arc::new(MemoryStore::new(since_epoch)),
             self.graphs.clone(),
-            Arc::new(ResultsFolder(self.out.to_owned())),
+            Arc::new(ResultsFolder { path: self.out.to_owned(), history: self.history.clone() }),
         );
         let link = Arc::new(DirectLink {
             coordinator: coordinator.clone(),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::ClassHits;
+use crate::MethodKey;
 
 const CODE_MAP_VERSION: u32 = 1;
 pub const MAX_CODE_MAP_BYTES: u64 = 256 << 20;
@@ -27,6 +28,8 @@ pub struct CodePackage {
 pub struct CodeMap {
     packages: Vec<CodePackage>,
     classes: BTreeMap<u64, Class>,
+    /// By the methods' ids.
+    method_keys: BTreeMap<u32, MethodKey>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -55,6 +58,12 @@ struct Class {
     id: String,
     name: String,
     probes: Box<[Probe]>,
+    /// The id of the first of `methods`.
+    #[serde(default)]
+    first_method: u32,
+    /// Each is a name and a descriptor.
+    #[serde(default)]
+    methods: Vec<(String, String)>,
 }
 
 #[derive(PartialEq, Eq, Deserialize)]
@@ -80,19 +89,34 @@ impl CodeMap {
         if version != CODE_MAP_VERSION {
             return Err(CodeMapError::OtherVersion(version));
         }
-        let File { packages, classes } = serde_json::from_slice(json).map_err(malformed)?;
+        let File { packages, mut classes } = serde_json::from_slice(json).map_err(malformed)?;
         let (methods, lines) = CodePackage::totals(&packages);
         let longest_name = packages.iter().map(|package| package.name.len()).max().unwrap_or(0);
         at_most(packages.len() as u64, MAX_PACKAGES as u64, "packages")?;
         at_most(longest_name as u64, MAX_PACKAGE_NAME_BYTES as u64, "bytes in a package's name")?;
         at_most(methods, MAX_CODE_IDS, "methods")?;
         at_most(lines, MAX_CODE_IDS, "lines")?;
+        let mut method_keys = BTreeMap::new();
+        for class in &mut classes {
+            let methods = (class.first_method..=u32::MAX).zip(std::mem::take(&mut class.methods));
+            method_keys.extend(methods.map(|(id, (name, descriptor))| {
+                (id, MethodKey::of(&class.name, &name, &descriptor))
+            }));
+        }
         let classes = classes.into_iter().map(|class| Ok((class.check(methods, lines)?, class)));
-        Ok(Self { packages, classes: classes.collect::<Result<_, _>>()? })
+        Ok(Self { packages, method_keys, classes: classes.collect::<Result<_, _>>()? })
     }
 
     pub fn packages(&self) -> &[CodePackage] {
         &self.packages
+    }
+
+    pub fn method_key(&self, id: u32) -> Option<MethodKey> {
+        self.method_keys.get(&id).copied()
+    }
+
+    pub fn method_keys(&self) -> impl Iterator<Item = MethodKey> {
+        self.method_keys.values().copied()
     }
 
     /// Nothing unless the hits fit a class of the map. They come from the app's own process, so

@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tapswarm_aim::Targets;
 use tapswarm_core::ScreenTally;
+use tapswarm_graph::Atlas;
 use tapswarm_protocol::{Assignment, CampaignId, CampaignSpec, Discoveries};
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
@@ -22,6 +24,9 @@ pub struct Campaign {
     pub(crate) discoveries: Mutex<Discoveries>,
     pub(crate) screens: Mutex<ScreenTally>,
     pub(crate) rules: OnceCell<CampaignRules>,
+    /// It holds what earlier campaigns knew only if this one aims at something.
+    pub(crate) atlas: Mutex<Atlas>,
+    pub(crate) targets: OnceCell<Option<Targets>>,
 }
 
 impl Campaign {
@@ -35,6 +40,8 @@ impl Campaign {
             discoveries: Mutex::default(),
             screens: Mutex::default(),
             rules: OnceCell::new(),
+            atlas: Mutex::default(),
+            targets: OnceCell::new(),
         }
     }
 

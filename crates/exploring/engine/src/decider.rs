@@ -1,6 +1,7 @@
-//! The decide stage: ask steering, then the model and the strategy, and claim an action.
+//! The decide stage: ask steering and the pilot, then the model and the strategy, and claim an action.
 
-use tapswarm_core::trace::{Advice, IncidentKind};
+use tapswarm_aim::Pilot;
+use tapswarm_core::trace::{Advice, IncidentKind, Record};
 use tapswarm_core::{Abstraction, Action, Screen, seeded};
 use tapswarm_strategies::{
     Choice, Perception, Proposal, SteeringOverrides, Strategy, View, permits,
@@ -17,15 +18,21 @@ use crate::trace::StepRecorder;
 
 const USUAL_DISTURBANCE_PERCENT: u8 = 2;
 
-pub(crate) struct Decider {
+pub(crate) struct Decider<'a> {
     strategy: Box<dyn Strategy>,
     overrides: SteeringOverrides,
+    /// Absent unless the campaign aims at something.
+    pilot: Option<Pilot<'a>>,
     model: ModelClient,
     is_graph_unreachable: bool,
 }
 
-impl Decider {
-    pub(crate) fn new(run: &PhoneRun<'_>, strategy: Box<dyn Strategy>) -> Self {
+impl<'a> Decider<'a> {
+    pub(crate) fn new(
+        run: &PhoneRun<'_>,
+        strategy: Box<dyn Strategy>,
+        pilot: Option<Pilot<'a>>,
+    ) -> Self {
         let steering = &run.app.campaign.file.steering;
         let mut disturbances: Vec<_> =
             steering.disturbances.iter().map(|kind| kind.action()).collect();
@@ -39,7 +46,13 @@ impl Decider {
             disturbances,
             steering.disturbance_rate.unwrap_or(USUAL_DISTURBANCE_PERCENT),
         );
-        Self { strategy, overrides, model: ModelClient::default(), is_graph_unreachable: false }
+        Self {
+            strategy,
+            overrides,
+            pilot,
+            model: ModelClient::default(),
+            is_graph_unreachable: false,
+        }
     }
 
     /// The strategy says which state a screen is.
@@ -60,11 +73,21 @@ impl Decider {
         screen: &Screen<'_>,
         abstraction: &Abstraction,
     ) -> Result<Decision, Halt> {
-        if let Some(choice) = self.overrides.choose(screen, abstraction) {
+        if let Some(choice) = self.overrides.choose() {
             self.strategy.overruled(&choice.action);
             return Ok(choice.into());
         }
         let replica = run.recorder.graph.replica().clone();
+        let piloted =
+            self.pilot(&run.recorder, View { screen, abstraction, graph: &replica.read() });
+        if let Some(choice) = piloted {
+            // The strategy charts the screen and learns from the step, as if it had chosen it.
+            let changes =
+                self.strategy.study(View { screen, abstraction, graph: &replica.read() }, None);
+            run.recorder.share(changes);
+            let choice = self.claim(&mut run.recorder, choice.into()).await?;
+            return Ok(Decision { choice, is_from_strategy: true, advice: None });
+        }
         let question = self.strategy.question(View { screen, abstraction, graph: &replica.read() });
         let (mut prediction, mut advice) = (None, None);
         if let Some((request, advisor)) = question.zip(run.services.advisor.as_deref()) {
@@ -87,6 +110,12 @@ impl Decider {
         let choice = self.claim(&mut run.recorder, proposal).await?;
         timer.enter(Phase::Decide);
         Ok(Decision { choice, is_from_strategy: true, advice })
+    }
+
+    /// Whoever has turned the display turns it back first.
+    fn pilot(&mut self, recorder: &StepRecorder<'_>, view: View<'_>) -> Option<Choice> {
+        let here = recorder.survey.here().filter(|_| !recorder.survey.is_rotated())?;
+        self.pilot.as_mut()?.choose(view, here, &mut recorder.shard.campaign.atlas.lock())
     }
 
     /// Also publishes what the phone has recorded.
@@ -137,6 +166,10 @@ impl Decider {
     pub(crate) fn notice(&mut self, planned: &PlannedStep) {
         self.strategy.notice(&planned.choice.action, planned.replay_step());
         self.overrides.notice(&planned.choice.action);
+        let is_in_app = planned.origin.is_some() || planned.choice.action == Action::Launch;
+        if let Some(pilot) = self.pilot.as_mut().filter(|_| is_in_app) {
+            pilot.notice(&planned.choice.action);
+        }
         if planned.clears_data {
             self.strategy.notice_cleared_data();
         }
@@ -146,9 +179,27 @@ impl Decider {
         self.strategy.overruled(action);
     }
 
-    pub(crate) fn notice_result(&mut self, result: &StepResult) {
-        self.strategy.notice_code(&result.code);
+    pub(crate) fn notice_result(
+        &mut self,
+        recorder: &mut StepRecorder<'_>,
+        result: &StepResult,
+        is_in_app: bool,
+    ) -> Result<(), Halt> {
+        self.strategy.notice_code(&result.code.lines);
         result.crashes.iter().for_each(|&crash| self.strategy.notice_crash(crash));
+        let Some(pilot) = &mut self.pilot else { return Ok(()) };
+        pilot.notice_code(&result.code.methods);
+        if let Some(here) =
+            recorder.survey.here().filter(|_| is_in_app && !recorder.survey.is_rotated())
+        {
+            pilot.arrive(here, &mut recorder.shard.campaign.atlas.lock());
+        }
+        self.record_aim(recorder)
+    }
+
+    pub(crate) fn record_aim(&mut self, recorder: &mut StepRecorder<'_>) -> Result<(), Halt> {
+        let news = self.pilot.as_mut().and_then(Pilot::take_news);
+        Ok(news.map_or(Ok(()), |news| recorder.trace.write(Record::Aim(news)))?)
     }
 
     pub(crate) fn wants_clean_start(&self) -> bool {

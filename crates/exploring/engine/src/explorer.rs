@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use tapswarm_aim::Pilot;
 use tapswarm_core::trace::IncidentKind;
 use tapswarm_core::{Action, Screen};
 use tapswarm_phone::PhoneError;
@@ -23,7 +24,7 @@ const LOOK_FOR_CHECKS_EVERY: Duration = Duration::from_millis(500);
 
 pub(crate) struct Explorer<'r, 'a> {
     run: &'r mut PhoneRun<'a>,
-    decider: Decider,
+    decider: Decider<'a>,
     timer: StepTimer,
     /// The time that exploring has taken, up to the last action.
     explored: Duration,
@@ -49,8 +50,12 @@ enum Position<'s> {
 }
 
 impl<'r, 'a> Explorer<'r, 'a> {
-    pub(crate) fn new(run: &'r mut PhoneRun<'a>, strategy: Box<dyn Strategy>) -> Self {
-        let (decider, timer) = (Decider::new(run, strategy), StepTimer::default());
+    pub(crate) fn new(
+        run: &'r mut PhoneRun<'a>,
+        strategy: Box<dyn Strategy>,
+        pilot: Option<Pilot<'a>>,
+    ) -> Self {
+        let (decider, timer) = (Decider::new(run, strategy, pilot), StepTimer::default());
         Self {
             run,
             decider,
@@ -86,6 +91,7 @@ impl<'r, 'a> Explorer<'r, 'a> {
 
     /// May be cancelled at any point; [`PhoneRun::wind_up`] records what was left open.
     pub(crate) async fn explore(mut self) -> Result<Infallible, Halt> {
+        self.decider.record_aim(&mut self.run.recorder)?;
         self.run.replay_baseline(false).await?;
         let Err(halt) = self.take_steps().await;
         if halt == Halt::Budget && self.run.shard.lease_check.check().is_ok() {
@@ -149,7 +155,8 @@ impl<'r, 'a> Explorer<'r, 'a> {
         let perception = self.decider.perceive(&mut self.run.recorder, snapshot, screen);
         self.timer.enter(Phase::Record);
         let (arrival, result) = self.run.record_arrival(screen, perception).await?;
-        self.decider.notice_result(&result);
+        self.decider.notice_result(&mut self.run.recorder, &result, true)?;
+        self.run.check_budget(1)?;
         Ok(Position::InApp(arrival))
     }
 
@@ -160,7 +167,7 @@ impl<'r, 'a> Explorer<'r, 'a> {
             self.run.recorder.doubt_step();
         }
         let result = self.run.end_step(situation.outcome(), None).await?;
-        self.decider.notice_result(&result);
+        self.decider.notice_result(&mut self.run.recorder, &result, false)?;
         Ok(result.has_died)
     }
 

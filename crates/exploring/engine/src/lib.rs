@@ -29,5 +29,7 @@ pub use health::HealthLimits;
 pub use lease::Stop;
 pub use link::{Link, LinkError};
 pub use metrics::register_metrics;
-pub use replay::{ReplayOutcome, ScriptOutcome, Untested, replay, replay_script};
+pub use replay::{
+    ReplayOutcome, Replayed, ScriptOutcome, Touch, TouchedWidget, Untested, replay, replay_script,
+};
 pub use shard::{Services, Shard, ShardHandle};

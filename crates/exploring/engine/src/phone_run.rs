@@ -4,8 +4,8 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tapswarm_core::trace::{IncidentKind, Outcome, Record};
-use tapswarm_core::{Action, Author, Screen, TimedStep};
-use tapswarm_graph::{Change, GraphError};
+use tapswarm_core::{Abstraction, Action, Author, Screen, TimedStep};
+use tapswarm_graph::{Change, GraphError, Landmark, widget_key};
 use tapswarm_phone::PhoneError;
 use tapswarm_strategies::{Choice, Perception};
 use tokio::time::Instant;
@@ -15,7 +15,7 @@ use crate::halt::Halt;
 use crate::metrics::METRICS;
 use crate::recovery::{RECONNECT_PATIENCE, Recovery};
 use crate::replay::{open_regressions, replay_baseline};
-use crate::step::{Arrival, Place, PlannedStep, StepResult};
+use crate::step::{Arrival, Place, PlannedStep, RanCode, StepResult};
 use crate::trace::StepRecorder;
 use crate::triage::TriageWorker;
 use crate::{Services, Shard};
@@ -93,10 +93,10 @@ impl<'a> PhoneRun<'a> {
         Perception { abstraction, changes, same_screen }: Perception,
     ) -> Result<(Arrival, StepResult), Halt> {
         self.recorder.share(changes);
+        let landmark = Landmark::of(screen, &self.recorder.activity, !same_screen.is_empty());
         let place = self.recorder.screen(screen, &abstraction, same_screen)?;
         let result = self.end_step(Outcome::Screen(place.screen), Some(place)).await?;
-        self.recorder.arrived(place.state);
-        self.check_budget(1)?;
+        self.recorder.arrived(place, landmark, || touchable_widgets(screen, &abstraction));
         Ok((Arrival { place, abstraction, has_hung: result.has_died }, result))
     }
 
@@ -108,7 +108,7 @@ impl<'a> PhoneRun<'a> {
         in_app: Option<Place>,
     ) -> Result<StepResult, Halt> {
         self.app.write_steering_records(self.recorder.trace)?;
-        let (mut refusal, mut code) = (None, Vec::new());
+        let (mut refusal, mut code) = (None, RanCode::default());
         if self.recorder.measures_code() {
             match self.app.phone().coverage().await {
                 Ok(hits) => code = self.recorder.coverage(&hits)?,
@@ -173,7 +173,7 @@ impl<'a> PhoneRun<'a> {
         self.recover(error, IncidentKind::ActionFailed).await.map(|()| false)
     }
 
-    fn check_budget(&self, cost: u64) -> Result<(), Halt> {
+    pub(crate) fn check_budget(&self, cost: u64) -> Result<(), Halt> {
         let spent = self.shard.steps.load(Ordering::Relaxed);
         if self.shard.lease.steps.is_some_and(|budget| spent + cost > budget) {
             return Err(Halt::Budget);
@@ -282,11 +282,29 @@ impl<'a> PhoneRun<'a> {
             self.recorder.script(script)?;
         }
         self.recorder.graph.record(Change::PhonesChanged(-1));
-        match self.recorder.graph.leave().await {
+        let left = match self.recorder.graph.leave().await {
+            Ok(()) => self.save_atlas().await,
+            failure => failure,
+        };
+        match left {
             Err(error @ GraphError::Unreachable(_)) => {
                 self.recorder.incident(IncidentKind::GraphUnreachable, error)
             }
             Ok(()) | Err(GraphError::Fenced) => Ok(()),
         }
     }
+
+    async fn save_atlas(&mut self) -> Result<(), GraphError> {
+        let campaign = &self.shard.campaign;
+        let changes = campaign.atlas.lock().take_changes();
+        self.services
+            .graphs
+            .change_atlas(&campaign.spec.team, &campaign.spec.package, changes)
+            .await
+    }
+}
+
+fn touchable_widgets(screen: &Screen<'_>, abstraction: &Abstraction) -> Vec<u32> {
+    let targets = abstraction.candidates.iter().flat_map(|candidate| &candidate.targets);
+    targets.map(|target| widget_key(screen, target.node)).collect()
 }

@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
+use tapswarm_aim::{Pilot, Targets};
 use tapswarm_core::trace::{End, Header, Ready, Record, format_for};
 use tapswarm_core::{Exploration, HASH_VERSION, PhoneInfo, Serial, derive_seed};
-use tapswarm_graph::{GraphError, GraphSession, GraphStore, Membership};
+use tapswarm_graph::{Atlas, GraphError, GraphSession, GraphStore, Membership};
 use tapswarm_mubot::Advisor;
 use tapswarm_phone::{App, Health, Phone, Preparation, Prepared};
 use tapswarm_protocol::{CampaignSpec, LeaseOrder, Name, ShardEnd, ShardOutcome, ShardReport};
@@ -162,6 +163,8 @@ impl Shard {
         let load = || CampaignRules::load(&self.campaign.spec, services.link.as_ref());
         let rules = self.while_permitted(self.campaign.rules.get_or_try_init(load)).await?;
         let (prepared, graph) = self.while_permitted(self.set_up(phone, services)).await?;
+        let aim = || self.find_targets(rules, &prepared, services);
+        let targets = self.while_permitted(self.campaign.targets.get_or_try_init(aim)).await?;
         self.get_ready(&prepared, services, trace).await?;
         let app = AppUnderTest::new(phone, &prepared, rules, &self.lease.secrets);
         let mut run =
@@ -179,7 +182,9 @@ impl Shard {
                     has_fences: rules.file.steering.has_fences(),
                     must_stay_upright: rules.file.steering.avoids_regions(),
                 });
-                self.while_permitted(Explorer::new(&mut run, strategy).explore()).await
+                let pilot = |targets| Pilot::new(targets, &rules.file.steering, self.lease.shard);
+                let pilot = targets.as_ref().map(pilot);
+                self.while_permitted(Explorer::new(&mut run, strategy, pilot).explore()).await
             }
             None => self.while_permitted(testers.serve(&mut run)).await,
         };
@@ -212,12 +217,25 @@ impl Shard {
             claim_ttl: CLAIM_TTL + exploration.throttle,
             new_graph,
         };
-        let give_up = Instant::now() + CLAIM_TTL;
-        let joining = (|| services.graphs.join(&membership)).retry(BACKOFF);
-        let joined = joining.when(|error| *error != GraphError::Fenced && Instant::now() < give_up);
-        let graph =
-            unless_fenced(joined.await)?.map_err(|error| Halt::Failed(error.to_string()))?;
-        Ok((prepared, graph))
+        Ok((prepared, ask_graph_store(|| services.graphs.join(&membership)).await?))
+    }
+
+    /// Nothing for a campaign that aims at nothing, which has no use for earlier campaigns' routes.
+    async fn find_targets(
+        &self,
+        rules: &CampaignRules,
+        prepared: &Prepared,
+        services: &Services,
+    ) -> Result<Option<Targets>, Halt> {
+        let (focus, changes) = (&rules.file.steering.focus, rules.file.changes.as_ref());
+        if focus.is_empty() && changes.is_none() {
+            return Ok(None);
+        }
+        let CampaignSpec { team, package, .. } = &self.campaign.spec;
+        let atlas = Atlas::of(ask_graph_store(|| services.graphs.atlas(team, package)).await?);
+        let targets = Targets::of(focus, changes, &atlas, prepared.code.as_deref());
+        *self.campaign.atlas.lock() = atlas;
+        Ok(Some(targets))
     }
 
     async fn get_ready(
@@ -255,6 +273,15 @@ impl Shard {
             result = work => result,
         }
     }
+}
+
+async fn ask_graph_store<T, F: Future<Output = Result<T, GraphError>>>(
+    ask: impl Fn() -> F,
+) -> Result<T, Halt> {
+    let give_up = Instant::now() + CLAIM_TTL;
+    let may_pass = |error: &GraphError| *error != GraphError::Fenced && Instant::now() < give_up;
+    let answer = ask.retry(BACKOFF).when(may_pass).await;
+    unless_fenced(answer)?.map_err(|error| Halt::Failed(error.to_string()))
 }
 
 /// Waits out an unreachable coordinator.

@@ -2,7 +2,7 @@
 
 use tapswarm_core::trace::{Advice, MotifStep};
 use tapswarm_core::{
-    Abstraction, Action, ActivityId, ReplayStep, Screen, ScreenId, Signature, StateId,
+    Abstraction, Action, ActivityId, MethodKey, ReplayStep, Screen, ScreenId, Signature, StateId,
 };
 use tapswarm_strategies::{Choice, permits};
 
@@ -27,8 +27,15 @@ pub(crate) struct StepResult {
     pub(crate) has_died: bool,
     pub(crate) crashes: Vec<Signature>,
     pub(crate) log_lines: u64,
-    /// The lines of the app that ran, on a phone that measures them.
-    pub(crate) code: Vec<u32>,
+    pub(crate) code: RanCode,
+}
+
+/// Empty unless the phone measures the app's code.
+#[derive(Default)]
+pub(crate) struct RanCode {
+    /// Their ids, or those of the methods if the APK has no line numbers.
+    pub(crate) lines: Vec<u32>,
+    pub(crate) methods: Vec<MethodKey>,
 }
 
 pub(crate) struct Decision {

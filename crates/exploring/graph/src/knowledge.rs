@@ -1,4 +1,4 @@
-//! Fastbot's reuse model, and the file that keeps it between embedded runs.
+//! Fastbot's reuse model, and the file that keeps it and the atlas between embedded runs.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -9,6 +9,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tapswarm_core::{ActionId, ActivityId, HASH_VERSION, Package};
 use tempfile::NamedTempFile;
+
+use crate::StoredAtlas;
 
 const FORMAT: u32 = 1;
 /// Millions of actions.
@@ -39,11 +41,20 @@ struct Versions {
 }
 
 #[derive(Serialize, Deserialize)]
-struct KnowledgeFile {
+struct Stored {
     #[serde(flatten)]
     versions: Versions,
     package: Package,
     actions: BTreeMap<ActionId, BTreeMap<ActivityId, u32>>,
+    /// Release 0.1 ignores this key.
+    #[serde(default, skip_serializing_if = "StoredAtlas::is_empty")]
+    map: StoredAtlas,
+}
+
+#[derive(Default)]
+pub struct KnowledgeFile {
+    pub counts: Knowledge,
+    pub atlas: StoredAtlas,
 }
 
 impl Knowledge {
@@ -65,7 +76,9 @@ impl Knowledge {
             to.iter().map(move |&(activity, count)| (action, activity, count))
         })
     }
+}
 
+impl KnowledgeFile {
     /// A file that does not exist yet holds no knowledge.
     pub fn load(path: &Path, package: &Package) -> Result<Self, KnowledgeError> {
         let file = match File::open(path) {
@@ -80,24 +93,22 @@ impl Knowledge {
         if format > FORMAT || hash > HASH_VERSION {
             return Err(KnowledgeError::Newer { format, hash });
         }
-        let file: KnowledgeFile = serde_json::from_slice(&bytes)?;
+        let file: Stored = serde_json::from_slice(&bytes)?;
         if file.package != *package {
             return Err(KnowledgeError::OtherApp(file.package));
         }
-        Ok(Self(
-            file.actions
-                .into_iter()
-                .map(|(action, to)| (action, to.into_iter().collect()))
-                .collect(),
-        ))
+        let counts = file.actions.into_iter().map(|(action, to)| (action, Vec::from_iter(to)));
+        Ok(Self { counts: Knowledge(counts.collect()), atlas: file.map })
     }
 
     /// Replaces the file in one step, so that a killed run leaves the old one.
-    pub fn save(&self, path: &Path, package: &Package) -> Result<(), KnowledgeError> {
-        let file = KnowledgeFile {
+    pub fn save(self, path: &Path, package: &Package) -> Result<(), KnowledgeError> {
+        let file = Stored {
             versions: Versions { format: FORMAT, hash: HASH_VERSION },
             package: package.clone(),
+            map: self.atlas,
             actions: self
+                .counts
                 .0
                 .iter()
                 .map(|(&action, to)| (action, to.iter().copied().collect()))
@@ -119,16 +130,16 @@ mod tests {
 
     const STORED: &str = r#"{"format":1,"hash":1,"package":"a.b","actions":{"0000000000000001":{"000000000000000a":3}}}"#;
 
-    fn load(content: &str, package: &str) -> Result<Knowledge, KnowledgeError> {
+    fn load(content: &str, package: &str) -> Result<KnowledgeFile, KnowledgeError> {
         let file = NamedTempFile::new().unwrap();
         fs::write(&file, content).unwrap();
-        Knowledge::load(file.path(), &package.parse().unwrap())
+        KnowledgeFile::load(file.path(), &package.parse().unwrap())
     }
 
     #[test]
     fn format_1_is_read_and_written() {
         let knowledge = load(STORED, "a.b").unwrap();
-        assert_eq!(knowledge.destinations(ActionId(1)), [(ActivityId(10), 3)]);
+        assert_eq!(knowledge.counts.destinations(ActionId(1)), [(ActivityId(10), 3)]);
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("new/knowledge.json");
         knowledge.save(&path, &"a.b".parse().unwrap()).unwrap();

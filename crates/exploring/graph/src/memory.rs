@@ -8,14 +8,18 @@ use async_trait::async_trait;
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tapswarm_core::Package;
-use tapswarm_protocol::{CampaignId, Fence};
+use tapswarm_protocol::{CampaignId, Fence, Name};
 
-use crate::{Change, GraphError, GraphSession, GraphStore, Knowledge, Membership, Replica, Slot};
+use crate::{
+    AtlasChanges, AtlasEntry, Change, GraphError, GraphSession, GraphStore, Knowledge,
+    KnowledgeFile, Membership, Replica, Slot, StoredAtlas,
+};
 
 pub struct MemoryGraphs {
     clock: fn() -> Instant,
     campaigns: Mutex<BTreeMap<CampaignId, Arc<Mutex<CampaignGraphs>>>>,
     apps: Mutex<BTreeMap<Package, Arc<Mutex<Knowledge>>>>,
+    atlases: Mutex<BTreeMap<(Name, Package), StoredAtlas>>,
 }
 
 #[derive(Default)]
@@ -40,15 +44,22 @@ impl CampaignGraphs {
 impl MemoryGraphs {
     /// Claims run out by `clock`.
     pub fn new(clock: fn() -> Instant) -> Self {
-        Self { clock, campaigns: Mutex::default(), apps: Mutex::default() }
+        Self {
+            clock,
+            campaigns: Mutex::default(),
+            apps: Mutex::default(),
+            atlases: Mutex::default(),
+        }
     }
 
-    pub fn set_knowledge(&self, package: &Package, knowledge: Knowledge) {
-        *self.app(package).lock() = knowledge;
+    pub fn set_knowledge(&self, team: &Name, package: &Package, knowledge: KnowledgeFile) {
+        *self.app(package).lock() = knowledge.counts;
+        self.atlases.lock().insert((team.clone(), package.clone()), knowledge.atlas);
     }
 
-    pub fn knowledge(&self, package: &Package) -> Knowledge {
-        self.app(package).lock().clone()
+    pub fn knowledge(&self, team: &Name, package: &Package) -> KnowledgeFile {
+        let atlas = self.atlases.lock().get(&(team.clone(), package.clone())).cloned();
+        KnowledgeFile { counts: self.app(package).lock().clone(), atlas: atlas.unwrap_or_default() }
     }
 
     fn app(&self, package: &Package) -> Arc<Mutex<Knowledge>> {
@@ -73,6 +84,21 @@ impl GraphStore for MemoryGraphs {
         };
         let member = membership.clone();
         Ok(Box::new(MemorySession { app, campaign, replica, member, clock: self.clock }))
+    }
+
+    async fn atlas(&self, team: &Name, app: &Package) -> Result<Vec<AtlasEntry>, GraphError> {
+        let atlases = self.atlases.lock();
+        Ok(atlases.get(&(team.clone(), app.clone())).map(StoredAtlas::entries).unwrap_or_default())
+    }
+
+    async fn change_atlas(
+        &self,
+        team: &Name,
+        app: &Package,
+        changes: AtlasChanges,
+    ) -> Result<(), GraphError> {
+        self.atlases.lock().entry((team.clone(), app.clone())).or_default().apply(changes);
+        Ok(())
     }
 
     async fn revoke(&self, campaign: CampaignId, fences: &[Fence]) -> Result<(), GraphError> {

@@ -6,9 +6,9 @@ use std::time::Duration;
 use async_trait::async_trait;
 use parking_lot::RwLock;
 use tapswarm_core::{Cause, Mode, Package};
-use tapswarm_protocol::{CampaignId, Fence};
+use tapswarm_protocol::{CampaignId, Fence, Name};
 
-use crate::{Change, Graph, Knowledge, Slot};
+use crate::{AtlasChanges, AtlasEntry, Change, Graph, Knowledge, Slot};
 
 /// The copy of a graph that one process plans on. Reading it costs no round trip.
 pub type Replica = Arc<RwLock<Graph>>;
@@ -47,6 +47,16 @@ pub trait GraphStore: Send + Sync {
     /// The session's replica starts with all that the graph holds, and with what was known of the
     /// app when the campaign's first phone joined.
     async fn join(&self, membership: &Membership) -> Result<Box<dyn GraphSession>, GraphError>;
+
+    /// A team's atlas of an app. It holds the app's words, so no other team shares it.
+    async fn atlas(&self, team: &Name, app: &Package) -> Result<Vec<AtlasEntry>, GraphError>;
+
+    async fn change_atlas(
+        &self,
+        team: &Name,
+        app: &Package,
+        changes: AtlasChanges,
+    ) -> Result<(), GraphError>;
 
     /// Refuses every later write and claim under these fences.
     async fn revoke(&self, campaign: CampaignId, fences: &[Fence]) -> Result<(), GraphError>;

@@ -46,7 +46,7 @@ pub(crate) fn is_screen_name(name: &str) -> bool {
 
 impl ActivityName {
     /// In any case.
-    pub(crate) fn is(&self, screen_name: &str) -> bool {
+    pub fn is(&self, screen_name: &str) -> bool {
         let (own, other) = (self.0.to_lowercase(), screen_name.to_lowercase());
         own.strip_suffix('*').map_or(own == other, |start| other.starts_with(start))
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tapswarm_core::{Replay, Versioned};
+use tapswarm_core::{BuildChanges, Replay, Versioned};
 
 use crate::{Steering, SteeringError};
 
@@ -15,12 +15,15 @@ pub struct SteeringFile {
     pub steering: Steering,
     pub regressions: Vec<Regression>,
     pub collects_coverage: bool,
+    /// What the campaign aims at, if it was given an older build.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<BuildChanges>,
     /// What the coordinator's report takes besides traces, by file name. Hosts do not read it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub for_report: BTreeMap<String, String>,
 }
 
-/// The way to a baseline's crash.
+/// The way to a crash of a baseline, or of the app's history.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Regression {
     pub replay: Replay,
@@ -49,11 +52,18 @@ impl SteeringFile {
         file.steering.validate(None, &|_| true)?;
         Ok(file)
     }
+
+    /// A crash that has a replay here keeps it.
+    pub fn add_regressions(&mut self, mut more: Vec<Regression>) {
+        let has = |signature| self.regressions.iter().any(|own| own.replay.signature == signature);
+        more.retain(|other| !has(other.replay.signature));
+        self.regressions.append(&mut more);
+    }
 }
 
 impl Default for SteeringFile {
     fn default() -> Self {
-        let (steering, regressions, collects_coverage, for_report) = Default::default();
-        Self { format: FORMAT, steering, regressions, collects_coverage, for_report }
+        let (steering, regressions, collects_coverage, changes, for_report) = Default::default();
+        Self { format: FORMAT, steering, regressions, collects_coverage, changes, for_report }
     }
 }

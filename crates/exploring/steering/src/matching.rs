@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tapswarm_core::{Crash, CrashKind, Hasher, Package, Restrictions, Signature};
 
-use crate::{Avoid, Invariant, Rule, RuleScreen, Steering};
+use crate::{ActivityName, Avoid, Invariant, Rule, RuleScreen, Steering};
 
 /// Why a screen is to be left at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +54,9 @@ impl Steering {
         found.restrictions.name = scene.names.first().map(|&name| name.to_owned());
         found.restrictions.is_guest =
             found.note(Rule::AllowedPackage, &self.allowed_packages, is_front);
-        found.restrictions.is_focus =
-            found.note(Rule::Focus, &self.focus, |name| scene.is_in(name));
+        found.restrictions.is_focus = found.note(Rule::Focus, &self.focus, |name| {
+            scene.is_in(name) || screen.title().is_some_and(|title| name.is(&title))
+        });
         let is_allowed =
             found.note(Rule::AllowedActivity, &self.allowed_activities, |name| scene.is_in(name));
         if is_known && !is_allowed && !self.allowed_activities.is_empty() {
@@ -94,6 +95,16 @@ impl Steering {
             }
         }
         found
+    }
+
+    /// Whether a screen is off limits, as far as its activity and the campaign's name for it tell.
+    pub fn excludes(&self, activity: &str, screen_name: Option<&str>) -> bool {
+        let fits = |name: &ActivityName| {
+            name.matches(activity) || screen_name.is_some_and(|own| name.is(own))
+        };
+        let is_whole = |avoid: &&Avoid| avoid.widget.is_none() && avoid.region.is_none();
+        self.avoid.iter().filter(is_whole).any(|avoid| avoid.activity.as_ref().is_some_and(fits))
+            || !(self.allowed_activities.is_empty() || self.allowed_activities.iter().any(fits))
     }
 
     /// Rules that name a field come before those for any field.

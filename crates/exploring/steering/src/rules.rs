@@ -19,7 +19,7 @@ pub struct Steering {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub allowed_packages: Vec<Package>,
-    /// Activities to spend more steps in.
+    /// Screens to go straight to and explore from: activities, titles or the campaign's own names.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub focus: Vec<ActivityName>,
     /// Deep links, opened now and then as further ways in.

@@ -76,7 +76,8 @@ impl Steering {
         selectors
             .filter_map(|selector| selector.activity.as_ref())
             .chain(avoided)
-            .chain(&self.focus)
+            // A focus can also be a title, which only the running app can tell.
+            .chain(self.focus.iter().filter(|name| name.to_string().contains('.')))
             .chain(&self.allowed_activities)
     }
 

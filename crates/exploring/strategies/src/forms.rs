@@ -26,7 +26,7 @@ pub(crate) const NUMBER: &str = "20";
 pub(crate) const URL: &str = "https://example.com";
 const ANYTHING: &str = "hello";
 
-pub(crate) fn fitting_text(screen: &Screen<'_>, field: usize) -> &'static str {
+pub fn fitting_text(screen: &Screen<'_>, field: usize) -> &'static str {
     let node = &screen.nodes()[field];
     let id = node.id();
     let name = id.rsplit('/').next().unwrap_or_default();

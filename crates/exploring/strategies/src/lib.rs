@@ -19,6 +19,7 @@ mod tests;
 mod texts;
 mod touchables;
 
+pub use forms::fitting_text;
 pub use guard::permits;
 pub use overrides::SteeringOverrides;
 pub use registry::{Registration, new_graph, registration};

@@ -1,18 +1,15 @@
-//! Steering's part in choosing, whatever the strategy: links, disturbances, focus and texts.
+//! Steering's part in choosing, whatever the strategy: links, disturbances and texts.
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use tapswarm_core::{Abstraction, Action, ActionKind, Random, Screen};
+use tapswarm_core::{Action, Random, Screen};
 
-use crate::texts::fuzz_text;
-use crate::{Choice, permits};
+use crate::Choice;
 
 /// Steps between two links, until each has been opened once and from then on.
 const LINK_GAPS: (u64, u64) = (10, 100);
 /// How many steps a rotation or a dead network lasts.
 const DISTURBED_STEPS: std::ops::RangeInclusive<u64> = 2..=8;
-/// The share of steps in a focused activity that are spent on staying there.
-const STAY_SHARE: f64 = 0.75;
 
 pub struct SteeringOverrides {
     random: Random,
@@ -24,7 +21,6 @@ pub struct SteeringOverrides {
     next_link_step: u64,
     /// What ends the disturbance that is on, and at which step.
     undo: Option<(Action, u64)>,
-    has_stayed: bool,
 }
 
 impl SteeringOverrides {
@@ -46,23 +42,16 @@ impl SteeringOverrides {
             links_opened: 0,
             next_link_step: LINK_GAPS.0,
             undo: None,
-            has_stayed: false,
         }
     }
 
     /// Nothing, if the strategy is to choose.
-    pub fn choose(&mut self, screen: &Screen<'_>, abstraction: &Abstraction) -> Option<Choice> {
+    pub fn choose(&mut self) -> Option<Choice> {
         self.step += 1;
-        let (step, is_focus) = (self.step, screen.restrictions().is_focus);
-        if std::mem::take(&mut self.has_stayed) && !is_focus {
-            return Some(Choice::blind(Action::Back, "back to the focus"));
-        }
-        if let Some((undo, _)) = self.undo.take_if(|(_, due)| step >= *due) {
+        if let Some((undo, _)) = self.undo.take_if(|(_, due)| self.step >= *due) {
             return Some(Choice::blind(undo, "the end of a disturbance"));
         }
-        self.link()
-            .or_else(|| self.disturbance())
-            .or_else(|| is_focus.then(|| self.stay_in_focus(screen, abstraction))?)
+        self.link().or_else(|| self.disturbance())
     }
 
     /// Puts one of steering's texts in place of the strategy's.
@@ -79,7 +68,7 @@ impl SteeringOverrides {
     /// A launch ends every disturbance.
     pub fn notice(&mut self, action: &Action) {
         if *action == Action::Launch {
-            (self.undo, self.has_stayed) = (None, false);
+            self.undo = None;
         }
     }
 
@@ -102,22 +91,5 @@ impl SteeringOverrides {
         let undo = action.undoing();
         self.undo = undo.map(|undo| (undo, self.step + self.random.random_range(DISTURBED_STEPS)));
         Some(Choice::blind(action, "a disturbance"))
-    }
-
-    fn stay_in_focus(&mut self, screen: &Screen<'_>, abstraction: &Abstraction) -> Option<Choice> {
-        let touches: Vec<_> = abstraction
-            .candidates
-            .iter()
-            .filter(|candidate| candidate.kind != ActionKind::Back)
-            .collect();
-        let candidate =
-            touches.choose(&mut self.random).filter(|_| self.random.random_bool(STAY_SHARE))?;
-        let target = candidate.targets.choose(&mut self.random)?;
-        let action = target.action(candidate.kind).typing(|| fuzz_text(&mut self.random));
-        self.has_stayed = permits(screen, &action);
-        self.has_stayed.then(|| Choice {
-            node: Some(target.node),
-            ..Choice::blind(action, "stay in the focus")
-        })
     }
 }

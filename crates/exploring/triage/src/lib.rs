@@ -1,6 +1,7 @@
 //! Finds the few steps that cause a crash, and how often they do. It knows no phone and no clock:
 //! whoever calls it takes the steps.
 
+mod bisection;
 mod history;
 mod investigation;
 mod older_steps;
@@ -10,6 +11,7 @@ mod suspects;
 mod tests;
 mod walk;
 
+pub use bisection::{Bisection, BuildVerdict, Onset};
 pub use history::StepHistory;
 pub use investigation::{Replayer, ShortestReplay, Trial, investigate};
 pub use walk::Steps;

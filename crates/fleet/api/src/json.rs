@@ -11,6 +11,8 @@ pub fn campaign_json(status: &CampaignStatus) -> Value {
         "id": status.id,
         "package": spec.package,
         "team": spec.team,
+        "build": summary.as_ref().and_then(|it| Some(it.history.as_ref()?.build.clone()))
+            .or(spec.origin.build.as_ref().map(ToString::to_string)),
         "priority": spec.priority,
         "seed": spec.exploration.seed,
         "jvm": spec.selector.jvm,

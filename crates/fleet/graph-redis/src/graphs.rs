@@ -7,13 +7,18 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::{Mutex, RwLock};
-use tapswarm_graph::{GraphError, GraphSession, GraphStore, Knowledge, Membership, Replica};
-use tapswarm_protocol::{CampaignId, Fence};
+use tapswarm_core::Package;
+use tapswarm_graph::{
+    AtlasChanges, AtlasEntry, GraphError, GraphSession, GraphStore, Knowledge, MAX_ATLAS_ENTRIES,
+    Membership, Replica,
+};
+use tapswarm_protocol::{CampaignId, Fence, Name};
 use tapswarm_redis::{Redis, RedisError};
 use tokio::sync::OnceCell;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
+use crate::atlas::AtlasKeys;
 use crate::campaign::{CampaignKeys, Exchange, unreachable};
 use crate::encoding::{Writer, unpack_knowledge};
 use crate::outbox::Outbox;
@@ -33,10 +38,11 @@ pub struct RedisGraphs {
 pub(crate) struct Limits {
     /// How long a campaign's keys outlast their last use.
     pub(crate) campaign_lifetime: Duration,
-    /// How long an app's counts outlast their last change.
+    /// How long an app's counts and atlases outlast their last change.
     pub(crate) knowledge_lifetime: Duration,
     /// For each app. Those that were added to longest ago go first.
     pub(crate) max_counts: usize,
+    pub(crate) max_atlas_entries: usize,
 }
 
 /// A process's part in a campaign. It ends with the last session.
@@ -51,8 +57,12 @@ pub(crate) struct Subscription {
 
 impl RedisGraphs {
     pub fn new(redis: Redis) -> Self {
-        let limits =
-            Limits { campaign_lifetime: DAY, knowledge_lifetime: 90 * DAY, max_counts: 50_000 };
+        let limits = Limits {
+            campaign_lifetime: DAY,
+            knowledge_lifetime: 90 * DAY,
+            max_counts: 50_000,
+            max_atlas_entries: MAX_ATLAS_ENTRIES,
+        };
         Self { redis, limits, campaigns: Mutex::default() }
     }
 
@@ -123,6 +133,22 @@ impl GraphStore for RedisGraphs {
             replica = presence.shared.get_or_try_init(follow).await.map_err(unreachable)?.0.clone();
         }
         Ok(Box::new(RedisSession::new(membership.clone(), writer, keys, app, replica, presence)))
+    }
+
+    async fn atlas(&self, team: &Name, app: &Package) -> Result<Vec<AtlasEntry>, GraphError> {
+        // It can be megabytes, which must not hold up the phones' exchanges.
+        let keys = AtlasKeys::new(self.redis.dedicated(), team, app, self.limits);
+        keys.read().await.map_err(unreachable)
+    }
+
+    async fn change_atlas(
+        &self,
+        team: &Name,
+        app: &Package,
+        changes: AtlasChanges,
+    ) -> Result<(), GraphError> {
+        let keys = AtlasKeys::new(self.redis.clone(), team, app, self.limits);
+        keys.change(changes).await.map_err(unreachable)
     }
 
     async fn revoke(&self, campaign: CampaignId, fences: &[Fence]) -> Result<(), GraphError> {

@@ -1,5 +1,6 @@
 //! State graphs in Redis, for a fleet. `docs/redis.md` lists the keys.
 
+mod atlas;
 mod campaign;
 #[cfg(test)]
 mod compatibility;

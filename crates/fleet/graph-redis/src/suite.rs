@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use tapswarm_core::{ActionId, ActivityId, Mode, Signature, StateId};
 use tapswarm_graph::{
-    Change, Destination, Graph, GraphError, GraphSession, GraphStore, Membership, MemoryGraphs,
-    SharedState, Slot,
+    AtlasEntry, Change, Destination, Graph, GraphError, GraphSession, GraphStore, Landmark,
+    Membership, MemoryGraphs, SharedState, Slot,
 };
-use tapswarm_protocol::{CampaignId, Fence};
+use tapswarm_protocol::{CampaignId, Fence, Name};
 use tapswarm_redis::Redis;
 use tapswarm_testkit::RedisServer;
 use tokio::task::JoinSet;
@@ -168,6 +168,20 @@ async fn knowledge_outlives_a_retired_campaign(hosts: Hosts) {
     );
 }
 
+async fn an_atlas_is_one_teams_and_keeps_each_entrys_last_word(hosts: Hosts) {
+    let (team, app) = (Name::default(), "org.example.shop".parse().unwrap());
+    let screen = |title: &str, widgets| {
+        AtlasEntry::Screen(Landmark { title: title.to_owned(), widgets, ..Landmark::default() })
+    };
+    let [cart, help, later_cart] =
+        [screen("Cart", vec![1]), screen("Help", vec![]), screen("Cart", vec![2])];
+    let put = |entry: &AtlasEntry| (entry.key(), Some(entry.clone()));
+    hosts[0].change_atlas(&team, &app, vec![put(&cart), put(&help)]).await.unwrap();
+    hosts[1].change_atlas(&team, &app, vec![put(&later_cart), (help.key(), None)]).await.unwrap();
+    assert_eq!(hosts[0].atlas(&team, &app).await.unwrap(), [later_cart]);
+    assert_eq!(hosts[0].atlas(&"other".parse().unwrap(), &app).await.unwrap(), []);
+}
+
 /// `$open` gives the two hosts, and whatever must live as long as they do.
 macro_rules! suite {
     ($backend:ident, $open:expr) => {
@@ -177,7 +191,8 @@ macro_rules! suite {
             a_dead_phones_claim_returns_and_a_tried_action_does_not,
             independent_phones_and_other_campaigns_share_nothing,
             writes_under_a_revoked_fence_are_refused,
-            knowledge_outlives_a_retired_campaign
+            knowledge_outlives_a_retired_campaign,
+            an_atlas_is_one_teams_and_keeps_each_entrys_last_word
         ]);
     };
     ($backend:ident, $open:expr, [$($case:ident),+]) => {

@@ -1,6 +1,7 @@
 //! What clients, coordinators and host workers say to each other, in one process or over gRPC.
 
 mod ids;
+mod origin;
 mod secrets;
 mod spec;
 mod status;
@@ -9,14 +10,15 @@ mod sync;
 mod token;
 
 pub use ids::{CampaignId, Digest, Fence, IdError, Name};
+pub use origin::{BuildLabel, BuildLabelError, Origin};
 pub use secrets::{Keyring, LEAST_HIDDEN_CHARS, Secrets};
 pub use spec::{
     CampaignSpec, MAX_APKS, MAX_PHONES, MAX_SECRET_KIB, PhoneFilter, SpecError, StrategyShare,
 };
 pub use status::{CampaignStatus, DeviceState, DeviceStatus, Ending, Phase};
 pub use summary::{
-    BaselineSummary, CodeSummary, CrashSummary, JvmSummary, ReplaySummary, SimulatorSummary,
-    Summary, Verdict,
+    BaselineSummary, CodeSummary, CrashSummary, HistorySummary, JvmSummary, ReplaySummary,
+    SimulatorSummary, Summary, Verdict,
 };
 pub use sync::{
     Assignment, Condition, Discoveries, HostReport, LeaseOrder, Orders, PhoneReport, ShardEnd,

@@ -8,7 +8,8 @@ use tapswarm_core::{
     Exploration, LAUNCH_COST, MAX_MOTIFS, Package, PhoneInfo, Serial, StrategyName,
 };
 
-use crate::{Digest, Keyring, Name};
+use crate::origin::MAX_REPLAY_FLAG_BYTES;
+use crate::{Digest, Keyring, Name, Origin};
 
 pub const MAX_PHONES: u32 = 10_000;
 const MAX_PRIORITY: u32 = 100;
@@ -39,10 +40,14 @@ pub struct CampaignSpec {
     /// How long the campaign waits for phones, at its start or after losing them all.
     #[serde(with = "humantime_serde")]
     pub queue_timeout: Duration,
-    /// A file of steering, a baseline's replays and the wish for coverage.
+    /// The steering file, which also has a baseline's replays and the wish for coverage.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    /// The steering file.
     pub kit: Option<Digest>,
+    /// A steering file with the replays that the app's history wants checked. A coordinator sets it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rechecks: Option<Digest>,
+    #[serde(default, skip_serializing_if = "Origin::is_empty")]
+    pub origin: Origin,
     /// An R8 or ProGuard mapping file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mapping: Option<Digest>,
@@ -92,6 +97,8 @@ impl CampaignSpec {
             priority: DEFAULT_PRIORITY,
             queue_timeout: DEFAULT_QUEUE_TIMEOUT,
             kit: None,
+            rechecks: None,
+            origin: Origin::default(),
             mapping: None,
             keyring: Keyring::default(),
         }
@@ -99,7 +106,13 @@ impl CampaignSpec {
 
     /// All that must be uploaded.
     pub fn files(&self) -> Vec<Digest> {
-        self.apks.iter().chain(&self.kit).chain(&self.mapping).cloned().collect()
+        self.apks
+            .iter()
+            .chain(&self.kit)
+            .chain(&self.rechecks)
+            .chain(&self.mapping)
+            .cloned()
+            .collect()
     }
 
     pub fn without_secrets(&self) -> Self {
@@ -111,10 +124,22 @@ impl CampaignSpec {
             selector: self.selector.clone(),
             team: self.team.clone(),
             kit: self.kit.clone(),
+            rechecks: self.rechecks.clone(),
+            origin: self.origin.clone(),
             mapping: self.mapping.clone(),
             keyring: Keyring::default(),
             ..*self
         }
+    }
+
+    /// A job that is run again can have other paths and secrets, and finds a longer history.
+    pub fn is_same_work_as(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|spec| Self {
+            rechecks: None,
+            origin: Origin { replay_flags: Vec::new(), ..spec.origin.clone() },
+            ..spec.without_secrets()
+        });
+        own == other
     }
 
     pub fn validate(&self) -> Result<(), SpecError> {
@@ -171,6 +196,11 @@ impl CampaignSpec {
         require(
             self.keyring.size() <= MAX_SECRET_KIB << 10,
             format!("secrets and accounts can take at most {MAX_SECRET_KIB} KiB"),
+        )?;
+        require(
+            self.origin.replay_flags.iter().map(|flag| flag.len() + 1).sum::<usize>()
+                <= MAX_REPLAY_FLAG_BYTES,
+            format!("the app's paths can take at most {} KiB", MAX_REPLAY_FLAG_BYTES >> 10),
         )?;
         require(
             self.priority <= MAX_PRIORITY,

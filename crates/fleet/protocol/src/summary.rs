@@ -28,6 +28,22 @@ pub struct Summary {
     pub warnings: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<BaselineSummary>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history: Option<HistorySummary>,
+}
+
+/// The campaign's build beside the app's earlier ones.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HistorySummary {
+    pub build: String,
+    /// The folders of the findings that no earlier build had.
+    pub new: Vec<String>,
+    /// The folders of the findings that an earlier build had fixed.
+    pub regressions: Vec<String>,
+    /// The title of each finding that this build has fixed.
+    pub fixed: Vec<String>,
+    /// A finding that is open in the history fails nothing.
+    pub is_baseline: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,15 +56,29 @@ pub struct BaselineSummary {
 }
 
 impl Summary {
-    /// `new` or `known`; absent without a baseline.
+    /// `new` or `known`; absent without a baseline or a history. A regression is new.
     pub fn novelty(&self, folder: &str) -> Option<&'static str> {
-        let is_new = self.baseline.as_ref()?.new.iter().any(|new| new == folder);
+        let lists = |folders: &[String]| folders.iter().any(|listed| listed == folder);
+        let by_baseline = self.baseline.as_ref().map(|baseline| lists(&baseline.new));
+        let history = self.history.as_ref().filter(|it| it.is_baseline || by_baseline.is_none());
+        let by_history = history.map(|history| lists(&history.new) || lists(&history.regressions));
+        let is_new = by_baseline.into_iter().chain(by_history).min()?;
         Some(if is_new { "new" } else { "known" })
     }
 
-    /// `muted`, `new` or `known`.
+    /// Like [`Self::novelty`], but `regression` for a finding that has come back.
+    pub fn mark(&self, folder: &str) -> Option<&'static str> {
+        let mut regressions = self.history.iter().flat_map(|history| &history.regressions);
+        regressions.any(|listed| listed == folder).then_some("regression").or(self.novelty(folder))
+    }
+
+    /// `muted`, `regression`, `new` or `known`.
     pub fn standing(&self, finding: &CrashSummary) -> Option<&'static str> {
-        finding.muted.as_ref().map(|_| "muted").or(self.novelty(&finding.folder))
+        finding.muted.as_ref().map(|_| "muted").or(self.mark(&finding.folder))
+    }
+
+    pub fn has_history_as_baseline(&self) -> bool {
+        self.history.as_ref().is_some_and(|history| history.is_baseline)
     }
 
     pub fn in_folder(&self, folder: &str) -> Option<&CrashSummary> {
@@ -56,7 +86,8 @@ impl Summary {
     }
 
     pub fn fails_on(&self, finding: &CrashSummary) -> bool {
-        let only_new_fails = self.baseline.as_ref().is_some_and(|baseline| baseline.only_new_fails);
+        let only_new_fails = self.baseline.as_ref().is_some_and(|baseline| baseline.only_new_fails)
+            || self.has_history_as_baseline();
         let is_known = only_new_fails && self.novelty(&finding.folder) == Some("known");
         finding.muted.is_none() && !finding.is_advisory && !is_known
     }

@@ -23,7 +23,7 @@ mod tests;
 mod touches;
 
 pub use adb::AddressError;
-pub use apk::{Apk, ApkError, ApkErrorKind, PhoneSpec, installable, unpack};
+pub use apk::{Apk, ApkError, ApkErrorKind, PhoneSpec, changes_between, installable, unpack};
 pub use examination::Finding;
 pub use rack::AdbRack;
 pub use touches::Touches;

@@ -1,9 +1,10 @@
-//! How a campaign ended, as far as its traces cannot tell.
+//! How a campaign ended and which build it tested, as far as its traces cannot tell.
 
 use std::path::Path;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
+use tapswarm_protocol::Origin;
 
 use crate::kept;
 
@@ -19,11 +20,17 @@ pub struct CampaignEnding {
     pub(crate) phones_ran: u64,
     /// Whoever presses Ctrl-C has seen enough, unlike a CI server that ends a job.
     pub(crate) has_seen_enough: bool,
+    #[serde(default, skip_serializing_if = "Origin::is_empty")]
+    pub(crate) origin: Origin,
 }
 
 impl CampaignEnding {
     pub fn new(shortfall: Option<String>, phones_wanted: u64, phones_ran: u64) -> Self {
-        Self { shortfall, phones_wanted, phones_ran, has_seen_enough: false }
+        Self { shortfall, phones_wanted, phones_ran, ..Self::default() }
+    }
+
+    pub fn with_origin(self, origin: Origin) -> Self {
+        Self { origin, ..self }
     }
 
     pub fn by_ctrl_c() -> Self {

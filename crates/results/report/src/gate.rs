@@ -45,6 +45,9 @@ pub struct GateFile {
     pub gate: Gate,
     /// Those that were in force when the campaign began.
     pub mutes: Vec<Mute>,
+    /// A finding that is open in the app's history fails nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_history_as_baseline: bool,
 }
 
 impl Default for Gate {

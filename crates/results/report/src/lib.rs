@@ -9,6 +9,7 @@ mod ending;
 mod error;
 mod findings;
 mod gate;
+mod history;
 mod kept;
 mod output;
 mod own_files;
@@ -20,13 +21,18 @@ pub use ending::{CampaignEnding, ENDING_FILE};
 pub use error::ReportError;
 pub use findings::{Findings, KnownCrash};
 pub use gate::{GATE_FILE, Gate, GateFile, Mute};
+pub use history::{
+    CampaignRecord, Coverage, Event, EventKind, HISTORY_FILE, Recalled, Recollection,
+    RecordedFinding, Status, Story,
+};
 pub use output::html::jpeg_thumbnail;
-pub use output::write;
+pub use output::{write, write_with_history};
 pub use own_files::{FolderContents, contents_of};
 pub use tapswarm_protocol::{
     CodeSummary, CrashSummary, JvmSummary, ReplaySummary, SimulatorSummary, Summary, Verdict,
 };
 pub use visits::{HOTSPOTS_FILE, Visits, VisitsError};
+pub use words::headline;
 
 pub const COVERAGE_FOLDER: &str = "coverage";
 pub const SCRIPTS_FOLDER: &str = "scripts";

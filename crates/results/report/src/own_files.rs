@@ -9,12 +9,13 @@ use tapswarm_core::{CrashKind, Signature};
 
 use crate::findings::{CRASHES_FOLDER, FINDINGS_FOLDER};
 use crate::{
-    BASELINE_FILE, COVERAGE_FOLDER, ENDING_FILE, GATE_FILE, HOTSPOTS_FILE, SCRIPTS_FOLDER,
+    BASELINE_FILE, COVERAGE_FOLDER, ENDING_FILE, GATE_FILE, HISTORY_FILE, HOTSPOTS_FILE,
+    SCRIPTS_FOLDER,
 };
 
 const HEAD_BYTES: u64 = 256 << 10;
 /// Each file, with words that its start has in every release.
-const FILES: [(&str, [&str; 2]); 8] = [
+const FILES: [(&str, [&str; 2]); 9] = [
     ("report.json", ["\"format\":", "\"app_version\":"]),
     ("report.html", ["<html", "<span>tapswarm</span>"]),
     ("junit.xml", ["<?xml", "<testsuites name=\"tapswarm\""]),
@@ -22,6 +23,7 @@ const FILES: [(&str, [&str; 2]); 8] = [
     (HOTSPOTS_FILE, ["\"format\":", "\"visits\":"]),
     (BASELINE_FILE, ["\"format\":", "\"visited_names\":"]),
     (GATE_FILE, ["\"format\":", "\"past_login\":"]),
+    (HISTORY_FILE, ["\"format\": 1,\n  \"build\":", "\"findings\":"]),
     (ENDING_FILE, ["\"format\":", "\"phones_ran\":"]),
 ];
 

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use tapswarm_core::trace::Outcome;
 use tapswarm_core::{Action, ActionKind};
 
-use crate::{Summary, Verdict};
+use crate::{CrashSummary, Summary, Verdict};
 
 const MAX_LINE_CHARS: usize = 300;
 
@@ -39,10 +39,16 @@ pub fn action(action: &Action, target: Option<&str>) -> String {
 }
 
 pub fn headline(summary: &Summary) -> String {
-    let count =
-        |wanted| summary.crashes.iter().filter(|crash| summary.standing(crash) == wanted).count();
-    let (new, known, muted) = (count(Some("new")), count(Some("known")), count(Some("muted")));
-    let crashes = match (&summary.verdict, summary.baseline.is_some(), count(None)) {
+    let count = |wanted: &dyn Fn(&CrashSummary) -> bool| {
+        summary.crashes.iter().filter(|it| wanted(it)).count()
+    };
+    let muted = count(&|crash| crash.muted.is_some());
+    let new = count(&|it| it.muted.is_none() && summary.novelty(&it.folder) == Some("new"));
+    let regressions = count(&|crash| summary.standing(crash) == Some("regression"));
+    let unmuted = summary.crashes.len() - muted;
+    let has_baseline = summary.baseline.is_some() || summary.has_history_as_baseline();
+    let known = unmuted - new;
+    let crashes = match (&summary.verdict, has_baseline, unmuted) {
         (Verdict::CouldNotExplore { .. }, ..) => return "Could not explore the app".to_owned(),
         _ if summary.crashes.is_empty() => "No crashes found".to_owned(),
         (_, true, _) if new == 0 => format!("No new crashes, {} known", number(known)),
@@ -53,10 +59,12 @@ pub fn headline(summary: &Summary) -> String {
         (_, false, all) => format!("{} distinct crashes found", number(all)),
     };
     let failing = summary.findings.iter().filter(|finding| summary.fails_on(finding)).count();
+    let regressions =
+        (regressions > 0).then(|| format!(", with {}", counted(regressions, "regression")));
     let muted = (muted > 0).then(|| format!(", {} muted", number(muted)));
     let failing = (failing > 0)
         .then(|| format!(", and the job fails on {}", counted(failing, "other finding")));
-    [crashes].into_iter().chain(muted).chain(failing).collect()
+    [crashes].into_iter().chain(regressions).chain(muted).chain(failing).collect()
 }
 
 /// Nothing where the app simply showed its next screen.
@@ -98,4 +106,13 @@ pub fn percent(share: f64) -> String {
 pub fn counted(count: impl Display, noun: &str) -> String {
     let count = number(count);
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// One word of a POSIX shell, whatever the text holds.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:+,@".contains(c);
+    match !text.is_empty() && text.chars().all(is_plain) {
+        true => text.to_owned(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
 }

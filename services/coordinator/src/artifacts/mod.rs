@@ -5,8 +5,8 @@ mod folder;
 pub(crate) mod objects;
 mod seam;
 
-pub use folder::ResultsFolder;
-pub use seam::{ArtifactError, Artifacts};
+pub use folder::{LocalHistory, ResultsFolder};
+pub use seam::{ArtifactError, Artifacts, ReportOrder};
 
 /// Each takes a core.
 pub(crate) const REPORTS_AT_ONCE: usize = 2;

@@ -5,7 +5,7 @@ use std::io;
 
 use async_trait::async_trait;
 use tapswarm_core::Cause;
-use tapswarm_protocol::{CampaignId, Digest, Summary};
+use tapswarm_protocol::{CampaignId, CampaignSpec, Digest, Summary};
 use tapswarm_report::CampaignEnding;
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
@@ -23,16 +23,18 @@ impl From<io::Error> for ArtifactError {
     }
 }
 
+pub struct ReportOrder {
+    pub campaign: CampaignId,
+    pub spec: CampaignSpec,
+    pub submitted_unix_ms: u64,
+    pub ending: CampaignEnding,
+}
+
 #[async_trait]
 pub trait Artifacts: Send + Sync {
-    /// Builds the results from all traces so far, in place of any earlier results. The `steering`
-    /// file holds the campaign's gate and baseline.
-    async fn build_report(
-        &self,
-        campaign: CampaignId,
-        steering: Option<&Digest>,
-        ending: &CampaignEnding,
-    ) -> Result<Summary, ArtifactError>;
+    /// Builds the results from all traces so far, in place of any earlier results, and adds the
+    /// campaign to its app's history.
+    async fn build_report(&self, order: &ReportOrder) -> Result<Summary, ArtifactError>;
 
     /// Called when the campaign's record expires. Other campaigns name `apks_in_use`.
     async fn expire(

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tapswarm_core::Cause;
@@ -13,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::Coordinator;
 use crate::fleet::Campaign;
 use crate::metrics::METRICS;
-use crate::{ArtifactError, CoordinatorError, StoreError};
+use crate::{ArtifactError, CoordinatorError, Phase, ReportOrder, StoreError};
 
 const TICK: Duration = Duration::from_secs(1);
 const LEAD_TERM: Duration = Duration::from_secs(4);
@@ -33,6 +34,7 @@ impl Coordinator {
                 Err(why) => tracing::warn!("{why}"),
             }
             METRICS.leader.set(is_leading == Ok(true));
+            self.is_leading.store(is_leading == Ok(true), Ordering::Relaxed);
             tapswarm_telemetry::pulse(is_leading.is_ok());
             was_leading = is_leading;
             shutdown.run_until_cancelled(timeout(TICK, self.has_chores.notified())).await;
@@ -101,10 +103,13 @@ impl Coordinator {
         self.graphs.retire(campaign.id).await.map_err(unreachable)?;
         let built = if campaign.has_started() {
             let began = Instant::now();
-            let built = self
-                .artifacts
-                .build_report(campaign.id, campaign.spec.kit.as_ref(), &campaign.for_report())
-                .await;
+            let order = ReportOrder {
+                campaign: campaign.id,
+                spec: campaign.spec.without_secrets(),
+                submitted_unix_ms: campaign.submitted_at.0,
+                ending: campaign.for_report(),
+            };
+            let built = self.artifacts.build_report(&order).await;
             METRICS.reports.add_to(if built.is_ok() { "built" } else { "failed" }, 1);
             METRICS.report_time.time(began.elapsed());
             Some(built)
@@ -116,7 +121,9 @@ impl Coordinator {
         }
         let report = built.map(|built| built.map_err(|error| error.to_string()));
         self.update(|fleet, _| {
-            fleet.campaign_mut(campaign.id)?.finish(report.clone(), campaign.late_deliveries);
+            let latest = fleet.campaign_mut(campaign.id)?;
+            latest.owes_notice |= self.policy.has_webhook && latest.phase != Phase::Finished;
+            latest.finish(report.clone(), campaign.late_deliveries);
             Ok(())
         })
         .await

@@ -57,6 +57,9 @@ pub(crate) struct Campaign {
     /// Counts deliveries that came after the phones had stopped, and those that the report covers.
     pub(crate) late_deliveries: u64,
     pub(super) reported_deliveries: u64,
+    /// It has finished, and the webhook has yet to tell of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) owes_notice: bool,
 }
 
 /// One phone's worth of budget. When a phone is lost, its replacement takes over the rest.
@@ -104,6 +107,7 @@ impl Campaign {
             report_failure: None,
             late_deliveries: 0,
             reported_deliveries: 0,
+            owes_notice: false,
         }
     }
 
@@ -260,7 +264,7 @@ impl Campaign {
         let named = self.spec.selector.serials.len().min(self.spec.max_phones as usize);
         let phones =
             (self.seats.len().max(named) as u64, self.seats.iter().filter(has_run).count() as u64);
-        CampaignEnding::new(shortfall, phones.0, phones.1)
+        CampaignEnding::new(shortfall, phones.0, phones.1).with_origin(self.spec.origin.clone())
     }
 
     /// `covered` is [`Self::late_deliveries`] as it was before the traces were read.

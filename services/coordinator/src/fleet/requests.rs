@@ -25,7 +25,7 @@ impl Fleet {
             .values()
             .find(|earlier| earlier.key == key && earlier.spec.team == spec.team)
         {
-            return if earlier.spec.without_secrets() == spec.without_secrets() {
+            return if earlier.spec.is_same_work_as(spec) {
                 Ok(earlier.id)
             } else {
                 Err(CoordinatorError::KeyReused(earlier.id))

@@ -76,6 +76,16 @@ impl Caller {
         }
     }
 
+    /// The one team whose history the caller may have, or nothing for all of them.
+    pub(super) fn narrow(&self, asked: Option<Name>) -> Result<Option<Name>, Status> {
+        match (&self.team, asked) {
+            (Some(own), Some(asked)) if *own != asked => {
+                Err(Status::permission_denied(format!("this token is for the team {own}")))
+            }
+            (own, asked) => Ok(own.clone().or(asked)),
+        }
+    }
+
     pub(super) fn sees(&self, team: &Name) -> bool {
         self.team.as_ref().is_none_or(|own| own == team)
     }

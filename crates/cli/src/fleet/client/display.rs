@@ -4,6 +4,7 @@ use tapswarm_api::json::{quarantine, submitted};
 use tapswarm_protocol::{CampaignStatus, DeviceStatus, Name, Phase};
 
 use crate::progress::clock;
+use crate::table::table;
 
 const CAMPAIGN_HEADINGS: [&str; 10] =
     ["ID", "APP", "TEAM", "PRIORITY", "STATE", "PHONES", "TIME", "STEPS", "CRASHES", "NOTE"];
@@ -63,15 +64,4 @@ pub fn device_table(devices: &[DeviceStatus]) -> String {
         ]
     };
     table([headings.map(String::from)].into_iter().chain(devices.iter().map(cells)))
-}
-
-fn table<const N: usize>(rows: impl Iterator<Item = [String; N]>) -> String {
-    let rows: Vec<_> = rows.collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let widths: Vec<_> = (0..N - 1).filter_map(width).chain([0]).collect();
-    let line = |row: &[String; N]| {
-        let cell = |(text, width): (&String, &usize)| format!("{text:0$}  ", (*width).min(200));
-        row.iter().zip(&widths).map(cell).collect::<String>().trim_end().replace('\n', " ")
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -38,7 +38,10 @@ impl CampaignRules {
     }
 
     pub(crate) async fn load(spec: &CampaignSpec, link: &dyn Link) -> Result<Self, Halt> {
-        let file = read(spec.kit.as_ref(), link, SteeringFile::parse).await?.unwrap_or_default();
+        let mut file =
+            read(spec.kit.as_ref(), link, SteeringFile::parse).await?.unwrap_or_default();
+        let rechecks = read(spec.rechecks.as_ref(), link, SteeringFile::parse).await?;
+        file.add_regressions(rechecks.map(|file| file.regressions).unwrap_or_default());
         let mapping = match link.parsed_mapping() {
             Some(mapping) => Some(mapping),
             None => read(spec.mapping.as_ref(), link, Mapping::parse).await?.map(Arc::new),

@@ -155,6 +155,7 @@ impl<'r, 'a> Session<'r, 'a> {
         let (arrival, result) =
             self.run.record_arrival(screen, Abstraction::of(screen, &activity).into()).await?;
         self.count(&result);
+        self.run.check_budget(1)?;
         self.run.recovery = Recovery::default();
         self.progress.activities.extend((!activity.is_empty()).then(|| activity.clone()));
         let name = screen.name().unwrap_or_else(|| untitled_name(&activity).to_owned());

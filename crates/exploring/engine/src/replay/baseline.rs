@@ -1,4 +1,4 @@
-//! Replays a baseline's crashes before exploring starts. The phones share them out.
+//! Replays the crashes of a baseline and of the app's history before exploring starts. The phones share them out.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use tapswarm_graph::{Change, Destination, Slot};
 use tapswarm_phone::LoggedCrash;
 use tapswarm_steering::Regression;
 
-use super::player::{ReplayOutcome, replay_counting};
+use super::player::{ReplayOutcome, Replayed, replay_while};
 use crate::halt::{Halt, unless_fenced};
 use crate::phone_run::PhoneRun;
 use crate::trace::StepRecorder;
@@ -96,16 +96,12 @@ pub(crate) async fn replay_baseline(
         // Published now, since the replay can outlast the claim.
         let _ = graph.exchange(&[]).await;
         let may_act = || shard.lease_check.check().is_ok();
-        match replay_counting(
-            &mut run.app,
-            replay,
-            shard.settings().clear_data,
-            *attempts,
-            &may_act,
-        )
-        .await
+        match replay_while(&mut run.app, replay, shard.settings().clear_data, *attempts, &may_act)
+            .await
         {
-            Ok((outcome, attempts)) => record(&mut run.recorder, replay, outcome, attempts).await?,
+            Ok(Replayed { outcome, runs, .. }) => {
+                record(&mut run.recorder, replay, outcome, runs).await?
+            }
             Err(error) => {
                 run.recorder.graph.record(Change::Moved(slot, Destination::Crash));
                 let _ = run.recorder.graph.exchange(&[]).await;

@@ -3,8 +3,10 @@
 mod baseline;
 mod player;
 mod script_player;
+mod touch;
 
 pub(crate) use baseline::{open_regressions, replay_baseline};
 pub(crate) use player::{Player, Run};
-pub use player::{ReplayOutcome, Untested, replay};
+pub use player::{ReplayOutcome, Replayed, Untested, replay};
 pub use script_player::{ScriptOutcome, replay_script};
+pub use touch::{Touch, TouchedWidget};

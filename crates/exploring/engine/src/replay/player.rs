@@ -10,6 +10,7 @@ use tapswarm_core::{
 use tapswarm_phone::{LoggedCrash, News, PhoneError, Screenshot};
 use tapswarm_strategies::permits;
 
+use super::Touch;
 use crate::app::{AppUnderTest, Situation, Snapshot};
 use crate::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
 
@@ -51,6 +52,13 @@ pub enum Untested {
     OtherPhone,
 }
 
+pub struct Replayed {
+    pub outcome: ReplayOutcome,
+    pub runs: u32,
+    /// Of the run that brought the crash, or else of the one that got furthest.
+    pub touches: Vec<Touch>,
+}
+
 /// Replays on a prepared phone until the crash shows, at most `attempts` times, and at least once.
 /// It has run to its end only if so many runs did.
 pub async fn replay(
@@ -58,35 +66,42 @@ pub async fn replay(
     replay: &Replay,
     clears_data: bool,
     attempts: u32,
-) -> Result<ReplayOutcome, PhoneError> {
-    Ok(replay_counting(app, replay, clears_data, attempts, &|| true).await?.0)
+) -> Result<Replayed, PhoneError> {
+    replay_while(app, replay, clears_data, attempts, &|| true).await
 }
 
-/// Also returns the number of runs.
-pub(super) async fn replay_counting(
+pub(super) async fn replay_while(
     app: &mut AppUnderTest<'_>,
     replay: &Replay,
     clears_data: bool,
     attempts: u32,
     may_act: &(dyn Fn() -> bool + Sync),
-) -> Result<(ReplayOutcome, u32), PhoneError> {
+) -> Result<Replayed, PhoneError> {
     let Replay { signature, kind, .. } = *replay;
     let clears_data = app.info().may_clear_data(clears_data);
     let player = Player { signature, kind, clears_data, takes_pictures: false, may_skip: false };
     let steps: Vec<_> = replay.steps.iter().cloned().map(Arc::new).collect();
     let (attempts, mut runs, mut proofs) = (attempts.max(1), 0, 0);
-    let mut proof = Proof::default();
+    let (mut proof, mut touches) = (Proof::default(), Vec::new());
     let (mut other, mut doubt) = (None, ReplayOutcome::NotFound { step: 0 });
     while runs < attempts || ((1..attempts).contains(&proofs) && runs < attempts * RUNS_PER_ATTEMPT)
     {
-        let Run { outcome, breaches, .. } = player.play(app, &steps, &mut proof, may_act).await?;
+        let Run { outcome, breaches, seen, .. } =
+            player.play(app, &steps, &mut proof, may_act).await?;
         runs += 1;
+        if seen.len() > touches.len() || matches!(outcome, ReplayOutcome::SameCrash(_)) {
+            let taken = steps.iter().zip(&seen).enumerate();
+            touches =
+                taken.map(|(index, (step, (seen, _)))| Touch::of(index, step, seen)).collect();
+        }
         // The same rule, broken at the same step, is no fix just because its screen has changed.
         other = other.or(breaches
             .into_iter()
             .find(|breach| kind == CrashKind::Invariant && breach.error == replay.error));
         match (outcome, &doubt) {
-            (same @ ReplayOutcome::SameCrash(_), _) => return Ok((same, runs)),
+            (same @ ReplayOutcome::SameCrash(_), _) => {
+                return Ok(Replayed { outcome: same, runs, touches });
+            }
             (ReplayOutcome::OtherCrash(crash), _) => other = other.or(Some(crash)),
             (ReplayOutcome::RanToEnd, _) => match untested(app, replay) {
                 Some(why) => doubt = ReplayOutcome::Untested(why),
@@ -104,7 +119,7 @@ pub(super) async fn replay_counting(
         None if proofs < attempts => doubt,
         None => ReplayOutcome::RanToEnd,
     };
-    Ok((outcome, runs))
+    Ok(Replayed { outcome, runs, touches })
 }
 
 fn untested(app: &AppUnderTest<'_>, replay: &Replay) -> Option<Untested> {

@@ -6,6 +6,7 @@ use tapswarm_core::{Action, ActionKind, Crash, Fit, RecordedScript, ReplayStep};
 use tapswarm_phone::PhoneError;
 use tokio::time::Instant;
 
+use super::Touch;
 use super::player::{DETOURS_PER_STEP, Next, next};
 use crate::AppUnderTest;
 use crate::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
@@ -18,6 +19,7 @@ pub struct ScriptOutcome {
     pub skipped: Vec<usize>,
     /// The first step that found a widget with another name in its place.
     pub misplaced: Option<usize>,
+    pub touches: Vec<Touch>,
 }
 
 /// A step comes as long after the one before as it did when it was recorded, unless its widget
@@ -36,15 +38,20 @@ pub async fn replay_script(
         settle_until(app, last + gap.saturating_sub(look_time)).await;
         let began = app.phone().clock();
         let action = if timed.step.kind == ActionKind::Launch {
-            Some((Action::Launch, Fit::Own))
+            Some((
+                Action::Launch,
+                Fit::Own,
+                Touch { step: index, activity: None, widget: None, at: None },
+            ))
         } else {
-            locate(app, &timed.step).await?
+            locate(app, index, &timed.step).await?
         };
         look_time = (app.phone().clock() - began).min(LOOK_AGAIN_AFTER);
-        let Some((action, fit)) = action else {
+        let Some((action, fit, touch)) = action else {
             outcome.skipped.push(index);
             continue;
         };
+        outcome.touches.push(touch);
         outcome.misplaced = outcome.misplaced.or((fit == Fit::Position).then_some(index));
         settle_until(app, last + gap).await;
         outcome.hear(app, action == Action::Launch).await;
@@ -80,8 +87,9 @@ impl ScriptOutcome {
 
 async fn locate(
     app: &mut AppUnderTest<'_>,
+    index: usize,
     step: &ReplayStep,
-) -> Result<Option<(Action, Fit)>, PhoneError> {
+) -> Result<Option<(Action, Fit, Touch)>, PhoneError> {
     let (package, mut looks, mut detours) = (app.campaign.package.as_str(), 0, 0);
     while looks < LOOKS_PER_STEP && detours < DETOURS_PER_STEP {
         looks += 1;
@@ -90,7 +98,9 @@ async fn locate(
             seen => seen?,
         };
         let detour = match next(app, &seen, step, None) {
-            Next::Step(action, fit) => return Ok(Some((action, fit))),
+            Next::Step(action, fit) => {
+                return Ok(Some((action, fit, Touch::of(index, step, &seen))));
+            }
             Next::Dialog(answer) => answer,
             Next::Astray if seen.activity().is_some_and(|front| front.package != package) => {
                 Action::Back

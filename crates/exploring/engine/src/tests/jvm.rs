@@ -103,7 +103,7 @@ async fn a_replay_that_ends_in_a_limit_does_not_show_that_its_crash_is_fixed() {
         let rules =
             CampaignRules::new(replay.package.clone(), &throttled(), Default::default(), None);
         let mut app = AppUnderTest::new(&mut phone, &prepared(), &rules, &Secrets::default());
-        let outcome = crate::replay(&mut app, &replay, false, 1).await.unwrap();
+        let outcome = crate::replay(&mut app, &replay, false, 1).await.unwrap().outcome;
         assert_eq!(outcome, expected);
     }
 }

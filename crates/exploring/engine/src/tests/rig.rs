@@ -274,7 +274,8 @@ impl Bench {
         let graphs = Arc::new(MemoryGraphs::new(|| Instant::now().into_std()));
         let services = Services { graphs: graphs.clone(), ..services(&self.link) };
         let end = self.shard.run(&mut self.phone, &services).await;
-        let learned = graphs.knowledge(&"a.b".parse().unwrap()).counts().count();
+        let learned =
+            graphs.knowledge(&Name::default(), &"a.b".parse().unwrap()).counts.counts().count();
         let file = File::open(self.link.0.path().join("0000-___10_0_0_1_5555.jsonl")).unwrap();
         let (_, reader) = TraceReader::open(BufReader::new(file)).unwrap();
         Ran { end, learned, records: reader.map(Result::unwrap).collect() }

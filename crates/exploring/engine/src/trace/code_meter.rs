@@ -7,6 +7,8 @@ use base64::engine::general_purpose::STANDARD;
 use tapswarm_core::trace::{CodeRecord, CoverageRecord, Record};
 use tapswarm_core::{ClassHits, CodeMap, CodePackage, ExecutionData};
 
+use crate::step::RanCode;
+
 pub(crate) struct CodeMeter {
     map: Arc<CodeMap>,
     probes: ExecutionData,
@@ -19,8 +21,7 @@ pub(crate) struct CodeMeter {
 pub(crate) struct CodeReading {
     /// For the trace; none if the file holds nothing new.
     pub(crate) records: Vec<Record>,
-    /// The ids of all lines that ran, or of the methods if the APK has no line numbers.
-    pub(crate) ran: Vec<u32>,
+    pub(crate) ran: RanCode,
 }
 
 impl CodeMeter {
@@ -33,12 +34,15 @@ impl CodeMeter {
     pub(crate) fn read(&mut self, file: &[u8], at_ms: u64) -> CodeReading {
         let mut known: Vec<_> =
             ClassHits::read(file).filter_map(|hits| self.map.recognize(hits)).collect();
-        let has_lines = !self.lines.is_empty();
-        let covered = known.iter().flat_map(|hits| self.map.covered(hits));
-        let ran = covered.flat_map(|(methods, lines)| if has_lines { lines } else { methods });
-        let mut ran: Vec<_> = ran.copied().collect();
-        ran.sort_unstable();
-        ran.dedup();
+        let covered = || known.iter().flat_map(|hits| self.map.covered(hits));
+        let methods = distinct(covered().flat_map(|(methods, _)| methods));
+        let ran = RanCode {
+            methods: methods.iter().filter_map(|&id| self.map.method_key(id)).collect(),
+            lines: match self.lines.is_empty() {
+                true => methods,
+                false => distinct(covered().flat_map(|(_, lines)| lines)),
+            },
+        };
 
         known.retain(|hits| self.probes.add(hits));
         let (mut methods, mut lines) = (Vec::new(), Vec::new());
@@ -51,6 +55,13 @@ impl CodeMeter {
         });
         CodeReading { records: coverage_record(&known).into_iter().chain(code).collect(), ran }
     }
+}
+
+fn distinct<'i>(ids: impl Iterator<Item = &'i u32>) -> Vec<u32> {
+    let mut ids: Vec<_> = ids.copied().collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids
 }
 
 /// Yields the ids that were not marked before. A map holds none beyond its totals.

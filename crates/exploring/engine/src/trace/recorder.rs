@@ -8,10 +8,10 @@ use tapswarm_core::trace::{
     Incident, IncidentKind, Outcome, Record, ScriptRecord, Step, TriageRecord,
 };
 use tapswarm_core::{
-    Abstraction, Action, Author, CodeMap, Crash, CrashKind, Screen, Severity, StateId, SwarmPart,
-    TimedStep,
+    Abstraction, Action, Author, CodeMap, Crash, CrashKind, ReplayStep, Screen, Severity, StateId,
+    SwarmPart, TimedStep,
 };
-use tapswarm_graph::{Change, Destination, GraphSession, Slot};
+use tapswarm_graph::{Change, Destination, GraphSession, Landmark, Slot, Survey};
 use tapswarm_phone::{LoggedCrash, News};
 use tapswarm_triage::StepHistory;
 
@@ -21,7 +21,7 @@ use super::unsupported::UnsupportedTally;
 use crate::Shard;
 use crate::app::Snapshot;
 use crate::halt::Halt;
-use crate::step::{Place, PlannedStep, StepResult};
+use crate::step::{Place, PlannedStep, RanCode, StepResult};
 
 /// An action whose tries end in doubt this often is left alone for the rest of the campaign.
 const MAX_DOUBTS: u32 = 3;
@@ -46,6 +46,7 @@ pub(crate) struct StepRecorder<'a> {
     doubts: HashMap<Slot, u32>,
     minor_findings: HashMap<CrashKind, u32>,
     history: StepHistory,
+    pub(crate) survey: Survey,
     /// Absent unless the phone measures the app's code.
     code: Option<CodeMeter>,
 }
@@ -72,6 +73,7 @@ impl<'a> StepRecorder<'a> {
             doubts,
             minor_findings,
             history,
+            survey: Survey::default(),
             code,
         }
     }
@@ -110,15 +112,26 @@ impl<'a> StepRecorder<'a> {
         Ok(Place { screen, state, activity })
     }
 
-    pub(crate) fn arrived(&mut self, state: StateId) {
+    pub(crate) fn arrived(
+        &mut self,
+        place: Place,
+        landmark: Landmark,
+        widgets: impl FnOnce() -> Vec<u32>,
+    ) {
         self.unsupported.forget_last();
-        let transition = self.history.arrive(state, self.graph.replica().read().transitions());
+        self.survey.arrive(landmark, place.screen, widgets, &mut self.shard.campaign.atlas.lock());
+        let transition =
+            self.history.arrive(place.state, self.graph.replica().read().transitions());
         self.share(transition);
     }
 
     pub(crate) fn begin_step(&mut self, planned: PlannedStep, at_ms: u64) {
         let PlannedStep { choice, target, origin, advice, motif, clears_data } = planned;
         let from = origin.as_ref().map(|(place, _)| place.screen);
+        let launch = (choice.action == Action::Launch).then(ReplayStep::launch);
+        if let Some(step) = launch.or_else(|| origin.as_ref().map(|(_, step)| step.clone())) {
+            self.survey.take(step, &mut self.shard.campaign.atlas.lock());
+        }
         if choice.action == Action::Launch {
             // A replay that keeps the app's data has no use for the steps that made it.
             if clears_data || !self.shard.may_clear_data(self.trace.phone()) {
@@ -139,6 +152,7 @@ impl<'a> StepRecorder<'a> {
     pub(crate) fn doubt_step(&mut self) {
         self.is_in_doubt = true;
         self.history.lose_way();
+        self.survey.lose_way();
     }
 
     pub(crate) fn report_presence(&mut self, is_present: bool) {
@@ -198,7 +212,7 @@ impl<'a> StepRecorder<'a> {
             self.announce(crash).await?;
         }
         let crashes = found.iter().map(|crash| crash.signature).collect();
-        Ok(StepResult { has_died, crashes, log_lines: news.log_lines, code: Vec::new() })
+        Ok(StepResult { has_died, crashes, log_lines: news.log_lines, code: RanCode::default() })
     }
 
     fn crash(&mut self, logged: LoggedCrash) -> Result<(), Halt> {
@@ -271,21 +285,22 @@ impl<'a> StepRecorder<'a> {
         self.code.is_some()
     }
 
-    /// Credits the step in hand with the hits, and returns the lines that ran.
-    pub(crate) fn coverage(&mut self, hits: &[u8]) -> Result<Vec<u32>, Halt> {
-        let Some(meter) = &mut self.code else { return Ok(Vec::new()) };
+    /// Credits the step in hand with the hits, and returns what ran.
+    pub(crate) fn coverage(&mut self, hits: &[u8]) -> Result<RanCode, Halt> {
+        let Some(meter) = &mut self.code else { return Ok(RanCode::default()) };
         let CodeReading { records, ran } = meter.read(hits, self.shard.campaign.elapsed_ms());
         if !records.is_empty() && !self.shard.settings().without.contains(&SwarmPart::Coverage) {
             let slot = self.pending.as_ref().and_then(|&(_, slot)| slot);
             let new: Vec<_> = {
                 let graph = self.graph.replica().read();
-                ran.iter().copied().filter(|&line| !graph.has_run(line)).collect()
+                ran.lines.iter().copied().filter(|&line| !graph.has_run(line)).collect()
             };
             self.share(
                 new.chunks(LINES_PER_CHANGE).map(|lines| Change::RanNewCode(slot, lines.to_vec())),
             );
         }
         records.into_iter().try_for_each(|record| self.trace.write(record))?;
+        self.survey.ran(ran.methods.iter().copied());
         Ok(ran)
     }
 

@@ -1,7 +1,7 @@
 //! A campaign as it is submitted.
 
 use tapswarm_core::{Budget, Exploration};
-use tapswarm_protocol::{CampaignSpec, Keyring, PhoneFilter, Secrets, StrategyShare};
+use tapswarm_protocol::{CampaignSpec, Keyring, Origin, PhoneFilter, Secrets, StrategyShare};
 
 use super::fields::{
     Malformed, parse, parse_all, parse_or_default, read_all, read_duration, texts, write_duration,
@@ -59,6 +59,10 @@ impl From<CampaignSpec> for v1::CampaignSpec {
             queue_timeout: write_duration(spec.queue_timeout),
             kit: spec.kit.map(|digest| digest.to_string()),
             mapping: spec.mapping.map(|digest| digest.to_string()),
+            rechecks: spec.rechecks.map(|digest| digest.to_string()),
+            build: spec.origin.build.map(|label| label.to_string()),
+            is_branch: spec.origin.is_branch,
+            replay_flags: spec.origin.replay_flags,
             secrets: spec.keyring.shared.0.into_iter().collect(),
             accounts: spec
                 .keyring
@@ -122,6 +126,12 @@ impl TryFrom<v1::CampaignSpec> for CampaignSpec {
             queue_timeout: read_duration(spec.queue_timeout)?.unwrap_or(usual.queue_timeout),
             kit: spec.kit.map(parse).transpose()?,
             mapping: spec.mapping.map(parse).transpose()?,
+            rechecks: spec.rechecks.map(parse).transpose()?,
+            origin: Origin {
+                build: spec.build.map(parse).transpose()?,
+                is_branch: spec.is_branch,
+                replay_flags: spec.replay_flags,
+            },
             keyring: Keyring {
                 shared: Secrets(spec.secrets.into_iter().collect()),
                 accounts: spec

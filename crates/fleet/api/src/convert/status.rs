@@ -1,8 +1,8 @@
 //! A campaign as clients are told of it.
 
 use tapswarm_protocol::{
-    BaselineSummary, CampaignStatus, CodeSummary, CrashSummary, Ending, JvmSummary, Phase,
-    ReplaySummary, SimulatorSummary, Summary, Verdict,
+    BaselineSummary, CampaignStatus, CodeSummary, CrashSummary, Ending, HistorySummary, JvmSummary,
+    Phase, ReplaySummary, SimulatorSummary, Summary, Verdict,
 };
 
 use super::fields::{
@@ -83,6 +83,11 @@ impl From<Summary> for v1::Summary {
             baseline: summary.baseline.map(|BaselineSummary { new, not_seen, only_new_fails }| {
                 v1::BaselineSummary { new, not_seen, only_new_fails }
             }),
+            history: summary.history.map(
+                |HistorySummary { build, new, regressions, fixed, is_baseline }| {
+                    v1::HistorySummary { build, new, regressions, fixed, is_baseline }
+                },
+            ),
             simulator: summary.simulator.map(|score| v1::SimulatorSummary {
                 screens_seen: score.screens_seen as u64,
                 screens_total: score.screens_total as u64,
@@ -124,6 +129,11 @@ impl TryFrom<v1::Summary> for Summary {
             warnings: summary.warnings,
             jvm: summary.jvm.map(Into::into),
             findings: read_all(summary.findings)?,
+            history: summary.history.map(
+                |v1::HistorySummary { build, new, regressions, fixed, is_baseline }| {
+                    HistorySummary { build, new, regressions, fixed, is_baseline }
+                },
+            ),
             baseline: summary.baseline.map(
                 |v1::BaselineSummary { new, not_seen, only_new_fails }| BaselineSummary {
                     new,

@@ -31,6 +31,12 @@ fn spec() -> CampaignSpec {
         apks: vec![Digest::from([1; 32])],
         kit: Some(Digest::from([2; 32])),
         mapping: Some(Digest::from([3; 32])),
+        rechecks: Some(Digest::from([4; 32])),
+        origin: tapswarm_protocol::Origin {
+            build: "1.2".parse().ok(),
+            is_branch: true,
+            replay_flags: vec!["--jvm".to_owned()],
+        },
         keyring: Keyring { shared: secrets("pin"), accounts: vec![secrets("user")] },
         exploration: Exploration {
             mode: Mode::Independent,
@@ -127,6 +133,13 @@ fn status() -> CampaignStatus {
         crashes: 9,
         summary: Some(Summary {
             baseline: None,
+            history: Some(tapswarm_protocol::HistorySummary {
+                build: "1.2".to_owned(),
+                new: vec!["a".to_owned()],
+                regressions: vec!["b".to_owned()],
+                fixed: vec!["c".to_owned()],
+                is_baseline: true,
+            }),
             verdict: Verdict::CouldNotExplore { reason: "locked".to_owned() },
             steps: 1,
             screens: 3,

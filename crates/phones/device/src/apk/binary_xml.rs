@@ -9,6 +9,7 @@ const RESOURCE_MAP: u16 = 0x0180;
 const CHUNK_HEADER_BYTES: usize = 8;
 const ATTRIBUTE_BYTES: usize = 20;
 const UTF8_FLAG: usize = 0x100;
+const TYPE_REFERENCES: [u8; 4] = [0x01, 0x02, 0x07, 0x08];
 const TYPE_STRING: u8 = 0x03;
 const TYPE_INTEGERS: std::ops::RangeInclusive<u8> = 0x10..=0x1f;
 /// Entries may overlap, so a small pool could otherwise unfold into gigabytes.
@@ -37,8 +38,10 @@ pub(super) enum Value {
     Text(Rc<str>),
     /// Booleans too: 0 is false.
     Number(u32),
-    /// Mostly a reference into the resource table, which is not read.
-    Other,
+    /// The id of a resource, or of a theme's attribute.
+    Reference(u32),
+    /// The bits of a dimension or a fraction.
+    Other(u32),
 }
 
 /// The elements in document order; absent if the document is damaged.
@@ -66,7 +69,10 @@ pub(super) fn parse(document: &[u8]) -> Option<Vec<Element>> {
 
 /// Every text value of a `resources.arsc`, which are in the pool that follows its header.
 pub(super) fn table_strings(table: &[u8]) -> Option<Vec<Rc<str>>> {
-    let pool = table.get(half(table, 2)?..)?;
+    pool_strings(table.get(half(table, 2)?..)?)
+}
+
+pub(super) fn pool_strings(pool: &[u8]) -> Option<Vec<Rc<str>>> {
     string_pool(
         pool,
         pool.get(half(pool, 2)?..).filter(|_| half(pool, 0) == Some(STRING_POOL.into()))?,
@@ -79,9 +85,10 @@ fn element(body: &[u8], depth: usize, strings: &[Rc<str>], ids: &[u8]) -> Option
         let record = body.get(start + index * stride.max(ATTRIBUTE_BYTES)..)?;
         let (name, data) = (word(record, 4)?, word(record, 16)?);
         let value = match *record.get(15)? {
-            TYPE_STRING => strings.get(data).cloned().map_or(Value::Other, Value::Text),
+            TYPE_STRING => strings.get(data).cloned().map_or(Value::Other(0), Value::Text),
+            kind if TYPE_REFERENCES.contains(&kind) => Value::Reference(data as u32),
             kind if TYPE_INTEGERS.contains(&kind) => Value::Number(data as u32),
-            _ => Value::Other,
+            _ => Value::Other(data as u32),
         };
         let resource_id = name.checked_mul(4).and_then(|at| word(ids, at)).map(|id| id as u32);
         Some(Attribute { resource_id, name: strings.get(name).cloned().unwrap_or_default(), value })
@@ -133,10 +140,10 @@ fn utf16(entry: &[u8]) -> Option<String> {
     Some(String::from_utf16_lossy(&units))
 }
 
-fn half(bytes: &[u8], at: usize) -> Option<usize> {
+pub(super) fn half(bytes: &[u8], at: usize) -> Option<usize> {
     Some(u16::from_le_bytes(*bytes.get(at..)?.first_chunk()?).into())
 }
 
-fn word(bytes: &[u8], at: usize) -> Option<usize> {
+pub(super) fn word(bytes: &[u8], at: usize) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
 }

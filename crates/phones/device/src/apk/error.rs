@@ -7,6 +7,7 @@ use tapswarm_core::Package;
 
 pub(super) const MAX_MANIFEST_BYTES: u64 = 16 << 20;
 pub(super) const MAX_ARCHIVED_APKS: usize = 2000;
+pub(super) const MAX_COMPARED_BYTES: u64 = 1 << 30;
 pub(super) const MAX_UNPACKED_BYTES: u64 = 8 << 30;
 
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +54,8 @@ pub enum ApkErrorKind {
     NoManifest,
     #[error("has a manifest larger than {} MiB; build it again", MAX_MANIFEST_BYTES >> 20)]
     ManifestTooLarge,
+    #[error("has more than {} MiB of code and resources to compare", MAX_COMPARED_BYTES >> 20)]
+    TooLargeToCompare,
     #[error("is the split {0:?} and needs its base APK; add the base with another --apk")]
     NoBase(String),
     #[error("belongs to {found}, but the base APK is {expected}; give the APKs of one app")]

@@ -1,8 +1,9 @@
-//! What an APK says about itself, and the APKs of a bundle that fit a phone.
+//! What an APK says about itself, how two builds differ, and the APKs of a bundle that fit a phone.
 
 mod aab;
 mod archive;
 mod binary_xml;
+mod diff;
 mod error;
 mod links;
 mod manifest;
@@ -12,6 +13,7 @@ mod toc;
 
 pub use aab::installable;
 pub use archive::unpack;
+pub use diff::changes_between;
 pub use error::{ApkError, ApkErrorKind};
 pub use read::Apk;
 pub use splits::PhoneSpec;

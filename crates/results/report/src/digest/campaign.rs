@@ -9,6 +9,7 @@ use std::path::Path;
 use tapswarm_core::trace::{Header, TraceError, TraceReader};
 use tapswarm_core::{ScreenTally, Serial, Signature, SimulatorTotals, StateId, VisitedScreen};
 
+use super::aim::Aim;
 use super::code::Code;
 use super::comparison::Comparison;
 use super::crashes::{Crashes, DistinctCrash};
@@ -27,8 +28,8 @@ use super::unsupported::Limits;
 use super::warnings::Warnings;
 use crate::{
     BASELINE_FILE, Baseline, CampaignEnding, CrashSummary, ENDING_FILE, GATE_FILE, GateFile,
-    HOTSPOTS_FILE, JvmSummary, MAX_BASELINE_MIB, ReportError, SimulatorSummary, Summary, Verdict,
-    Visits, kept, words,
+    HOTSPOTS_FILE, JvmSummary, MAX_BASELINE_MIB, Recollection, ReportError, SimulatorSummary,
+    Summary, Verdict, Visits, kept, words,
 };
 
 pub struct Campaign {
@@ -49,6 +50,8 @@ pub struct Campaign {
     pub front: Front,
     pub steering: Steering,
     pub comparison: Option<Comparison>,
+    pub history: Option<Recollection>,
+    pub aim: Option<Aim>,
     pub(super) motifs: Motifs,
     pub phones: Vec<Phone>,
     pub timeline: Timeline,
@@ -96,6 +99,8 @@ impl Campaign {
             front: Front::default(),
             steering: Steering::default(),
             comparison: None,
+            history: None,
+            aim: None,
             motifs: Motifs::default(),
             phones: Vec::new(),
             timeline: Timeline::default(),
@@ -288,6 +293,7 @@ impl Campaign {
                 .chain(failures)
                 .collect(),
             baseline: self.comparison.as_ref().map(Comparison::summary),
+            history: self.history_summary(),
         };
         let verdict = match self.obstacle() {
             _ if !unjudged.passes() => Verdict::Crashes,

@@ -1,5 +1,6 @@
 //! Streams traces into one [`Campaign`], in memory proportional to the state graph.
 
+mod aim;
 mod campaign;
 mod code;
 mod comparison;
@@ -7,6 +8,7 @@ mod crashes;
 mod crowd;
 mod files;
 mod graph;
+mod history;
 mod hotspots;
 mod model;
 mod obstacles;
@@ -19,6 +21,7 @@ mod trace;
 mod unsupported;
 mod warnings;
 
+pub use aim::Aim;
 pub use campaign::Campaign;
 pub use code::PackageCoverage;
 pub use comparison::Comparison;

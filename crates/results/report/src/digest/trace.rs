@@ -133,6 +133,9 @@ impl<'c> TraceDigest<'c> {
                 Author::Tester { id, accepted } => self.session = Some((id, accepted, place)),
                 Author::Sapienz(fitness) => self.campaign.front.add(fitness, place),
             },
+            Record::Aim(aim) => {
+                self.campaign.aim.get_or_insert_default().add(aim, self.shard.steps)
+            }
             Record::Rules(rules) => self.campaign.steering.add_rules(rules),
             Record::Routine(routine) => {
                 let picture =

@@ -38,7 +38,7 @@ pub fn story(campaign: &Campaign, distinct: &DistinctCrash) -> String {
     let mut lines = vec![
         distinct.known().title(),
         match distinct.occurrences {
-            0 => "Seen only in the baseline's replay.".to_owned(),
+            0 => "Seen only in an earlier campaign's replay.".to_owned(),
             times => format!(
                 "Seen {} on {}.",
                 words::counted(times, "time"),

@@ -10,11 +10,11 @@ use tapswarm_core::{
 };
 
 use crate::digest::{
-    ActivityVisits, Campaign, Comparison, CoveragePoint, DistinctCrash, Hotspots, Limit, ModelUse,
-    MotifUse, Overlap, PackageCoverage, Phone, ReplayVerdict, Route, Routine, Session, Suite,
-    Tally,
+    ActivityVisits, Aim, Campaign, Comparison, CoveragePoint, DistinctCrash, Hotspots, Limit,
+    ModelUse, MotifUse, Overlap, PackageCoverage, Phone, ReplayVerdict, Route, Routine, Session,
+    Suite, Tally,
 };
-use crate::{CodeSummary, REPLAY_FILE, SimulatorSummary, Summary};
+use crate::{CodeSummary, REPLAY_FILE, Recollection, SimulatorSummary, Summary};
 
 pub const REPORT_FORMAT: u32 = 1;
 
@@ -23,6 +23,7 @@ struct Report<'c> {
     format: u32,
     package: &'c Package,
     app_version: Option<&'c str>,
+    build: String,
     verdict: &'static str,
     reason: Option<&'c str>,
     passes: bool,
@@ -58,6 +59,10 @@ struct Report<'c> {
     baseline: Option<&'c Comparison>,
     #[serde(skip_serializing_if = "Option::is_none")]
     steering: Option<SteeringPart<'c>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    aim: Option<&'c Aim>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    history: Option<&'c Recollection>,
     phones: Vec<PhoneRow<'c>>,
     warnings: &'c [String],
     coverage: Vec<CoveragePoint>,
@@ -96,6 +101,8 @@ struct CrashRow<'c> {
     muted: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    regression: Option<bool>,
     occurrences: u64,
     reproduced: Option<bool>,
     replay_steps: Option<usize>,
@@ -149,6 +156,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
         format: REPORT_FORMAT,
         package: &header.package,
         app_version: campaign.version.as_deref(),
+        build: campaign.build(),
         verdict: summary.verdict.into_str(),
         reason: summary.verdict.reason(),
         passes: summary.passes(),
@@ -199,6 +207,8 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
             never_matched: campaign.steering.never_matched(),
             scripts: &campaign.steering.routines,
         }),
+        aim: campaign.aim.as_ref(),
+        history: campaign.history.as_ref(),
         phones: campaign.phones.iter().map(phone_row).collect(),
         warnings: &summary.warnings,
         coverage: campaign.coverage(),
@@ -233,6 +243,7 @@ fn crash_row<'c>(
         happens_on: route.iter().flat_map(|route| &route.happens_on).collect(),
         not_on: route.iter().flat_map(|route| &route.not_on).collect(),
         status: summary.novelty(&distinct.folder()),
+        regression: summary.history.as_ref().map(|it| it.regressions.contains(&distinct.folder())),
         occurrences: distinct.occurrences,
         reproduced: (total.attempts > 0).then_some(total.reproductions > 0),
         replay_steps: route.filter(|route| route.reproduces()).map(|route| route.steps.len()),

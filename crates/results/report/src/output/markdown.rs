@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::digest::{Campaign, DistinctCrash};
-use crate::{CrashSummary, Summary, words};
+use crate::{CrashSummary, EventKind, Story, Summary, words};
 
 /// Keeps the file under the 65,536 characters of a comment on GitHub.
 const MAX_ROWS: usize = 20;
@@ -28,6 +28,10 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
         writeln!(out, "{}", words::FROM_JVM_PHONES)?;
         jvm.code.iter().try_for_each(|covered| writeln!(out, "Exploring covered {covered}."))?;
     }
+    if let Some(history) = &summary.history {
+        writeln!(out, "The build is {}.", code(&history.build))?;
+    }
+    campaign.aim.iter().try_for_each(|aim| writeln!(out, "{}", aim.sentences()))?;
     list(out, "Why", summary.verdict.reason())?;
     let mut crashes = campaign.crashes.ranked();
     let standing = |crash: &DistinctCrash| summary.standing(summary.in_folder(&crash.folder())?);
@@ -38,6 +42,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
     for crash in crashes.iter().take(MAX_ROWS) {
         let kind = match standing(crash) {
             Some("new") => "**new**",
+            Some("regression") => "**regression**",
             known => known.unwrap_or(crash.best.crash.kind.into_str()),
         };
         let replay = crash.route.as_ref().and_then(|route| route.summary()).map_or(
@@ -82,6 +87,25 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
         "Muted",
         muted.filter_map(|finding| Some(format!("{}: {}", finding.error, finding.muted.as_ref()?))),
     )?;
+    let told =
+        |story: &Story| format!("{}: {}", words::cut(&story.finding.title(), 150), story.words());
+    if let Some(history) = &campaign.history {
+        list(out, "Regressions", history.those(EventKind::Returned).map(told))?;
+        list(out, "Fixed in this build", history.those(EventKind::Fixed).map(told))?;
+    }
+    if let Some(aim) = &campaign.aim {
+        list(out, "Targets not reached", aim.targets_where(false))?;
+        list(out, "Targets reached", aim.targets_where(true))?;
+        let names = |ran| aim.changes_where(Some(ran)).into_iter().map(|change| &change.name);
+        list(out, "Changes that did not run", names(false))?;
+        list(out, "Changes that ran", names(true))?;
+        let unmeasured = aim.changes_where(None).into_iter();
+        list(
+            out,
+            "Changes that were not measured",
+            unmeasured.map(|it| format!("{}: {}", it.name, aim.outcome(it))),
+        )?;
+    }
     if let Some(comparison) = &campaign.comparison {
         list(out, "In the baseline, and not here", comparison.summary().not_seen)?;
         for (heading, names) in comparison.screens().into_iter().chain(comparison.activities()) {
@@ -112,6 +136,6 @@ fn list(
 }
 
 /// In a code span, an app's text cannot become a link, a mention or HTML.
-fn code(text: &str) -> String {
+pub(super) fn code(text: &str) -> String {
     format!("`{}`", words::line(text).replace('`', "'").replace('\\', "/"))
 }

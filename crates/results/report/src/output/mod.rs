@@ -3,6 +3,7 @@
 mod coverage;
 mod evidence;
 pub(crate) mod html;
+mod issue;
 mod json;
 mod junit;
 mod markdown;
@@ -11,4 +12,4 @@ mod results;
 mod scripts;
 
 pub use json::REPORT_FORMAT;
-pub use results::write;
+pub use results::{write, write_with_history};

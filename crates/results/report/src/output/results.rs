@@ -1,15 +1,18 @@
 //! Builds the results aside and then moves each into place, so that none is ever seen half written.
 
 use std::collections::BTreeSet;
+use std::error::Error;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use super::{coverage, evidence, html, json, junit, markdown, replay, scripts};
+use tapswarm_core::explain;
+
+use super::{coverage, evidence, html, issue, json, junit, markdown, replay, scripts};
 use crate::digest::{Campaign, TraceFiles};
 use crate::findings::{CRASHES_FOLDER, FINDINGS_FOLDER};
 use crate::own_files::is_finding_name;
-use crate::{ReportError, Summary};
+use crate::{CampaignRecord, HISTORY_FILE, Recollection, ReportError, Summary, kept};
 
 /// One fixed name, so that the next build clears what a killed one left.
 const STAGING_FOLDER: &str = ".report-staging";
@@ -19,6 +22,28 @@ const STAGING_FOLDER: &str = ".report-staging";
 ///
 /// The same traces give the same bytes. Damaged traces become warnings, as long as one can be read.
 pub fn write(dir: &Path) -> Result<Summary, ReportError> {
+    write_after(dir, |_| Ok(()))
+}
+
+/// Like [`write`], but it first asks the app's history about the campaign. The folder keeps the
+/// answer, so the report can be built again without the history. A failure becomes a warning.
+pub fn write_with_history<E: Error>(
+    dir: &Path,
+    recall: impl FnOnce(CampaignRecord) -> Result<Recollection, E>,
+) -> Result<Summary, ReportError> {
+    write_after(dir, |campaign| match recall(campaign.record()) {
+        Ok(answer) => at(&dir.join(HISTORY_FILE), |path| fs::write(path, kept::text(&answer)?)),
+        Err(error) => {
+            campaign.warnings.add("the app's history", format!("left out: {}", explain(&error)));
+            Ok(())
+        }
+    })
+}
+
+fn write_after(
+    dir: &Path,
+    consult: impl FnOnce(&mut Campaign) -> Result<(), ReportError>,
+) -> Result<Summary, ReportError> {
     let files = TraceFiles::find(dir)?;
     // Builds take turns where the file system can lock; a lone build needs no lock.
     let _turn = File::open(files.folder()).and_then(|folder| folder.lock().map(|()| folder));
@@ -26,6 +51,8 @@ pub fn write(dir: &Path) -> Result<Summary, ReportError> {
     campaign.read_hotspots(dir);
     campaign.read_baseline(dir);
     campaign.read_gate_and_ending(dir);
+    consult(&mut campaign)?;
+    campaign.read_history(dir);
     let summary = campaign.summary();
 
     let staging = dir.join(STAGING_FOLDER);
@@ -65,6 +92,7 @@ fn publish(
         for crash in &found {
             at(&staging.join(crash.name()), |folder| {
                 evidence::write(campaign, crash, folder)?;
+                fs::write(folder.join("issue.md"), issue::text(campaign, crash)?)?;
                 replay::write(campaign, crash, files, folder)
             })?;
         }

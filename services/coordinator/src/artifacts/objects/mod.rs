@@ -1,6 +1,7 @@
 //! A fleet's object store.
 
 mod assembly;
+mod histories;
 mod report_threads;
 mod scratch;
 mod store;
@@ -11,4 +12,4 @@ mod transfer;
 pub(crate) use scratch::{Scratch, sweep};
 pub use store::ObjectArtifacts;
 
-use super::{ArtifactError, Artifacts, REPORTS_AT_ONCE, folder};
+use super::{ArtifactError, Artifacts, REPORTS_AT_ONCE, ReportOrder, folder};

@@ -14,19 +14,22 @@ use object_store::path::Path as Key;
 use object_store::prefix::PrefixStore;
 use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
 use prost::Message;
+use sha2::{Digest as _, Sha256};
 use tapswarm_api::v1;
 use tapswarm_core::Cause;
-use tapswarm_protocol::{CampaignId, Digest, Summary};
-use tapswarm_report::{BASELINE_FILE, CampaignEnding, GATE_FILE, ReportError};
+use tapswarm_history::{Entry, Provenance, fingerprint};
+use tapswarm_protocol::{CampaignId, CampaignSpec, Digest, Summary};
+use tapswarm_report::{BASELINE_FILE, GATE_FILE, ReportError};
 use tokio::task::spawn_blocking;
 use uuid::Uuid;
 
 use super::assembly::Assembly;
-use super::folder::write_report;
+use super::folder::on_thread;
+use super::histories::Histories;
 use super::report_threads::ReportThreads;
 use super::scratch::Scratch;
 use super::transfer::{Parts, delete, download, files_under, keys, upload};
-use super::{ArtifactError, Artifacts};
+use super::{ArtifactError, Artifacts, ReportOrder};
 
 /// The first part of every key.
 const LAYOUT: &str = "v1";
@@ -46,6 +49,7 @@ pub struct ObjectArtifacts {
     /// Where the keys lie, if the store is a folder.
     folder: Option<PathBuf>,
     report_threads: ReportThreads,
+    pub(crate) histories: Histories,
 }
 
 impl ObjectArtifacts {
@@ -85,7 +89,12 @@ impl ObjectArtifacts {
         };
         let root = Key::parse(prefix).map_err(|error| unusable(&error))?.join(LAYOUT);
         let store = Arc::new(PrefixStore::new(store, root));
-        Ok(Self { store, folder: on_disk, report_threads: ReportThreads::new()? })
+        Ok(Self {
+            histories: Histories::new(store.clone()),
+            store,
+            folder: on_disk,
+            report_threads: ReportThreads::new()?,
+        })
     }
 
     /// Proves that the store takes writes, and that no newer release has changed its format.
@@ -118,6 +127,52 @@ impl ObjectArtifacts {
 
     pub(crate) async fn put_apk(&self, digest: &Digest, file: &Path) -> Result<(), ArtifactError> {
         upload(&self.store, file, apk_key(digest)).await
+    }
+
+    /// Stores the replays that the app's history wants of this campaign, where hosts can fetch them.
+    pub(crate) async fn put_rechecks(
+        &self,
+        spec: &CampaignSpec,
+    ) -> Result<Option<Digest>, ArtifactError> {
+        let own = spec.without_secrets();
+        let asking = self.histories.ask(&spec.team, &spec.package, move |it| it.rechecks(&own));
+        let Some(file) = asking.await? else { return Ok(None) };
+        let json = serde_json::to_vec(&file).map_err(std::io::Error::from)?;
+        let digest = Digest::from(<[u8; 32]>::from(Sha256::digest(&json)));
+        self.store.put(&apk_key(&digest), json.into()).await?;
+        Ok(Some(digest))
+    }
+
+    /// Also returns what the history is to keep of the campaign.
+    async fn write_report(
+        &self,
+        order: &ReportOrder,
+        folder: PathBuf,
+    ) -> Result<(Summary, Option<Entry>), ArtifactError> {
+        let ReportOrder { campaign, ref spec, submitted_unix_ms, .. } = *order;
+        let copy = self.histories.fresh_copy(&spec.team, &spec.package).await?;
+        let provenance = Provenance {
+            id: campaign.to_string(),
+            submitted_unix_ms,
+            fingerprint: fingerprint(&spec.apks),
+        };
+        let (is_branch, package) = (spec.origin.is_branch, spec.package.clone());
+        let write = move || {
+            let mut entry = None;
+            let summary = tapswarm_report::write_with_history(&folder, |record| {
+                // A host writes the traces, and must not get to name another app.
+                let record = tapswarm_report::CampaignRecord { package, ..record };
+                copy.history.lock().recall(entry.insert(Entry::new(provenance, record)), is_branch)
+            });
+            summary.map(|summary| (summary, entry.filter(|_| !is_branch)))
+        };
+        on_thread(self.report_threads.handle(), write).await?.map_err(|error| match error {
+            ReportError::NoTraces(_) => ArtifactError::Unusable("no host delivered a trace".into()),
+            ReportError::NoUsableTrace { first_problem, .. } => {
+                ArtifactError::Unusable(format!("no trace can be used: {first_problem}").into())
+            }
+            passing => ArtifactError::Unavailable(Cause::of(passing)),
+        })
     }
 
     pub(crate) async fn put_delivery(
@@ -225,29 +280,22 @@ impl ObjectArtifacts {
 
 #[async_trait]
 impl Artifacts for ObjectArtifacts {
-    async fn build_report(
-        &self,
-        campaign: CampaignId,
-        steering: Option<&Digest>,
-        ending: &CampaignEnding,
-    ) -> Result<Summary, ArtifactError> {
+    async fn build_report(&self, order: &ReportOrder) -> Result<Summary, ArtifactError> {
+        let ReportOrder { campaign, ref spec, .. } = *order;
         let deliveries = keys(&*self.store, &campaign_key(campaign, "deliveries")).await?;
+        let covered = deliveries.len();
         // The build that covers the most sorts last, whichever coordinator finishes first.
-        let build = format!("{:010}-{}", deliveries.len(), Uuid::now_v7());
+        let build = format!("{covered:010}-{}", Uuid::now_v7());
         let scratch = Scratch::new(&temp_dir())?;
         self.assemble(deliveries, scratch.path()).await?;
-        ending.keep(scratch.path())?;
-        if let Some(digest) = steering {
+        order.ending.keep(scratch.path())?;
+        if let Some(digest) = &spec.kit {
             self.unpack_report_inputs(digest, scratch.path()).await?;
         }
-        let written = write_report(self.report_threads.handle(), scratch.path().to_owned()).await?;
-        let summary = written.map_err(|error| match error {
-            ReportError::NoTraces(_) => ArtifactError::Unusable("no host delivered a trace".into()),
-            ReportError::NoUsableTrace { first_problem, .. } => {
-                ArtifactError::Unusable(format!("no trace can be used: {first_problem}").into())
-            }
-            passing => ArtifactError::Unavailable(Cause::of(passing)),
-        })?;
+        let (summary, entry) = self.write_report(order, scratch.path().to_owned()).await?;
+        if let Some(entry) = entry {
+            self.histories.add((&spec.team, &spec.package), campaign, covered, &entry).await?;
+        }
         self.publish(campaign, &build, scratch.path()).await?;
         Ok(summary)
     }

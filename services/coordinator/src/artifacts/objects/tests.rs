@@ -9,7 +9,8 @@ use tempfile::TempDir;
 use uuid::Uuid;
 
 use super::transfer::files_under;
-use crate::{ArtifactError, Artifacts, ObjectArtifacts, ResultsFolder};
+use crate::{ArtifactError, Artifacts, LocalHistory, ObjectArtifacts, ReportOrder, ResultsFolder};
+use tapswarm_history::{History, Provenance};
 
 const ID: CampaignId = CampaignId(Uuid::max());
 const TRACE: &[u8] = include_bytes!("../../../../../crates/core/src/tests/format-1.jsonl");
@@ -41,6 +42,11 @@ async fn fetch(artifacts: &ObjectArtifacts) -> BTreeMap<String, Vec<u8>> {
     files
 }
 
+fn order() -> ReportOrder {
+    let spec = tapswarm_protocol::CampaignSpec::new("a.b".parse().unwrap(), Default::default());
+    ReportOrder { campaign: ID, spec, submitted_unix_ms: 0, ending: Default::default() }
+}
+
 #[tokio::test]
 async fn repeated_and_shuffled_parts_give_the_results_that_a_folder_gives() {
     let (_root, artifacts) = open();
@@ -50,11 +56,14 @@ async fn repeated_and_shuffled_parts_give_the_results_that_a_folder_gives() {
     let local = TempDir::new().unwrap();
     fs::create_dir(local.path().join("traces")).unwrap();
     fs::write(local.path().join("traces/0-a.jsonl"), TRACE).unwrap();
-    let summary = ResultsFolder(local.path().to_owned())
-        .build_report(ID, None, &Default::default())
+    let provenance =
+        Provenance { id: ID.to_string(), submitted_unix_ms: 0, fingerprint: String::new() };
+    let history = Some(LocalHistory::new(History::temporary().unwrap(), provenance, true).into());
+    let summary = ResultsFolder { path: local.path().to_owned(), history }
+        .build_report(&order())
         .await
         .unwrap();
-    assert_eq!(artifacts.build_report(ID, None, &Default::default()).await, Ok(summary));
+    assert_eq!(artifacts.build_report(&order()).await, Ok(summary));
     let read =
         |(path, _): (String, u64)| (path.clone(), fs::read(local.path().join(path)).unwrap());
     assert!(
@@ -66,14 +75,11 @@ async fn repeated_and_shuffled_parts_give_the_results_that_a_folder_gives() {
 #[tokio::test]
 async fn late_traces_reach_a_new_build_and_old_builds_go() {
     let (root, artifacts) = open();
-    assert!(matches!(
-        artifacts.build_report(ID, None, &Default::default()).await,
-        Err(ArtifactError::Unusable(_))
-    ));
+    assert!(matches!(artifacts.build_report(&order()).await, Err(ArtifactError::Unusable(_))));
     let mut steps = Vec::new();
     for fence in 1..=3 {
         deliver(&artifacts, fence, 0, TRACE).await;
-        steps.push(artifacts.build_report(ID, None, &Default::default()).await.unwrap().steps);
+        steps.push(artifacts.build_report(&order()).await.unwrap().steps);
     }
     assert!(steps[0] > 0 && steps[2] == 3 * steps[0], "{steps:?}");
     assert_eq!(fetch(&artifacts).await.keys().filter(|path| path.ends_with(".jsonl")).count(), 3);
@@ -86,7 +92,7 @@ async fn a_wild_offset_makes_no_huge_file() {
     let (_root, artifacts) = open();
     deliver(&artifacts, 1, 0, TRACE).await;
     deliver(&artifacts, 1, 1 << 36, b"x").await;
-    artifacts.build_report(ID, None, &Default::default()).await.unwrap();
+    artifacts.build_report(&order()).await.unwrap();
     assert_eq!(fetch(&artifacts).await["traces/0-a.jsonl"].len(), TRACE.len() + 1);
 }
 
@@ -94,7 +100,7 @@ async fn a_wild_offset_makes_no_huge_file() {
 async fn expiry_keeps_only_apks_that_are_in_use_or_new() {
     let (root, artifacts) = open();
     deliver(&artifacts, 1, 0, TRACE).await;
-    artifacts.build_report(ID, None, &Default::default()).await.unwrap();
+    artifacts.build_report(&order()).await.unwrap();
     let [used, unused, new] = [1, 2, 3].map(|byte| Digest::from([byte; 32]));
     let apk = tempfile::NamedTempFile::new().unwrap();
     for digest in [&used, &unused, &new] {

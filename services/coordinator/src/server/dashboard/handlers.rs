@@ -27,13 +27,13 @@ use crate::server::refusal::{Refusal, parse};
 const FINISHED_SHOWN: usize = 30;
 const PHONES_PER_PAGE: usize = 48;
 
-type Answer = Result<Json<Value>, Refusal>;
+pub(super) type Answer = Result<Json<Value>, Refusal>;
 
 #[derive(Deserialize)]
 pub(super) struct Page {
     /// From 0.
     #[serde(default)]
-    page: usize,
+    pub(super) page: usize,
 }
 
 #[derive(Deserialize)]
@@ -152,7 +152,7 @@ pub(super) async fn drain(State(api): State<Api>, Json(drain): Json<Drain>) -> A
     Ok(Json(json!({})))
 }
 
-fn caller_json(caller: &Caller) -> Value {
+pub(super) fn caller_json(caller: &Caller) -> Value {
     json!({"may_operate": caller.require(&[Role::Operator]).is_ok(), "team": caller.team})
 }
 

@@ -1,5 +1,6 @@
 //! The dashboard: a page with no data of its own, and the routes that it reads with a token.
 
+mod apps;
 mod handlers;
 mod routes;
 

@@ -11,7 +11,7 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use tonic::Status;
 
-use super::handlers;
+use super::{apps, handlers};
 use crate::server::access::{Gate, Role};
 use crate::server::api::Api;
 use crate::server::refusal::Refusal;
@@ -32,11 +32,12 @@ macro_rules! asset {
     };
 }
 
-const ASSETS: [(&str, &str, &str); 11] = [
+const ASSETS: [(&str, &str, &str); 12] = [
     ("/", HTML, asset!("index.html")),
     ("/frame", HTML, asset!("frame.html")),
     ("/report", HTML, asset!("report.html")),
     ("/assets/dashboard.css", "text/css; charset=utf-8", asset!("dashboard.css")),
+    ("/assets/apps.js", SCRIPT, asset!("apps.js")),
     ("/assets/campaign.js", SCRIPT, asset!("campaign.js")),
     ("/assets/fleet.js", SCRIPT, asset!("fleet.js")),
     ("/assets/main.js", SCRIPT, asset!("main.js")),
@@ -53,6 +54,8 @@ pub(in crate::server) fn routes(api: Api, people: Gate, is_local: bool) -> Route
         .route("/api/fleet", get(handlers::fleet))
         .route("/api/campaigns/{id}", get(handlers::campaign))
         .route("/api/campaigns/{id}/report", get(handlers::report))
+        .route("/api/apps", get(apps::list))
+        .route("/api/apps/{team}/{package}", get(apps::history))
         .route("/api/racks/{host}", get(handlers::rack))
         .route_layer(from_fn_with_state((people, is_local), admit));
     let operating = Router::new()

@@ -2,12 +2,17 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use sha2::{Digest as _, Sha256};
 use tapswarm_api::v1::campaign_service_server::CampaignService;
 use tapswarm_api::v1::{self};
-use tapswarm_protocol::{CampaignId, CampaignSpec, CampaignStatus, Digest, MAX_APKS, Name, Phase};
+use tapswarm_core::Package;
+use tapswarm_history::Listing;
+use tapswarm_protocol::{
+    CampaignId, CampaignSpec, CampaignStatus, Digest, MAX_APKS, Name, PART_BYTES, Phase,
+};
 use tokio::io::AsyncWriteExt;
 use tokio::time::{sleep, timeout};
 use tonic::{Request, Response, Status, Streaming};
@@ -57,6 +62,32 @@ impl Api {
 impl CampaignService for Api {
     type WatchCampaignStream = BoxStream<'static, Result<v1::Campaign, Status>>;
     type FetchResultsStream = BoxStream<'static, Result<v1::FilePart, Status>>;
+    type GetHistoryStream = BoxStream<'static, Result<v1::FilePart, Status>>;
+
+    async fn get_history(
+        &self,
+        request: Request<v1::GetHistoryRequest>,
+    ) -> Answer<Self::GetHistoryStream> {
+        let (caller, v1::GetHistoryRequest { team, package }) =
+            (Caller::of(&request)?, request.into_inner());
+        let team = Some(team).filter(|it| !it.is_empty()).map(|it| parse(&it)).transpose()?;
+        let wanted: Option<Package> =
+            Some(package).filter(|it| !it.is_empty()).map(|it| parse(&it)).transpose()?;
+        let (histories, mut apps) = (&self.artifacts.histories, Vec::new());
+        for (team, package) in histories.apps(caller.narrow(team)?.as_ref()).await? {
+            if wanted.as_ref().is_none_or(|wanted| *wanted == package) {
+                apps.push(histories.of_app(&team, &package).await?);
+            }
+        }
+        let json = serde_json::to_vec(&Listing::of(apps))
+            .map_err(|error| Status::internal(error.to_string()))?;
+        let json = Bytes::from(json);
+        let parts = (0..json.len()).step_by(PART_BYTES).map(move |offset| {
+            let data = json.slice(offset..json.len().min(offset + PART_BYTES));
+            Ok(v1::FilePart { path: "history.json".to_owned(), offset: offset as u64, data })
+        });
+        Ok(Response::new(stream::iter(parts).boxed()))
+    }
 
     async fn find_missing_apks(
         &self,
@@ -120,9 +151,11 @@ impl CampaignService for Api {
                 "JVM phones have no apps of their own; give an APK",
             ));
         }
+        spec.rechecks = None;
         if let Some(digest) = self.missing(&spec.files()).await?.first() {
             return Err(Status::failed_precondition(format!("upload the APK {digest} first")));
         }
+        spec.rechecks = self.artifacts.put_rechecks(&spec).await?;
         let status = self.coordinator.submit(CampaignId(Uuid::now_v7()), &key, &spec).await?;
         Ok(Response::new(status.into()))
     }

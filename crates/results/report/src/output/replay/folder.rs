@@ -29,18 +29,7 @@ pub fn write(
     folder: &Path,
 ) -> io::Result<()> {
     let Some(route) = &distinct.route else { return Ok(()) };
-    let crash = &distinct.best.crash;
-    let replay = Replay {
-        format: Replay::format_for(&route.steps),
-        package: campaign.header.package.clone(),
-        signature: crash.signature,
-        kind: crash.kind,
-        error: crash.error.clone(),
-        steps: route.steps.clone(),
-        scripts: campaign.steering.scripts_that_ran().into_iter().map(str::to_owned).collect(),
-        happens_on: route.happens_on.iter().cloned().collect(),
-        not_on: route.not_on.iter().cloned().collect(),
-    };
+    let replay = campaign.replay_of(distinct, route);
     let json = serde_json::to_string_pretty(&ReplayFile { replay: &replay, tally: route.total() })?;
     fs::write(folder.join(REPLAY_FILE), json + "\n")?;
 
@@ -79,10 +68,34 @@ pub fn story(campaign: &Campaign, distinct: &DistinctCrash, route: &Route) -> St
     lines.join("\n") + "\n"
 }
 
+/// It is to be run in the results folder.
 pub fn command(campaign: &Campaign, distinct: &DistinctCrash) -> String {
+    format!("tapswarm replay {}/{REPLAY_FILE}{}", distinct.folder(), flags(campaign))
+}
+
+/// It holds the steps, and so needs no results folder.
+pub fn inline_command(
+    campaign: &Campaign,
+    distinct: &DistinctCrash,
+    route: &Route,
+) -> io::Result<String> {
+    let replay = &campaign.replay_of(distinct, route);
+    let json = serde_json::to_string(&ReplayFile { replay, tally: route.total() })?;
+    Ok(format!("tapswarm replay{} --inline {}", flags(campaign), words::shell_word(&json)))
+}
+
+/// A campaign that did not say where its app lies gets placeholders.
+fn flags(campaign: &Campaign) -> String {
+    if let Some(origin) = campaign.origin().filter(|origin| !origin.replay_flags.is_empty()) {
+        return origin
+            .replay_flags
+            .iter()
+            .map(|flag| format!(" {}", words::shell_word(flag)))
+            .collect();
+    }
     let steering = if campaign.steering.is_used() { " --campaign CAMPAIGN.toml" } else { "" };
     let phones = if campaign.is_on_jvm_phones() { " --jvm --apk APP.apk" } else { "" };
-    format!("tapswarm replay {}/{REPLAY_FILE}{phones}{steering}", distinct.folder())
+    format!("{phones}{steering}")
 }
 
 /// How often the steps led to the crash, and where.

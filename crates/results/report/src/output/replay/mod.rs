@@ -4,5 +4,5 @@ mod folder;
 mod maestro;
 mod placing;
 
-pub use folder::{command, heading, standing, story, write};
+pub use folder::{command, heading, inline_command, standing, story, write};
 pub use placing::place;

@@ -55,10 +55,13 @@ public final class CodeMap {
     for (ProbeMap map : classes.values()) {
       StringJoiner probes = new StringJoiner(",", "[", "]");
       map.probes.forEach(probe -> probes.add(describe(map, probe)));
+      StringJoiner methods = new StringJoiner(",", "[", "]");
+      map.methodNames.forEach(
+          pair -> methods.add("[" + quote(pair.getFirst()) + "," + quote(pair.getLast()) + "]"));
       if (!map.probes.isEmpty()) {
         classList.add(
-            "{\"id\":\"%016x\",\"name\":%s,\"probes\":%s}"
-                .formatted(map.id, quote(map.name), probes));
+            "{\"id\":\"%016x\",\"name\":%s,\"first_method\":%d,\"methods\":%s,\"probes\":%s}"
+                .formatted(map.id, quote(map.name), firstMethodIds.get(map.name), methods, probes));
       }
     }
     return "{\"version\":"

@@ -34,6 +34,9 @@ public final class ProbeMap {
   /** The lines of each method that counts. */
   final List<SortedSet<Integer>> methods = new ArrayList<>();
 
+  /** The name and the descriptor of each of those, which tell it in another build. */
+  final List<List<String>> methodNames = new ArrayList<>();
+
   final SortedSet<Integer> lines = new TreeSet<>();
   final List<Probe> probes = new ArrayList<>();
 
@@ -68,12 +71,12 @@ public final class ProbeMap {
           super.accept(method, probing);
           Filtered filtered = new Filtered();
           filters.filter(method, Mapper.this, filtered);
-          addMethod(this, filtered);
+          addMethod(List.of(name, descriptor), this, filtered);
         }
       };
     }
 
-    private void addMethod(ProbePaths paths, Filtered filtered) {
+    private void addMethod(List<String> nameAndDescriptor, ProbePaths paths, Filtered filtered) {
       SortedSet<Integer> methodLines = countedLines(paths.lines.keySet(), paths, filtered);
       for (AbstractInsnNode last : paths.probes.values()) {
         List<AbstractInsnNode> path = paths.pathTo(last);
@@ -83,6 +86,7 @@ public final class ProbeMap {
       }
       if (!methodLines.isEmpty()) {
         methods.add(methodLines.tailSet(0));
+        methodNames.add(nameAndDescriptor);
         lines.addAll(methods.getLast());
       }
     }

@@ -1,0 +1,2 @@
+-- Returns an atlas's keys and entries, in turn.
+return redis.call('HGETALL', KEYS[1])

@@ -1,0 +1,6 @@
+//! Tells the operator's webhook of each finished campaign. docs/history.md gives the format.
+
+mod notice;
+mod sender;
+
+pub use sender::{Webhook, WebhookError};
