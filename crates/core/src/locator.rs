@@ -95,7 +95,7 @@ impl WidgetLocator {
         self.place.as_ref().is_some_and(|place| place.flags.contains(Flags::CHECKABLE))
     }
 
-    pub(crate) fn is_in_list(&self) -> bool {
+    pub fn is_in_list(&self) -> bool {
         self.place.as_ref().is_some_and(|place| place.in_list)
     }
 

@@ -1,7 +1,7 @@
 //! One way to one target. Each route is checked as it is taken, and where one no longer holds, its
 //! screen is searched for the widget that has taken its place.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tapswarm_core::{Action, ActionKind, Fit, LandmarkId, ReplayStep, StepKey};
 use tapswarm_graph::{ANYWHERE, Atlas, Landmark, Route, RouteKey, Slot};
 use tapswarm_steering::Steering;
@@ -15,6 +15,8 @@ const SEARCH_COST: f32 = 10.0;
 const COST_OF_A_TRY: f32 = 0.5;
 /// What each failure in a row adds to a route's cost.
 const FAILURE_COST: f32 = 1.5;
+/// How many routes are taken to have held before the first is tried.
+const TRUST: f32 = 4.0;
 /// Of a route that has always had several outcomes.
 const MOST_TRIES: u32 = 6;
 const MAX_DEPTH: usize = 64;
@@ -54,6 +56,8 @@ pub(crate) struct Journey {
     leg: Option<Leg>,
     standings: FxHashMap<RouteKey, Standing>,
     search: Sweep,
+    /// The routes that have held on this journey.
+    held: FxHashSet<RouteKey>,
 }
 
 impl Journey {
@@ -80,12 +84,14 @@ impl Journey {
     pub(crate) fn arrive(&mut self, here: &Landmark, atlas: &mut Atlas) {
         let id = here.id();
         let mut known_as = id;
+        self.search.arrive(id);
         if let Some(Leg { key, route, left, .. }) = self.leg.take_if(|leg| leg.left.is_some()) {
             // A page that is new, with the expected controls, has most likely been renamed.
             let fits = |expected: &Landmark| {
                 let is_renamed = !atlas.is_former_landmark(id)
                     && (&expected.activity, expected.controls) == (&here.activity, here.controls);
-                expected.resembles(here) || is_renamed
+                let may_be_any_page = is_row(&route) && expected.resembles(here);
+                expected.is_namesake_of(here) || may_be_any_page || is_renamed
             };
             let has_moved = left != Some(id) || key.from == ANYWHERE;
             let has_held = key.to == id || (has_moved && atlas.landmark(key.to).is_some_and(fits));
@@ -94,8 +100,9 @@ impl Journey {
             }
             if has_held {
                 known_as = key.to;
+                self.held.insert(key);
             } else {
-                self.stumble(key, &route);
+                self.stumble(key, &route, id, atlas);
             }
         }
         let is_as_expected = self.trail.iter().rev().nth(1).is_some_and(|visit| visit.0 == id);
@@ -193,13 +200,22 @@ impl Journey {
         atlas: &Atlas,
     ) -> Option<Move> {
         let (&(id, known_as), behind) = self.trail.split_last()?;
-        let alike = atlas.landmarks().filter(|(_, screen)| screen.resembles(at.here));
+        // Pages with the same controls can lead to different places, so only a new one borrows from them.
+        let is_new = !atlas.is_former_landmark(id);
+        let is_alike = |screen: &Landmark| {
+            screen.is_namesake_of(at.here) || (is_new && screen.resembles(at.here))
+        };
+        let alike = atlas.landmarks().filter(|(_, screen)| is_alike(screen));
         let alike = alike.filter(|(other, _)| ![id, known_as].contains(other));
         let is_in_sight = |(_, route): &&(RouteKey, Route)| {
             route.step.find(at.view.screen).is_some_and(|(.., fit)| fit == Fit::Own)
         };
         let borrowed = alike.flat_map(|(other, _)| atlas.routes_from(other)).filter(is_in_sight);
         let own = atlas.routes_from(id).iter().chain(atlas.routes_from(known_as));
+        // The more routes have broken, the likelier it is that a long detour needs a search too.
+        let broken =
+            self.standings.values().filter(|it| matches!(it, Standing::Broken(_))).count() as f32;
+        let risk = SEARCH_COST * broken / (broken + self.held.len() as f32 + TRUST);
         let toll = |key: RouteKey, route: &Route| {
             let is_barred = at.steering.has_fences()
                 && (route.step.kind == ActionKind::Open
@@ -211,7 +227,10 @@ impl Journey {
                 _ if is_barred => None,
                 Some(Standing::Closed) => None,
                 Some(&Standing::Broken(tries)) => Some(SEARCH_COST + COST_OF_A_TRY * tries as f32),
-                Some(Standing::Doubtful(_)) | None => Some(FAILURE_COST * route.failures as f32),
+                _ if self.held.contains(&key) => Some(0.0),
+                Some(Standing::Doubtful(_)) | None => {
+                    Some(risk + FAILURE_COST * route.failures as f32)
+                }
             }
         };
         first_move(&Query {
@@ -223,11 +242,18 @@ impl Journey {
         })
     }
 
-    /// Once may be an advertisement. `route` is as it was before this try.
-    fn stumble(&mut self, key: RouteKey, route: &Route) {
+    /// Once may be an advertisement. `route` is as it was before this try, which has led to `landing`.
+    fn stumble(&mut self, key: RouteKey, route: &Route, landing: LandmarkId, atlas: &Atlas) {
         let usual_tries = 1 + route.misses.div_ceil(route.arrivals.max(1)).min(MOST_TRIES);
+        // An advertisement is a dead end, and staying in place may be for want of some preparation.
+        let is_diverted = landing != key.from
+            && atlas
+                .routes_from(landing)
+                .iter()
+                .any(|(_, on)| on.to != key.from && on.to != landing);
         let left = match self.standings.get(&key) {
             Some(&Standing::Doubtful(left)) => left - 1,
+            _ if is_diverted && route.misses == 0 => 0,
             _ => (2 * usual_tries).min(MOST_TRIES) - 1,
         };
         let standing = match left {
@@ -235,8 +261,20 @@ impl Journey {
             0 => Standing::Broken(0),
             _ => Standing::Doubtful(left),
         };
-        self.standings.insert(key, standing);
+        // The rows of a list that led to one screen stand or fall together.
+        let alike = atlas.routes_from(key.from).iter().filter(|(_, other)| {
+            other.to == key.to
+                && other.step.kind == route.step.kind
+                && is_row(other)
+                && is_row(route)
+        });
+        self.standings
+            .extend(alike.map(|&(other, _)| other).chain([key]).map(|key| (key, standing)));
     }
+}
+
+fn is_row(route: &Route) -> bool {
+    route.step.selector.as_ref().is_some_and(|widget| widget.is_in_list())
 }
 
 /// Nothing if the widget is missing, or must not be touched.

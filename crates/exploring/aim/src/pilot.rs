@@ -72,8 +72,13 @@ impl<'a> Pilot<'a> {
     /// Is told of every upright screen of the app, whoever has led there.
     pub fn arrive(&mut self, here: &Landmark, atlas: &mut Atlas) {
         self.journey.arrive(here, atlas);
+        self.sweep.arrive(here.id());
         for (index, target) in self.targets.list.iter().enumerate() {
-            if target.is(here) && self.reached.insert(index) {
+            // A feed's row opens another page each time, and any of them will do.
+            let known_as = self.journey.known_as().and_then(|id| atlas.landmark(id));
+            let is_as_good =
+                known_as.is_some_and(|known| known.is_title_content && target.is_code_on(known));
+            if (target.is(here) || is_as_good) && self.reached.insert(index) {
                 self.news.reached.push(target.name.clone());
                 if let Phase::Strategy(_) = self.phase {
                     self.begin(index);

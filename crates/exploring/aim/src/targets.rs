@@ -50,8 +50,13 @@ impl Target {
                     || screen.name.iter().chain([&screen.title]).any(|own| name.is(own))
             }
             Wanted::Activity(class) => screen.activity == *class,
-            Wanted::Screen(known) => known.resembles(screen),
+            Wanted::Screen(known) => known.is_namesake_of(screen),
         }
+    }
+
+    /// Whether it was chosen for the code that has run on this screen, and not by a name.
+    pub(crate) fn is_code_on(&self, screen: &Landmark) -> bool {
+        matches!(&self.wanted, Wanted::Screen(known) if known.id() == screen.id())
     }
 
     /// Other screens can have a target's title, but only its own has its steps.

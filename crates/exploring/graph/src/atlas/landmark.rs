@@ -14,7 +14,7 @@ pub struct Landmark {
     pub activity: String,
     /// Empty if it has none.
     pub title: String,
-    /// As on a product's page.
+    /// As on a product's page. It is a strategy's guess, and so no part of the id.
     pub is_title_content: bool,
     /// What the campaign called it.
     pub name: Option<String>,
@@ -38,7 +38,7 @@ impl Landmark {
     }
 
     pub fn id(&self) -> LandmarkId {
-        let title = if self.is_title_content { 0 } else { Label::hash(&self.title) };
+        let title = Label::hash(&self.title);
         let start = Hasher::new("landmark").text(&self.activity);
         LandmarkId(start.number(title.into()).number(self.controls.into()).finish())
     }
@@ -52,9 +52,14 @@ impl Landmark {
                 || (self.controls == other.controls && (has_title || is_title_content)))
     }
 
+    /// Like [`Self::resembles`], but never with another title.
+    pub fn is_namesake_of(&self, other: &Self) -> bool {
+        self.resembles(other) && Label::hash(&self.title) == Label::hash(&other.title)
+    }
+
     /// What people would call it.
     pub fn words(&self) -> &str {
-        let title = Some(self.title.as_str()).filter(|it| !it.is_empty() && !self.is_title_content);
+        let title = Some(self.title.as_str()).filter(|it| !it.is_empty());
         self.name.as_deref().or(title).unwrap_or_else(|| untitled_name(&self.activity))
     }
 }

@@ -17,6 +17,8 @@ const FAILURES_OF_A_DEAD_ROUTE: u32 = 3;
 const SITES_PER_METHOD: u8 = 4;
 const MAX_METHODS_PER_SITE: usize = 2000;
 const MAX_WIDGETS: usize = 128;
+/// A feed has pages without end, which would push the rest of the app off the map.
+const PAGES_OF_A_KIND: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Route {
@@ -156,6 +158,20 @@ impl Atlas {
         self.added <= MAX_ATLAS_ENTRIES
     }
 
+    /// Once enough pages of its kind are known by their titles, all further ones are one landmark.
+    pub(super) fn as_known(&self, mut landmark: Landmark) -> Landmark {
+        let is_of_its_kind = |other: &&Landmark| {
+            other.controls == landmark.controls && other.activity == landmark.activity
+        };
+        if landmark.is_title_content
+            && !self.landmarks.contains_key(&landmark.id())
+            && self.landmarks.values().filter(is_of_its_kind).count() >= PAGES_OF_A_KIND
+        {
+            landmark.title.clear();
+        }
+        landmark
+    }
+
     pub(super) fn see(&mut self, landmark: &Landmark, widgets: Vec<u32>) {
         let id = landmark.id();
         if !self.landmarks.contains_key(&id) && !self.make_room() {
@@ -163,6 +179,7 @@ impl Atlas {
         }
         let known = self.landmarks.entry(id).or_insert_with(|| landmark.clone());
         known.name.clone_from(&landmark.name);
+        known.is_title_content |= landmark.is_title_content;
         for widget in widgets {
             if known.widgets.len() < MAX_WIDGETS && !known.widgets.contains(&widget) {
                 known.widgets.push(widget);

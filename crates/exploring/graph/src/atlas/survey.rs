@@ -65,6 +65,7 @@ impl Survey {
         if self.is_rotated {
             return self.conclude(None, atlas);
         }
+        let landmark = atlas.as_known(landmark);
         let (id, has_changed) =
             (landmark.id(), self.here.as_ref().is_none_or(|(_, last)| *last != look));
         let known = self.visits.iter().position(|visit| visit.0 == id);
