@@ -17,6 +17,7 @@ from bench.fleet_rig import fleet
 
 APP = ROOT / "apps/bank.json"
 PACKAGE = json.loads(APP.read_bytes())["package"]
+APPLICATION_ID = int.from_bytes(b"tpsw")
 SIZES = (100, 1000)
 FINDINGS_PER_BUILD = 10
 # A finding is seen in so many builds, and is then fixed.
@@ -45,8 +46,9 @@ def entries(builds: int) -> Iterator[dict[str, Any]]:
 
 
 def fill(path: Path, builds: int) -> None:
-    """Adds to an empty history, as docs/history.md gives its tables."""
     with closing(sqlite3.connect(path)) as file, file:
+        file.executescript((ROOT / "crates/results/history/src/schema.sql").read_text())
+        file.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1")
         for number, it in enumerate(entries(builds)):
             facts = (number, it["id"], PACKAGE, it["build"], "", number, json.dumps(it["coverage"]))
             file.execute("INSERT INTO campaigns VALUES (?, ?, ?, ?, ?, ?, ?)", facts)
@@ -80,7 +82,6 @@ def costs(builds: int) -> dict[str, float]:
     with fleet(APP, 1, 1) as running:
         file, server = running.folder / "history.db", f"--coordinator={running.address}"
         embedded = ("run", *CAMPAIGN, f"--history={file}", f"--out={running.folder / 'out'}")
-        tapswarm(*embedded)
         fill(file, builds)
         objects = running.folder / f"artifacts/v1/history/default/{PACKAGE}"
         objects.mkdir(parents=True)

@@ -51,12 +51,20 @@ fn an_old_crash_that_main_missed_fails_no_branch_and_one_that_main_fixed_does() 
     let branch =
         || desk.run(&format!("{RUN} --sim shop.json --baseline h.db --fail-on new --out branch"));
     main("shop.json", 1).expect(1, &["new: "]);
+    fs::rename(desk.path("main"), desk.path("first")).unwrap();
     main("lost.json", 2);
     assert_eq!(desk.report("main")["crashes"], json!([]));
     branch().expect(0, &["known: "]);
     desk.run("report branch").expect(0, &["known: "]);
     main("fixed.json", 3).expect(0, &["fixed in this build"]);
     branch().expect(1, &["regression: "]);
+    desk.run(&format!(
+        "{RUN} --sim shop.json --history h.db --branch --baseline first --fail-on new"
+    ))
+    .expect(1, &["regression: "]);
+    desk.run(&format!("{RUN} --sim shop.json --history typo.db --branch"))
+        .expect(1, &["typo.db does not exist"]);
+    assert!(!desk.path("typo.db").exists());
     let apps = &desk.json("history --history h.db --json")["apps"];
     assert_eq!(apps[0]["builds"].as_array().unwrap().len(), 3, "no branch was added");
     assert_eq!(
@@ -95,6 +103,13 @@ fn bisect_skips_builds_that_lose_the_replay() {
         printed(&desk, &format!("{bisect} fixed.json lost.json shop.json --json"));
     let facts = ["first_build", "last_build_without", "skipped_before"].map(|key| &answer[key]);
     assert_eq!((status, json!(facts)), (1, json!(["shop.json", "fixed.json", ["lost.json"]])));
+    let mut rare = shop("@crash:pay");
+    rare["screens"][1]["edges"][0]["to"] = json!(["@crash:pay", "Cart", "Cart", "Cart", "Cart"]);
+    desk.write("rare.json", rare.to_string());
+    let (_, answer) =
+        printed(&desk, &format!("{bisect} fixed.json {} --json", "rare.json ".repeat(8)));
+    let results = answer["builds"].as_array().unwrap().iter().map(|build| &build["result"]);
+    assert_eq!(Vec::from_iter(results.skip(1)), ["crashed"; 8]);
     desk.run(&format!("{bisect} fixed.json fixed.json")).expect(0, &["no build has the crash"]);
     desk.run(&format!("{bisect} fixed.json lost.json")).expect(3, &["cannot tell"]);
     desk.run(&format!("{bisect} shop.json synthetic.json.xz")).expect(2, &["not org.example.shop"]);

@@ -44,7 +44,22 @@ BRANCH_EDITS = (
     ("Integer.parseInt(typed(R.id.limit))", "typed(R.id.limit).length()"),
     ("() -> setBudget(0)", "() -> setBudget(java.util.List.<Long>of().get(0))"),
 )
+# What a comparison of two builds must find. The last gives other resources new numbers.
+COMPARED_EDITS = (
+    ('() -> setTitle("kept")', '() -> setTitle("added"), () -> setTitle("kept")'),
+    ("Step1.go();", "Step2.go();"),
+    ("(IllegalArgumentException ", "(IllegalStateException "),
+    (
+        "try { // The first parse is guarded too.\n      Short.parseShort(text);",
+        "Short.parseShort(text); try {",
+    ),
+    ('"delete"', '"save"'),
+    ('@Override\n  public String toString() {\n    return "overridden";\n  }', ""),
+    ('id/middle"', 'id/middle" android:labelFor="@+id/added"'),
+)
 SAMPLES = {
+    "edits": Sample("edits"),
+    "edits-made": Sample("edits", edits=COMPARED_EDITS),
     "probe": Sample("probe", placeholder_libraries=("map",)),
     "native-start": Sample("native-start", placeholder_libraries=("engine",)),
     "flaws": Sample("flaws"),
@@ -84,7 +99,7 @@ def release_code(sample: Sample, used: Libraries, classes: Path, linked: Path) -
 def copy_edited(sample: Sample, out: Path) -> None:
     shutil.copytree(sample.folder, out, dirs_exist_ok=True)
     for old, new in sample.edits:
-        files = [file for file in files_under(out / "src") if old in file.read_text()]
+        files = [file for file in files_under(out) if old in file.read_text()]
         if len(files) != 1:
             raise BuildError(f"{len(files)} files hold {old!r}, and one should")
         files[0].write_text(files[0].read_text().replace(old, new))

@@ -44,10 +44,16 @@ impl CampaignOptions {
             ));
         }
         let records = self.history.is_some() && self.branch != Some(true);
-        let history = if records || !path.exists() {
-            History::open(path)
-        } else {
-            History::open_to_read(path)
+        let history = match (records, path.exists()) {
+            (true, _) => History::open(path),
+            (false, true) => History::open_to_read(path),
+            (false, false) => {
+                tracing::warn!(
+                    "the history {} does not exist, so every finding is new",
+                    path.display()
+                );
+                History::temporary()
+            }
         };
         let read = |apk: &PathBuf| {
             digest(apk).map_err(|error| ConfigError::Unreadable(apk.clone(), error))

@@ -33,6 +33,9 @@ pub enum ChangeKind {
     ChangedMethod,
     #[strum(to_string = "new method")]
     NewMethod,
+    /// An override, whose class now does what it inherits.
+    #[strum(to_string = "removed method")]
+    RemovedMethod,
     /// Menus, navigation graphs and preference screens count too.
     #[strum(to_string = "layout")]
     Layout,

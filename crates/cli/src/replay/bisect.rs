@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use tapswarm_config::replay_file::{Steps, read};
+use tapswarm_core::attempts_needed;
 use tapswarm_triage::{Bisection, BuildVerdict, Onset};
 
 use super::trial::{Build, Outcome, Trial, TrialArgs};
@@ -40,7 +41,7 @@ pub fn bisect(args: BisectArgs) -> Result<Exit, Failure> {
     let Steps::Crash(replay, _) = &steps else {
         return Err(Failure::bad_input("a script expects no crash; give a crash's replay.json"));
     };
-    let trial = Trial::new(&args.trial, &steps, &record)?;
+    let mut trial = Trial::new(&args.trial, &steps, &record)?;
     let builds = builds(&args, &trial)?;
     let names = Vec::from_iter(args.builds.iter().map(|path| path.display().to_string()));
     let (mut bisection, mut reasons) =
@@ -50,7 +51,16 @@ pub fn bisect(args: BisectArgs) -> Result<Exit, Failure> {
         let (verdict, reason) = match trial.take(&builds[build], seed)? {
             Ok(Outcome::Crash(steps, replayed, attempts)) => {
                 match judge(steps, &replayed.outcome, attempts, args.trial.campaign.is_some()) {
-                    (Exit::Crashes, _, _) => (BuildVerdict::Has, "has the crash".to_owned()),
+                    (Exit::Crashes, _, _) => {
+                        let was_missed = bisection.verdicts()[build].is_some();
+                        let runs = replayed.runs + if was_missed { attempts } else { 0 };
+                        let needed = attempts_needed(runs, 1);
+                        if runs > 1 && needed > attempts && args.trial.attempts.is_none() {
+                            trial.least_attempts = needed;
+                            bisection.doubt();
+                        }
+                        (BuildVerdict::Has, "has the crash".to_owned())
+                    }
                     (Exit::Clean, _, _) => {
                         (BuildVerdict::Lacks, format!("does not have it, in {attempts} runs"))
                     }

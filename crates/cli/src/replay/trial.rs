@@ -74,6 +74,8 @@ pub(super) struct Trial<'s> {
     args: &'s TrialArgs,
     steps: &'s Steps,
     has_never_reproduced: bool,
+    /// More than the replay asks for, once the crash has proved to be rarer.
+    pub(super) least_attempts: u32,
     pub(super) campaign: CampaignOptions,
     keyring: Keyring,
     steering: Steering,
@@ -92,6 +94,7 @@ impl<'s> Trial<'s> {
         Ok(Self {
             args,
             steps,
+            least_attempts: 1,
             has_never_reproduced: record.has_never_reproduced(),
             campaign,
             keyring,
@@ -158,15 +161,16 @@ impl<'s> Trial<'s> {
         let prepared = phone.prepare(&app, &preparation).await?;
         let app = &mut AppUnderTest::new(phone, &prepared, rules, &self.keyring.for_seat(0));
         let outcome = match self.steps {
-            Steps::Crash(steps, attempts) => {
-                replay(app, steps, clear_data, *attempts).await.map(|mut replayed| {
+            &Steps::Crash(ref steps, attempts) => {
+                let attempts = attempts.max(self.least_attempts);
+                replay(app, steps, clear_data, attempts).await.map(|mut replayed| {
                     // A minor finding is never triaged, and comes whenever its steps are taken.
                     let is_unproven =
                         self.has_never_reproduced && steps.kind.severity() != Severity::Minor;
                     if replayed.outcome == ReplayOutcome::RanToEnd && is_unproven {
                         replayed.outcome = ReplayOutcome::Untested(Untested::NeverReproduced);
                     }
-                    Outcome::Crash(steps, replayed, *attempts)
+                    Outcome::Crash(steps, replayed, attempts)
                 })
             }
             Steps::Script(script) => replay_script(app, script, clear_data)

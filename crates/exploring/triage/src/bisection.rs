@@ -63,6 +63,13 @@ impl Bisection {
         self.verdicts[build] = Some(verdict);
     }
 
+    /// The crash has proved to be rarer than was thought, so those that seemed to lack it are tried again.
+    pub fn doubt(&mut self) {
+        for verdict in &mut self.verdicts {
+            verdict.take_if(|verdict| *verdict == BuildVerdict::Lacks);
+        }
+    }
+
     /// Each build in which the crash is known to have come, or to have come back.
     pub fn onsets(&self) -> Vec<Onset> {
         let (mut onsets, mut last_without) = (Vec::new(), None);

@@ -82,14 +82,19 @@ impl History {
         let Entry { provenance, record, .. } = entry;
         let reader = self.read(&record.package)?;
         let mut campaigns = reader.campaigns(&provenance.id)?;
-        campaigns.push(Campaign {
+        let campaign = Campaign {
             row: OWN_ROW,
             build: record.build.clone(),
             submitted_unix_ms: provenance.submitted_unix_ms,
-            fingerprint: (!is_branch).then(|| provenance.fingerprint.clone()),
+            fingerprint: provenance.fingerprint.clone(),
             coverage: record.coverage,
-        });
-        let timeline = Timeline::of(campaigns);
+        };
+        let timeline = if is_branch {
+            Timeline::of(campaigns).with_branch(campaign)
+        } else {
+            campaigns.push(campaign);
+            Timeline::of(campaigns)
+        };
         let own = timeline.version_of(OWN_ROW).unwrap_or_default();
         let mut descriptions = reader.descriptions(record.gone.iter().copied())?;
         descriptions

@@ -71,6 +71,10 @@ fn a_sighting_outweighs_a_clean_replay_of_the_same_apk() {
 fn an_old_build_that_is_tested_again_is_no_regression() {
     let campaigns = [("1", "a", "+"), ("2", "b", "-"), ("1", "a", "+")];
     assert_eq!(story(&campaigns), "first seen in 1, fixed in 2");
+    assert_eq!(
+        story(&[("1", "a", "+"), ("1", "b", "-"), ("1", "a", "+")]),
+        "first seen in 1, fixed in 1"
+    );
     let recalled = history_of(&campaigns).recall(&entry(9, "1", "a", "+"), false).unwrap().findings;
     assert_eq!(
         (recalled[0].in_this_build, recalled[0].story.status),
@@ -81,7 +85,7 @@ fn an_old_build_that_is_tested_again_is_no_regression() {
 #[test]
 fn a_branch_knows_what_its_main_has_missed_but_not_what_it_has_fixed() {
     let history = history_of(&[("1", "", "++.+"), ("1", "", "...."), ("2", "", "?-..")]);
-    for build in ["2", "branch"] {
+    for build in ["1", "2", "branch"] {
         let recalled = history.recall(&entry(9, build, "", "+++-"), true).unwrap().findings;
         let events = Vec::from_iter(recalled.iter().map(|it| it.in_this_build));
         assert_eq!(

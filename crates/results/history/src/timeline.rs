@@ -21,8 +21,7 @@ pub(crate) struct Campaign {
     pub(crate) row: Row,
     pub(crate) build: String,
     pub(crate) submitted_unix_ms: u64,
-    /// Absent for a branch, which shares its version with no other campaign.
-    pub(crate) fingerprint: Option<String>,
+    pub(crate) fingerprint: String,
     pub(crate) coverage: Coverage,
 }
 
@@ -54,14 +53,24 @@ impl Timeline {
         }
         let (mut build_of, mut version_of) = (Vec::new(), HashMap::new());
         for (place, build) in builds.iter().enumerate() {
-            for version in
-                build.chunk_by(|a, b| a.fingerprint.is_some() && a.fingerprint == b.fingerprint)
-            {
-                version_of.extend(version.iter().map(|campaign| (campaign.row, build_of.len())));
-                build_of.push(place);
+            let mut versions = HashMap::new();
+            for campaign in build {
+                let version = *versions.entry(&campaign.fingerprint).or_insert_with(|| {
+                    build_of.push(place);
+                    build_of.len() - 1
+                });
+                version_of.insert(campaign.row, version);
             }
         }
         Self { builds, build_of, version_of }
+    }
+
+    /// A branch comes after all of main, whatever its label, since that is where it will be merged.
+    pub(crate) fn with_branch(mut self, branch: Campaign) -> Self {
+        self.version_of.insert(branch.row, self.build_of.len());
+        self.build_of.push(self.builds.len());
+        self.builds.push(vec![branch]);
+        self
     }
 
     pub(crate) fn version_of(&self, row: Row) -> Option<Version> {

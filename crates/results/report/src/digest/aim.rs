@@ -81,7 +81,7 @@ impl Aim {
         let [ran, missed, unknown] =
             [Some(true), Some(false), None].map(|it| self.changes_where(it).len());
         if self.changes.as_ref().is_some_and(Vec::is_empty) {
-            sentences.push("No method or layout differs from the older build.".to_owned());
+            sentences.push("No method's code and no layout differs from the older build. Nothing else was compared.".to_owned());
         }
         if ran + missed > 0 {
             sentences.push(format!(

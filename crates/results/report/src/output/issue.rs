@@ -100,7 +100,7 @@ fn command(campaign: &Campaign, distinct: &DistinctCrash, route: &Route) -> io::
     };
     Ok(format!(
         "{place} It exits with 1 while the finding is there, and with 0 once it is gone. To check a \
-         fix, give it the fixed build.\n\n{}",
+         fix, put the fixed build's path in place of this one's.\n\n{}",
         block("sh", &command)
     ))
 }

@@ -127,11 +127,11 @@ fn read_methods(bytes: &[u8], resources: &Resources) -> Option<Vec<Method>> {
     let (mut digester, mut methods) = (Digester::new(&dex, resources), Vec::new());
     for method in dex.methods()? {
         let (member, mut uses) = (dex.method(method.index)?, Vec::new());
-        let code = digester.digest(method.instructions, &mut uses)?;
+        let code = digester.digest(&method, &mut uses)?;
         let digest = Hasher::new("method").number(member.likeness()).number(code);
         methods.push(Method {
             key: member.key(),
-            digest: digest.number(method.try_blocks as u64).finish(),
+            digest: digest.finish(),
             is_virtual: method.is_virtual,
             is_synthetic: method.is_synthetic,
             member,

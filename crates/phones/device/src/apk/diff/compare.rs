@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
+use std::rc::Rc;
 
-use tapswarm_core::{BuildChanges, ChangeKind, CodeChange, Package};
+use tapswarm_core::{BuildChanges, ChangeKind, CodeChange, MethodKey, Package};
 
-use super::build::{Build, Method};
+use super::build::{Build, Layout, Method};
+use super::dex::unnumbered;
 use super::instructions::Use;
 use crate::apk::{Apk, ApkError, PhoneSpec, unpack};
 
@@ -17,26 +19,21 @@ const MAX_ACTIVITIES: usize = 4;
 /// Each is an app's APKs or its bundle.
 pub fn changes_between(old: &[PathBuf], new: &[PathBuf]) -> Result<BuildChanges, ApkError> {
     let [old, new] = [old, new].map(|files| unpack(files, &PhoneSpec::default()));
-    let (old, new) = (Former::of(Build::read(&old?)?), new?);
+    let (old, new) = (Build::read(&old?)?, new?);
     let (app, build) = (Apk::read(&new)?, Build::read(&new)?);
 
-    let is_changed = |method: &&Method| is_written(method) && !old.digests.contains(&method.digest);
-    let mut methods = Vec::from_iter(build.methods.iter().filter(is_changed));
-    methods.sort_by_cached_key(|it| (distance(&app.package, &it.member.class), it.member.words()));
-    let own = methods.partition_point(|it| distance(&app.package, &it.member.class) < LIBRARY);
-    let layouts = build
-        .layouts
-        .iter()
-        .filter(|(name, layout)| old.layouts.get(&***name) != Some(&layout.digests));
-    let layouts = Vec::from_iter(layouts.map(|(name, _)| name));
+    let mut methods = changed_methods(&old, &build);
+    methods.sort_by_cached_key(|(it, _)| {
+        (distance(&app.package, &it.member.class), it.member.words())
+    });
+    let own = methods.partition_point(|(it, _)| distance(&app.package, &it.member.class) < LIBRARY);
+    let is_changed = |(name, layout): &(&Rc<str>, &Layout)| {
+        old.layouts.get(*name).is_none_or(|former| former.digests != layout.digests)
+    };
+    let layouts = Vec::from_iter(build.layouts.iter().filter(is_changed).map(|(name, _)| name));
 
     let graph = Callers::of(&build, &app);
-    let of_method = |method: &&Method| {
-        let kind = if old.keys.contains(&method.key) {
-            ChangeKind::ChangedMethod
-        } else {
-            ChangeKind::NewMethod
-        };
+    let of_method = |&(method, kind): &(&Method, ChangeKind)| {
         graph.change(method.member.words(), kind, vec![method])
     };
     let of_layouts = layouts
@@ -51,20 +48,41 @@ pub fn changes_between(old: &[PathBuf], new: &[PathBuf]) -> Result<BuildChanges,
     Ok(BuildChanges { changes: all.take(MAX_CHANGES).collect(), left_out })
 }
 
-/// All that is kept of the older build.
-struct Former {
-    keys: HashSet<tapswarm_core::MethodKey>,
-    digests: HashSet<u64>,
-    layouts: HashMap<String, BTreeSet<u64>>,
-}
-
-impl Former {
-    fn of(build: Build) -> Self {
-        let (keys, digests) =
-            build.methods.iter().map(|method| (method.key, method.digest)).unzip();
-        let layouts = build.layouts.into_iter().map(|(name, it)| (name.to_string(), it.digests));
-        Self { keys, digests, layouts: layouts.collect() }
+fn changed_methods<'b>(old: &'b Build, new: &'b Build) -> Vec<(&'b Method, ChangeKind)> {
+    let [before, after] = [old, new].map(|build| {
+        HashMap::<_, _>::from_iter(build.methods.iter().map(|it| (it.key, it.digest)))
+    });
+    let differing = |build: &'b Build, other: &HashMap<MethodKey, u64>| {
+        Vec::from_iter(
+            build
+                .methods
+                .iter()
+                .filter(|it| is_written(it) && other.get(&it.key) != Some(&it.digest)),
+        )
+    };
+    // A lambda that has only been given another number pairs off with its former self.
+    let (mut gone, mut changes) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+    differing(old, &after).into_iter().for_each(|it| gone.entry(it.digest).or_default().push(it));
+    for method in differing(new, &before) {
+        if gone.get_mut(&method.digest).and_then(Vec::pop).is_none() {
+            let is_new = !before.contains_key(&method.key);
+            changes.push((
+                method,
+                if is_new { ChangeKind::NewMethod } else { ChangeKind::ChangedMethod },
+            ));
+        }
     }
+    // Any other removal shows in a caller. An override has none that names it.
+    let classes = HashSet::<_>::from_iter(new.methods.iter().map(|it| &it.member.class));
+    let removed = gone.into_values().flatten().filter(|it| {
+        let is_numbered = unnumbered(&it.member.class) != it.member.class;
+        it.is_virtual
+            && !is_numbered
+            && !after.contains_key(&it.key)
+            && classes.contains(&it.member.class)
+    });
+    changes.extend(removed.map(|method| (method, ChangeKind::RemovedMethod)));
+    changes
 }
 
 /// Whether a person wrote it. A lambda's body is theirs, though the compiler names it.
@@ -161,5 +179,31 @@ impl<'b> Callers<'b> {
         let outer = class.rmatch_indices('$').map(|(at, _)| &class[..at]);
         let mut names = [class.as_str()].into_iter().chain(outer).map(str::to_owned);
         names.find(|name| self.app.activities.binary_search(name).is_ok())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tapswarm_testkit::sample;
+
+    #[test]
+    fn each_edit_is_a_change_and_no_new_number_is() {
+        let found =
+            super::changes_between(&[sample("edits.apk")], &[sample("edits-made.apk")]).unwrap();
+        let line = |it: &tapswarm_core::CodeChange| {
+            format!("{} {}", it.kind, it.name.replace("org.example.edits.", ""))
+        };
+        let expected = [
+            "changed method Edited$2.run()",
+            "changed method Edited.addLambda()",
+            "changed method Edited.callSibling()",
+            "changed method Edited.catchLess(String)",
+            "changed method Edited.catchOther(String)",
+            "changed method Edited.lambda$addLambda$0()",
+            "removed method Edited.toString()",
+            "layout layout/edited",
+        ];
+        assert_eq!(Vec::from_iter(found.changes.iter().map(line)), expected);
+        assert!(found.changes.iter().all(|it| it.activities == ["org.example.edits.Edited"]));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::ops::Range;
 
 use tapswarm_core::{Hasher, MethodKey};
 
@@ -10,6 +11,7 @@ use crate::apk::binary_xml::{half, word};
 /// Items can overlap, so a small file could otherwise take hours. Real files need a few times their size.
 const WORK_PER_BYTE: usize = 64;
 const SYNTHETIC: usize = 0x1000;
+const DECLARED_SYNCHRONIZED: usize = 0x20000;
 
 /// The offset in the header of each table's size, and the size of its rows.
 const STRINGS: (usize, usize) = (56, 4);
@@ -39,8 +41,19 @@ pub(super) struct Method<'d> {
     pub is_virtual: bool,
     /// The compiler made it, or its class.
     pub is_synthetic: bool,
-    pub try_blocks: usize,
+    pub is_synchronized: bool,
     pub instructions: &'d [u8],
+    try_blocks: usize,
+    /// The rest of the file, from those on.
+    tries: &'d [u8],
+}
+
+/// Its offsets count bytes of the instructions.
+pub(super) struct Catch {
+    pub guarded: Range<usize>,
+    /// A row in the table of types. Absent for `finally`.
+    pub exception: Option<usize>,
+    pub handler: usize,
 }
 
 impl<'d> Dex<'d> {
@@ -115,6 +128,30 @@ impl<'d> Dex<'d> {
         Some(methods)
     }
 
+    pub(super) fn catches(&self, method: &Method<'_>) -> Option<Vec<Catch>> {
+        let (tries, handlers) = method.tries.split_at_checked(8 * method.try_blocks)?;
+        let mut catches = Vec::new();
+        for block in tries.chunks(8) {
+            let guarded = 2 * word(block, 0)?..2 * (word(block, 0)? + half(block, 4)?);
+            let mut data = handlers.get(half(block, 6)?..)?;
+            // The count is signed, and is not above 0 if a handler for all else follows.
+            let (before, bits) = (data.len(), leb128(&mut data)?);
+            let sign = 1 << (7 * (before - data.len()) - 1);
+            let (typed, catches_all) =
+                if bits & sign == 0 { (bits, bits == 0) } else { (2 * sign - bits, true) };
+            for number in 0..typed + usize::from(catches_all) {
+                self.spend(WORK_PER_BYTE / 2)?;
+                let exception = if number < typed { Some(leb128(&mut data)?) } else { None };
+                catches.push(Catch {
+                    guarded: guarded.clone(),
+                    exception,
+                    handler: 2 * leb128(&mut data)?,
+                });
+            }
+        }
+        Some(catches)
+    }
+
     fn read_class(
         &self,
         mut data: &[u8],
@@ -139,8 +176,13 @@ impl<'d> Dex<'d> {
                         index,
                         is_virtual,
                         is_synthetic,
-                        try_blocks,
+                        is_synchronized: flags & DECLARED_SYNCHRONIZED != 0,
                         instructions,
+                        try_blocks,
+                        tries: self
+                            .bytes
+                            .get(code + 16 + instructions.len().next_multiple_of(4)..)
+                            .unwrap_or_default(),
                     });
                 }
             }
@@ -185,16 +227,21 @@ fn primitive(letter: Option<char>) -> &'static str {
     letter.and_then(|letter| "BCDFIJSZ".find(letter)).map_or("?", |at| names[at])
 }
 
-/// Without the digits that follow a `$`, as in `Cart$2`, `lambda$onCreate$3` and `$r8$lambda$Xy7`.
+/// Without a compiler's numbers, as in `Cart$2`, `lambda$onCreate$3` and `$$ExternalSyntheticLambda4`.
 pub(super) fn unnumbered(name: &str) -> String {
     // The rest of such a name is a hash of a numbered one.
     let name = name.split_once("$r8$lambda$").map_or(name, |(start, _)| start);
-    let mut is_inner = false;
-    let is_kept = |&c: &char| {
-        is_inner = c == '$' || (is_inner && c != ';');
-        !(is_inner && c.is_ascii_digit())
+    let strip = |part: &str| {
+        let is_numbered = !part.starts_with(char::is_alphabetic)
+            || part.contains("Synthetic")
+            || part.contains("ambda-");
+        if is_numbered && !part.contains('/') {
+            part.replace(|c: char| c.is_ascii_digit(), "")
+        } else {
+            part.to_owned()
+        }
     };
-    name.chars().filter(is_kept).collect()
+    name.split_inclusive(['$', ';']).map(strip).collect()
 }
 
 fn leb128(data: &mut &[u8]) -> Option<usize> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tapswarm_core::{Hasher, MethodKey};
 
-use super::dex::{Dex, unnumbered};
+use super::dex::{Dex, Method, unnumbered};
 use super::resources::Resources;
 use crate::apk::binary_xml::{half, word};
 
@@ -53,10 +53,18 @@ impl<'d> Digester<'d> {
     }
 
     /// The digest is the same in any build that has the same source for the method.
-    pub(super) fn digest(&mut self, code: &[u8], uses: &mut Vec<Use>) -> Option<u64> {
+    pub(super) fn digest(&mut self, method: &Method<'_>, uses: &mut Vec<Use>) -> Option<u64> {
+        let code = method.instructions;
         self.dex.spend(code.len())?;
         let starts = starts(code)?;
-        let mut hash = Hasher::new("code");
+        let mut hash = Hasher::new("code").number(method.is_synchronized.into());
+        for catch in self.dex.catches(method)? {
+            let exception =
+                catch.exception.map_or(Some(0), |at| Some(self.row(Table::Types, at)?.0))?;
+            let places = [catch.guarded.start, catch.guarded.end, catch.handler];
+            let numbers = places.map(|at| starts.partition_point(|&start| start < at) as u64);
+            hash = numbers.into_iter().fold(hash.number(exception), Hasher::number);
+        }
         for &start in &starts {
             let bytes = &code[start..start + size(&code[start..])?];
             // An instruction grows when its operand does, so a jump is told by its target's number.
