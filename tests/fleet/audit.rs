@@ -94,11 +94,15 @@ fn assert_nothing_counted_twice(report: &Value, traces: &[Trace]) {
             let crashed = trace.steps().filter(|step| step.outcome == Outcome::Crashed);
             assert_eq!(
                 crashed.map(|step| Some(step.index)).collect::<Vec<_>>(),
-                crashes(trace).map(|it| it.after_step).collect::<Vec<_>>()
+                crashes(trace)
+                    .filter(|it| !it.is_replayed)
+                    .map(|it| it.after_step)
+                    .collect::<Vec<_>>()
             );
         }
         for record in crashes(trace) {
-            *recorded.entry(record.crash.signature.to_string()).or_default() += 1;
+            *recorded.entry(record.crash.signature.to_string()).or_default() +=
+                u64::from(!record.is_replayed);
         }
     }
     let row = |crash: &Value| (text(&crash["signature"]).to_owned(), count(&crash["occurrences"]));

@@ -38,7 +38,7 @@ fn two_hosts_give_one_report_like_that_of_run() {
         (&status["steps"], &status["crashes"], text(&status["team"]), text(&status["verdict"])),
         (&report["steps"], &report["simulator"]["crashes_triggered"], "payments", "crashes")
     );
-    fleet.desk.run("run campaign.toml --out alone").expect(1, &[]);
+    fleet.desk.run("run campaign.toml --history h.db --out alone").expect(1, &[]);
     assert_eq!(keys(&report), keys(&fleet.desk.report("alone")));
     fleet.desk.run("report out").expect(1, &[]);
     assert_eq!(report, fleet.desk.report("out"));
@@ -103,7 +103,7 @@ fn hosts_never_claim_the_same_action_unless_they_are_independent() {
     let _services = (fleet.coordinator(""), fleet.host("a", 3, ""), fleet.host("b", 3, ""));
     // Six phones want more first tries than the app has actions.
     for (mode, has_repeats) in [("collaborative", false), ("independent", true)] {
-        let id = fleet.submit(&format!("--min-phones 6 --steps 120 --mode {mode}"));
+        let id = fleet.submit(&format!("--min-phones 6 --steps 120 --mode {mode} --branch"));
         let traces = audit(&fleet, &fleet.status(&id));
         let tries = first_tries(&traces);
         let (hosts, actions): (BTreeSet<_>, BTreeSet<_>) = tries.iter().cloned().unzip();
@@ -216,7 +216,7 @@ fn tables_and_json_are_as_documented() {
     for campaign in [running, cancelled, watched, fleet.desk.json(&format!("fetch {id} --json"))] {
         assert_eq!(
             keys(&campaign),
-            "activities code crashes elapsed_ms ending id jvm note package passes phase phones priority screens \
+            "activities build code crashes elapsed_ms ending id jvm note package passes phase phones priority screens \
              seed states steps submitted team verdict"
         );
     }

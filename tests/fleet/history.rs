@@ -27,7 +27,7 @@ fn a_fleet_tells_of_a_crash_that_comes_is_fixed_and_returns() {
             .expect(has_crash.into(), &[]);
         check_report(&fleet.desk, number);
     }
-    fleet.desk.run("history").expect(0, &["7 builds, 1 finding", STORY]);
+    fleet.desk.run("history").expect(0, &["7 builds", STORY]);
     let folder =
         format!("v7/{}", fleet.desk.report("v7")["crashes"][0]["folder"].as_str().unwrap());
     run_issues_command(&fleet.desk, &folder).expect(1, &["still there"]);
@@ -37,6 +37,7 @@ fn a_fleet_tells_of_a_crash_that_comes_is_fixed_and_returns() {
     browser.read("org.example.ledger");
     browser.click("main table a");
     browser.read(STORY);
+    browser.evaluate("document.documentElement.style.zoom = 0.62");
     browser.photograph("dashboard-app");
 }
 

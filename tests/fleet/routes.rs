@@ -15,10 +15,12 @@ use super::harness::{Fleet, list, look_until};
 use super::http::{answer, get, request};
 use crate::support::{files, small_shop};
 
-const RIGHTS: [(&str, Method, &[&str]); 6] = [
+const RIGHTS: [(&str, Method, &[&str]); 8] = [
     ("/api/fleet", Method::GET, PEOPLE),
     ("/api/campaigns/{id}", Method::GET, PEOPLE),
     ("/api/campaigns/{id}/report", Method::GET, PEOPLE),
+    ("/api/apps", Method::GET, PEOPLE),
+    ("/api/apps/{team}/{package}", Method::GET, PEOPLE),
     ("/api/racks/{host}", Method::GET, PEOPLE),
     ("/api/cancel", Method::POST, &[OPERATOR]),
     ("/api/drain", Method::POST, &[OPERATOR]),
@@ -48,6 +50,7 @@ fn every_route_takes_the_right_token_and_no_other() {
     let (fleet, _coordinator) = guarded("");
     for (route, method, holders) in RIGHTS {
         let path = route.replace("{id}", &uuid::Uuid::nil().to_string()).replace("{host}", "a");
+        let path = path.replace("{team}", "payments").replace("{package}", "a.b");
         let status = |token| answer(request(method.clone(), fleet.port, &path, token)).0;
         for token in [None, Some(""), Some("a-token-that-nobody-was-given"), Some(&OPERATOR[1..])] {
             assert_eq!(status(token), 401, "{route} with {token:?}");

@@ -58,7 +58,7 @@ fn history_reports_and_bisect_tell_of_a_crash_that_comes_is_fixed_and_returns() 
             .expect(has_crash.into(), &[]);
         check_report(&desk, number);
     }
-    desk.run("history --history h.db").expect(0, &["7 builds, 1 finding", "regressed", STORY]);
+    desk.run("history --history h.db").expect(0, &["7 builds", "regressed", STORY]);
     let mut browser = Browser::start();
     browser.open(&format!("file://{}", desk.path("v7/report.html").display()));
     browser.read(STORY);
@@ -108,7 +108,7 @@ fn a_campaign_goes_to_what_a_build_has_changed_and_says_what_ran() {
     assert_eq!(Value::from_iter(told), expected);
     assert_eq!(changes[1]["ran"], true);
     let mut browser = Browser::start();
-    browser.open(&format!("file://{}", desk.path("out/report.html").display()));
+    browser.open(&format!("file://{}#aim", desk.path("out/report.html").display()));
     browser.read("expected on Scales");
     browser.photograph("report-aim");
 

@@ -9,6 +9,8 @@ use super::verdict::{present, present_script};
 use crate::exit::{Exit, Failure, OrFailure};
 
 #[derive(clap::Args)]
+#[command(override_usage = "tapswarm replay [OPTIONS] <FILE>
+       tapswarm replay [OPTIONS] --inline <JSON>")]
 #[command(after_help = "\
 Example:
   tapswarm replay tapswarm-out/crashes/KIND-SIGNATURE --apk fixed.apk

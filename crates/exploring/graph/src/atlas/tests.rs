@@ -50,7 +50,7 @@ fn a_route_keeps_the_scrolling_that_stands_and_a_dead_end_only_for_its_code() {
     ];
     walk(&mut atlas, &steps);
     let atlas = stored(&mut atlas, &mut StoredAtlas::default());
-    assert_eq!(ways_from_home(&atlas), [&["Save"][..], &["up", "Cart"], &["up", "Help"]]);
+    assert_eq!(ways_from_home(&atlas), [&["Save"][..], &["up", "Help"], &["up", "Cart"]]);
     assert!(atlas.routes_from(page("Cart").id()).is_empty());
     let sites = Vec::from_iter(atlas.code().map(|(site, _)| site.step));
     assert_eq!(sites, [Some(step(Tap, "Save").identity())]);

@@ -31,7 +31,7 @@ fn a_folder_holds_the_occurrence_with_the_best_evidence() {
 
     let rows: Vec<_> = summary.crashes.iter().map(|row| (&*row.folder, row.occurrences)).collect();
     assert_eq!(rows, [(FOLDER, 2), ("crashes/java-0000000000000008", 1)]);
-    let names = ["log.txt", "stack.txt", "step-03.jpg", "step-04.png", "steps.txt"];
+    let names = ["issue.md", "log.txt", "stack.txt", "step-03.jpg", "step-04.png", "steps.txt"];
     assert_eq!(results.names(FOLDER), names);
     let files = results.files(".");
     assert_eq!(files[&format!("./{FOLDER}/step-04.png")], files["./traces/pictures/y.png"]);
@@ -65,7 +65,7 @@ fn no_picture_name_leaves_the_pictures_folder() {
     results.put("traces/0.jsonl", trace.lines().concat());
 
     let warnings = results.write().warnings;
-    assert_eq!(results.names(FOLDER), ["log.txt", "stack.txt", "steps.txt"]);
+    assert_eq!(results.names(FOLDER), ["issue.md", "log.txt", "stack.txt", "steps.txt"]);
     assert_eq!(warnings.len(), names.len());
     assert_eq!(warnings[2], "traces/0.jsonl: picture \"link.png\" is not a plain file");
 }

@@ -127,8 +127,15 @@ fn a_replay_has_its_own_pictures_with_the_touch_on_its_widget() {
         ..triage(taps(2), 5, 5)
     };
     let results = written([phone("a", [record])]);
-    let names =
-        ["maestro.yaml", "replay-02.png", "replay.json", "replay.txt", "stack.txt", "steps.txt"];
+    let names = [
+        "issue.md",
+        "maestro.yaml",
+        "replay-02.png",
+        "replay.json",
+        "replay.txt",
+        "stack.txt",
+        "steps.txt",
+    ];
     assert_eq!(results.names(FOLDER), names);
     let frames = json!([
         {"action": super::fixture::tap(), "wireframe": 0, "picture": null},

@@ -97,7 +97,7 @@ async fn a_wild_offset_makes_no_huge_file() {
 }
 
 #[tokio::test]
-async fn expiry_keeps_only_apks_that_are_in_use_or_new() {
+async fn expiry_keeps_only_the_history_and_apks_that_are_in_use_or_new() {
     let (root, artifacts) = open();
     deliver(&artifacts, 1, 0, TRACE).await;
     artifacts.build_report(&order()).await.unwrap();
@@ -116,5 +116,6 @@ async fn expiry_keeps_only_apks_that_are_in_use_or_new() {
     }
     artifacts.expire(ID, &[used.clone()].into()).await.unwrap();
     let left = files_under(root.path(), "").unwrap().into_iter().map(|(path, _)| path);
-    assert_eq!(left.collect::<BTreeSet<_>>(), [path(&used), path(&new), under_way].into());
+    let history = format!("v1/history/default/a.b/{ID}.0000000001");
+    assert_eq!(left.collect::<BTreeSet<_>>(), [path(&used), path(&new), under_way, history].into());
 }

@@ -30,6 +30,8 @@ const MAX_PAGE: usize = 1000;
 const WATCH_EVERY: Duration = Duration::from_millis(500);
 /// An unchanged campaign is sent after this many looks, so that a client can tell a dead stream.
 const QUIET_LOOKS: u32 = 8;
+/// Well within a client's deadline. What has been read by then serves the next campaign.
+const HISTORY_PATIENCE: Duration = Duration::from_secs(8);
 const UPLOAD_SILENCE: Duration = Duration::from_secs(60);
 
 type Answer<T> = Result<Response<T>, Status>;
@@ -40,6 +42,17 @@ impl Api {
         request: &Request<v1::GetCampaignRequest>,
     ) -> Result<CampaignStatus, Status> {
         self.campaign(&Caller::of(request)?, &request.get_ref().id).await
+    }
+
+    /// A campaign is not refused for want of them, since without them it calls nothing fixed.
+    async fn rechecks(&self, spec: &CampaignSpec) -> Option<Digest> {
+        let why = match timeout(HISTORY_PATIENCE, self.artifacts.put_rechecks(spec)).await {
+            Ok(Ok(digest)) => return digest,
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => "the artifact store is slow".to_owned(),
+        };
+        tracing::warn!(package = %spec.package, "a campaign goes without its history's replays: {why}");
+        None
     }
 
     async fn missing(&self, digests: &[Digest]) -> Result<Vec<String>, Status> {
@@ -155,7 +168,7 @@ impl CampaignService for Api {
         if let Some(digest) = self.missing(&spec.files()).await?.first() {
             return Err(Status::failed_precondition(format!("upload the APK {digest} first")));
         }
-        spec.rechecks = self.artifacts.put_rechecks(&spec).await?;
+        spec.rechecks = self.rechecks(&spec).await;
         let status = self.coordinator.submit(CampaignId(Uuid::now_v7()), &key, &spec).await?;
         Ok(Response::new(status.into()))
     }

@@ -103,6 +103,10 @@ impl Page<'_> {
         self.campaign.hotspots.as_ref().filter(|hotspots| hotspots.count() > 0)
     }
 
+    fn label(&self) -> Option<String> {
+        self.campaign.origin()?.build.as_ref().map(ToString::to_string)
+    }
+
     fn overlaps(&self) -> Vec<(&'static str, Overlap<'_>)> {
         let crowd = &self.campaign.crowd;
         let screens = crowd.screen_overlap().map(|overlap| ("screens", overlap));
