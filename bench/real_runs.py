@@ -75,7 +75,14 @@ def explore(plan: Plan) -> Outcome:
     report, finished = plan.folder / "report.json", plan.folder / "finished"
     if not finished.exists():
         budget = [f"--steps={plan.steps}", f"--seed={plan.seed}", f"--out={plan.folder}"]
-        command = [str(TAPSWARM), "run", str(CAMPAIGN), f"--apk={real_apk(plan.app)}", "--jvm", *budget]
+        command = [
+            str(TAPSWARM),
+            "run",
+            str(CAMPAIGN),
+            f"--apk={real_apk(plan.app)}",
+            "--jvm",
+            *budget,
+        ]
         ran = subprocess.run([*command, *plan.flags], capture_output=True, text=True)
         # A run that gave up would pass for a poor strategy.
         if ran.returncode not in (0, 1):
