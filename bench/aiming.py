@@ -72,7 +72,7 @@ def focus_on(app: Path, seed: int) -> list[list[int | None]]:
         change_routes(model, chance)
         changed.write_text(json.dumps(model))
         cases = ((app, None), (app, knowledge), (changed, knowledge))
-        return [[steps_to(it, *case, seed + 100) for it in targets] for case in cases]
+        return [[steps_to(it, own, known, seed + 100) for it in targets] for own, known in cases]
 
 
 def focus() -> None:

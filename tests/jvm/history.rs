@@ -106,7 +106,7 @@ fn a_campaign_goes_to_what_a_build_has_changed_and_says_what_ran() {
         ["org.example.attic.Units.ounces", "changed_method"],
     ]);
     assert_eq!(Value::from_iter(told), expected);
-    assert_eq!(changes[1]["ran"], true);
+    assert_eq!([0, 1, 2].map(|at| &changes[at]["ran"]), [true; 3]);
     let mut browser = Browser::start();
     browser.open(&format!("file://{}#aim", desk.path("out/report.html").display()));
     browser.read("expected on Scales");

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use tapswarm_core::ChangeKind;
 use tapswarm_core::trace::{AimRecord, AimedChange};
+use tapswarm_core::{ChangeKind, Crash};
 
+use crate::gate::frames;
 use crate::words;
 
 #[derive(Default, Serialize)]
@@ -62,6 +63,22 @@ impl Aim {
         }
         for &place in ran.iter().filter_map(|name| self.places.get(name)) {
             self.changes.iter_mut().for_each(|all| all[place].ran = Some(true));
+        }
+    }
+
+    /// Coverage misses a method that throws before its first branch or return, but the stack names it.
+    pub fn add_stack(&mut self, crash: &Crash) {
+        for frame in
+            frames(crash).filter_map(|frame| frame.strip_prefix("at ")?.split_inclusive('(').next())
+        {
+            let named = self
+                .places
+                .range(frame.to_owned()..)
+                .take_while(|(name, _)| name.starts_with(frame));
+            // A frame does not say which of several overloads it is.
+            if let ([(_, place)], Some(all)) = (&Vec::from_iter(named)[..], &mut self.changes) {
+                all[**place].ran = Some(true);
+            }
         }
     }
 

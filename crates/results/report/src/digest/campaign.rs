@@ -123,6 +123,10 @@ impl Campaign {
             }
         }
         campaign.crashes.set_routes(std::mem::take(&mut campaign.routes), &campaign.phones);
+        if let Some(aim) = &mut campaign.aim {
+            let met = campaign.crashes.all().into_iter().filter(|found| found.occurrences > 0);
+            met.flat_map(|found| &found.variants).for_each(|crash| aim.add_stack(crash));
+        }
         campaign.screens = campaign.screen_tally.screens();
         campaign.crowd.accumulate();
         Ok(campaign)
