@@ -15,7 +15,8 @@ jobs:
           path: baseline
           key: tapswarm-${{ github.sha }}
           restore-keys: tapswarm-
-      - run: tapswarm run tapswarm.toml --fail-on new --out results $(test -f baseline/report.json && echo --baseline baseline)
+      # With `exec`, a cancelled job's signal reaches tapswarm, which then cancels its campaign.
+      - run: exec tapswarm run tapswarm.toml --fail-on new --out results $(test -f baseline/report.json && echo --baseline baseline)
         env:
           TAPSWARM_ACCOUNTS: ${{ secrets.TAPSWARM_ACCOUNTS }}
       - if: ${{ !cancelled() }}

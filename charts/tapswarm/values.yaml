@@ -72,12 +72,16 @@ coordinator:
     type: ClusterIP
     port: 7420
     annotations: {}
+    # For a LoadBalancer: the CIDRs that may connect.
+    loadBalancerSourceRanges: []
+    # For a LoadBalancer or a NodePort. Local keeps each client's address for the network policy.
+    externalTrafficPolicy: ""
   serviceAccountAnnotations: {}
   resources:
     requests: {cpu: 500m, memory: 512Mi}
     limits: {memory: 4Gi}
   # Every role's `pod` takes annotations, labels, nodeSelector, tolerations, affinity,
-  # priorityClassName, env, volumes and volumeMounts.
+  # priorityClassName, runtimeClassName, env, volumes and volumeMounts.
   pod: {}
 
 host:

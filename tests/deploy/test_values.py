@@ -230,3 +230,12 @@ def test_each_budget_covers_its_own_workload_alone(production):
         covered = [name for name, it in templates(production).items() if selects(labels, it)]
         assert covered == [budget["metadata"]["name"]]
     assert len(budgets) == 2
+
+
+def test_the_production_example_admits_only_private_clients():
+    objects = render("production", nested("coordinator.pod.runtimeClassName=gvisor"))
+    (spec,) = (it["spec"] for it in of_kind(objects, "Service") if "LoadBalancer" in str(it))
+    assert spec["loadBalancerSourceRanges"] == ["10.0.0.0/8"]
+    assert spec["externalTrafficPolicy"] == "Local"
+    pods = [it["spec"]["template"]["spec"] for it in of_kind(objects, "Deployment")]
+    assert [it["runtimeClassName"] for it in pods if "runtimeClassName" in it] == ["gvisor"]

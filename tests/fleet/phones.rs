@@ -119,7 +119,10 @@ fn a_drained_phone_is_replaced_and_stays_out_until_it_is_undrained() {
     let _a = fleet.host("a", 2, "");
     fleet.desk.run(&submission("--queue-timeout 1s --wait")).expect(3, &["2 drained"]);
     let undrained = fleet.desk.json("undrain a --json");
-    assert!(list(&undrained["devices"]).iter().map(|it| &it["state"]).eq(["idle"; 2]));
+    let states = [position, 1 - position].map(|at| &list(&undrained["devices"])[at]["state"]);
+    assert_eq!(states, ["drained", "idle"]);
+    fleet.desk.run(&format!("undrain a {serial}")).expect(0, &[]);
+    fleet.wait_for_states("a", &["idle"; 2]);
     fleet.desk.run("drain b").expect(2, &["there is no host b"]);
     fleet.desk.run("drain a nothing").expect(2, &["has no phone nothing"]);
 }

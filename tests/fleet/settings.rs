@@ -72,3 +72,17 @@ fn the_example_file_is_valid() {
     assert_eq!(fleet.wait_for_states("a", &["idle"])[0]["labels"], json!(["lab-a"]));
     fleet.desk.run("devices --config settings.toml").expect(0, &["lab-a"]);
 }
+
+#[test]
+fn a_limit_that_nothing_could_meet_is_refused() {
+    let desk = crate::support::Desk::new();
+    let flags = [
+        "host --max-temperature=nan",
+        "host --max-temperature=-3",
+        "coordinator --max-campaigns=0",
+        "coordinator --max-apk-mib=0",
+    ];
+    for command in flags {
+        desk.run(command).expect(2, &["invalid value"]);
+    }
+}

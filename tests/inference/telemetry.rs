@@ -152,3 +152,32 @@ pub fn lag_counts_what_waits_unread(broker: &KafkaBroker) {
     assert!(most <= 2100, "{most}");
     wait_until("the backlog is gone", || !read() && reader.lag() == 0);
 }
+
+#[test]
+fn opentelemetrys_variables_name_a_service_and_pick_its_signals() {
+    let (runtime, mut fleet, port) = (Runtime::new().unwrap(), Fleet::new(), free_port());
+    let received = receive(&runtime, port);
+    let _coordinator = fleet.coordinator("");
+    fleet
+        .desk
+        .export("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", format!("http://127.0.0.1:{port}/v1/traces"));
+    // A host sends what is left as it stops.
+    let work = |fleet: &Fleet, name: &str| {
+        let mut host = fleet.host(name, 1, "--trace-ratio 1");
+        fleet.finish(&fleet.submit(&format!("--steps 10 --triage 0 --label {name}")));
+        host.signal("TERM");
+        host.wait();
+    };
+    fleet.desk.export("OTEL_SERVICE_NAME", "named");
+    work(&fleet, "a");
+    fleet.desk.export("OTEL_SERVICE_NAME", "disabled");
+    fleet.desk.export("OTEL_EXPORTER_OTLP_ENDPOINT", format!("http://127.0.0.1:{port}"));
+    fleet.desk.export("OTEL_SDK_DISABLED", "TRUE");
+    work(&fleet, "b");
+    let received = received.lock().unwrap();
+    assert_eq!(
+        BTreeSet::from_iter(received.spans.iter().map(|it| it.0.as_str())),
+        ["named"].into()
+    );
+    assert!(received.metrics.is_empty(), "{:?}", received.metrics);
+}

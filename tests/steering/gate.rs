@@ -112,3 +112,26 @@ fn the_shell_steps_of_the_ci_examples_gate_a_merge() {
         shell(step("tapswarm run")).expect(1, &["new: "]);
     }
 }
+
+/// GitHub signals only the process that it started for the step.
+#[test]
+fn the_github_examples_step_becomes_tapswarm() {
+    let (desk, yaml) = (
+        Desk::new(),
+        fs::read_to_string(project_root().join("config/github-actions.yml")).unwrap(),
+    );
+    let step = yaml
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("- run: "))
+        .find(|it| it.contains("tapswarm run"));
+    desk.write("step.sh", format!("echo $$\n{}\ntrue\n", step.unwrap()));
+    // This `tapswarm` is a shell, which takes `run` for a script.
+    std::os::unix::fs::symlink("/bin/sh", desk.path("tapswarm")).unwrap();
+    desk.write("run", "echo $$");
+    let mut shell = Command::new("/bin/sh");
+    let ran = Finished::of(Process::spawn(
+        shell.arg("step.sh").env("PATH", desk.path("")).current_dir(desk.path("")),
+    ));
+    let processes = Vec::from_iter(ran.output.lines());
+    assert!(processes.len() == 2 && processes[0] == processes[1], "{processes:?}");
+}

@@ -38,6 +38,14 @@ coordinator:
     ca: {secret: tapswarm-tls}
   service:
     type: LoadBalancer
+    # These keep it off the internet on AWS, Google Cloud and Azure. Keep your own cloud's.
+    annotations:
+      service.beta.kubernetes.io/aws-load-balancer-scheme: internal
+      service.beta.kubernetes.io/aws-load-balancer-internal: "true"
+      networking.gke.io/load-balancer-type: Internal
+      service.beta.kubernetes.io/azure-load-balancer-internal: "true"
+    loadBalancerSourceRanges: [10.0.0.0/8]
+    externalTrafficPolicy: Local
 
 host:
   pools:

@@ -46,7 +46,7 @@ imagePullSecrets:
   - name: {{ quote . }}
   {{- end }}
 {{- end }}
-{{- with pick (.pod | default dict) "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+{{- with pick (.pod | default dict) "nodeSelector" "tolerations" "affinity" "priorityClassName" "runtimeClassName" }}
 {{ toYaml . }}
 {{- end }}
 {{- end }}

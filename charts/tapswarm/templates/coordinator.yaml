@@ -66,6 +66,12 @@ metadata:
   {{- end }}
 spec:
   type: {{ $values.service.type }}
+  {{- if and $values.service.loadBalancerSourceRanges (eq $values.service.type "LoadBalancer") }}
+  loadBalancerSourceRanges: {{ toJson $values.service.loadBalancerSourceRanges }}
+  {{- end }}
+  {{- if and $values.service.externalTrafficPolicy (ne $values.service.type "ClusterIP") }}
+  externalTrafficPolicy: {{ $values.service.externalTrafficPolicy }}
+  {{- end }}
   selector: {{- $selector | nindent 4 }}
   ports:
     - {name: api, port: {{ int $values.service.port }}, targetPort: api}

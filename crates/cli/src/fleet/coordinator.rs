@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clap::ValueHint;
+use clap::builder::RangedU64ValueParser;
 use humantime::parse_duration;
 use tapswarm_config::settings::SettingsFile;
 use tapswarm_config::text_file;
@@ -58,7 +59,7 @@ pub struct Args {
 
     /// The largest APK to take
     #[arg(long, value_name = "N", env = "TAPSWARM_MAX_APK_MIB", help_heading = "Limits")]
-    #[arg(default_value_t = 2048)]
+    #[arg(default_value_t = 2048, value_parser = clap::value_parser!(u32).range(1..))]
     max_apk_mib: u32,
     /// The longest campaign to run
     #[arg(long, value_name = "D", env = "TAPSWARM_MAX_DURATION", help_heading = "Limits")]
@@ -67,6 +68,7 @@ pub struct Args {
     /// The most campaigns that may wait or run at once
     #[arg(long, value_name = "N", env = "TAPSWARM_MAX_CAMPAIGNS", help_heading = "Limits")]
     #[arg(default_value_t = Policy::default().max_open_campaigns)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     max_campaigns: usize,
     /// How long finished campaigns and their results are kept
     #[arg(long, value_name = "D", env = "TAPSWARM_RETENTION", help_heading = "Limits")]

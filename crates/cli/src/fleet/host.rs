@@ -79,7 +79,7 @@ pub struct Args {
     min_battery: u8,
     /// Quarantine a phone whose battery is hotter
     #[arg(long, value_name = "CELSIUS", env = "TAPSWARM_MAX_TEMPERATURE", help_heading = "Phones")]
-    #[arg(default_value_t = 45.0)]
+    #[arg(default_value_t = 45.0, value_parser = celsius)]
     max_temperature: f32,
     #[command(flatten)]
     confinement: JvmArgs,
@@ -238,4 +238,11 @@ fn claim_folder(root: &Path, name: &Name) -> io::Result<(String, File)> {
             Err(TryLockError::Error(error)) => return Err(error),
         }
     }
+}
+
+/// No phone is ever hotter than `nan`, which would turn the check off unnoticed.
+fn celsius(text: &str) -> anyhow::Result<f32> {
+    let degrees: f32 = text.parse()?;
+    anyhow::ensure!(degrees > 0.0, "give a temperature above 0");
+    Ok(degrees)
 }

@@ -46,9 +46,7 @@ impl TelemetryArgs {
         trace_ratio: f64,
         service: impl FnOnce(CancellationToken) -> F,
     ) -> Result<Exit, Failure> {
-        let telemetry = self.otlp_endpoint().and_then(|otlp_endpoint| {
-            Telemetry::start(&Settings { role, otlp_endpoint, trace_ratio }).or_bad_input()
-        });
+        let telemetry = self.start(role, trace_ratio);
         let spans = telemetry.as_ref().ok().and_then(Telemetry::span_layer);
         start_log(self.log_format, spans);
         let (telemetry, token) = (telemetry?, self.token()?);
@@ -65,17 +63,36 @@ impl TelemetryArgs {
         })
     }
 
-    fn otlp_endpoint(&self) -> Result<Option<&str>, Failure> {
-        let is_http = |url: &str| {
-            url.parse::<Uri>().is_ok_and(|uri| matches!(uri.scheme_str(), Some("http" | "https")))
-        };
-        match self.otlp_endpoint.as_deref().filter(|url| !url.is_empty()) {
-            // It is not repeated, since a URL may hold a password.
-            Some(url) if !is_http(url) => Err(Failure::bad_input(
-                "--otlp-endpoint takes a URL, such as http://collector:4318",
-            )),
-            url => Ok(url),
+    fn start(&self, role: &'static str, trace_ratio: f64) -> Result<Telemetry, Failure> {
+        let (metrics, traces, name) =
+            (self.otlp_url("metrics")?, self.otlp_url("traces")?, variable("OTEL_SERVICE_NAME"));
+        let (service_name, metrics_url, traces_url) =
+            (name.as_deref(), metrics.as_deref(), traces.as_deref());
+        Telemetry::start(&Settings { role, service_name, metrics_url, traces_url, trace_ratio })
+            .or_bad_input()
+    }
+
+    /// By OpenTelemetry's rules, a signal's own variable is a whole URL, and beats the common one.
+    fn otlp_url(&self, signal: &str) -> Result<Option<String>, Failure> {
+        let says =
+            |name: &str, word| variable(name).is_some_and(|it| it.eq_ignore_ascii_case(word));
+        let upper = signal.to_uppercase();
+        if says("OTEL_SDK_DISABLED", "true") || says(&format!("OTEL_{upper}_EXPORTER"), "none") {
+            return Ok(None);
         }
+        let own = format!("OTEL_EXPORTER_OTLP_{upper}_ENDPOINT");
+        let (source, url) = match (variable(&own), self.otlp_endpoint.as_deref()) {
+            (Some(url), _) => (own.as_str(), url),
+            (None, None | Some("")) => return Ok(None),
+            (None, Some(base)) => {
+                ("--otlp-endpoint", format!("{}/v1/{signal}", base.trim_end_matches('/')))
+            }
+        };
+        if url.parse::<Uri>().is_ok_and(|uri| matches!(uri.scheme_str(), Some("http" | "https"))) {
+            return Ok(Some(url));
+        }
+        // It is not repeated, since a URL may hold a password.
+        Err(Failure::bad_input(format!("{source} takes a URL, such as http://collector:4318")))
     }
 
     fn token(&self) -> Result<Option<Token>, Failure> {
@@ -91,6 +108,10 @@ impl TelemetryArgs {
             _ => Ok(None),
         }
     }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -26,8 +26,11 @@ const EXPORT_DEADLINE: Duration = Duration::from_secs(2);
 pub struct Settings<'a> {
     /// `coordinator`, `host` or `inference`.
     pub role: &'static str,
-    /// The base URL of a receiver of OTLP over HTTP.
-    pub otlp_endpoint: Option<&'a str>,
+    /// `tapswarm-ROLE` if absent.
+    pub service_name: Option<&'a str>,
+    /// The whole URLs at which OTLP over HTTP is received.
+    pub metrics_url: Option<&'a str>,
+    pub traces_url: Option<&'a str>,
     /// The share of steps that start a trace.
     pub trace_ratio: f64,
 }
@@ -51,7 +54,11 @@ impl Telemetry {
     /// Must come before any instrument is made: an earlier one records nothing.
     pub fn start(settings: &Settings<'_>) -> Result<Self, StartError> {
         let resource = Resource::builder()
-            .with_service_name(format!("tapswarm-{}", settings.role))
+            .with_service_name(
+                settings
+                    .service_name
+                    .map_or_else(|| format!("tapswarm-{}", settings.role), str::to_owned),
+            )
             .with_attribute(KeyValue::new("service.version", VERSION))
             .with_attribute(KeyValue::new("service.instance.id", Uuid::now_v7().to_string()))
             .build();
@@ -64,11 +71,12 @@ impl Telemetry {
         let mut meters =
             SdkMeterProvider::builder().with_resource(resource.clone()).with_reader(scraped);
         let mut tracers = None;
-        if let Some(base) = settings.otlp_endpoint {
-            let url = |signal| format!("{}/v1/{signal}", base.trim_end_matches('/'));
-            let metrics = MetricExporter::builder().with_http().with_endpoint(url("metrics"));
+        if let Some(url) = settings.metrics_url {
+            let metrics = MetricExporter::builder().with_http().with_endpoint(url);
             meters = meters.with_periodic_exporter(metrics.with_timeout(EXPORT_DEADLINE).build()?);
-            let spans = SpanExporter::builder().with_http().with_endpoint(url("traces"));
+        }
+        if let Some(url) = settings.traces_url {
+            let spans = SpanExporter::builder().with_http().with_endpoint(url);
             let by_ratio = Box::new(Sampler::TraceIdRatioBased(settings.trace_ratio));
             let provider = SdkTracerProvider::builder()
                 .with_resource(resource)

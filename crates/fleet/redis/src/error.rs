@@ -59,7 +59,11 @@ impl RedisError {
         let detail = error.detail().unwrap_or_default();
         // The client drops the code of an error that `SELECT` meets.
         let is_anonymous = detail.starts_with("Authentication required");
-        let code = if is_anonymous { "NOAUTH" } else { error.code().unwrap_or_default() };
+        let code = if is_anonymous {
+            "NOAUTH"
+        } else {
+            wrapped_code(detail).or(error.code()).unwrap_or_default()
+        };
         let (severity, problem) = match (error.kind(), code) {
             _ if detail.starts_with("max number of clients") => {
                 (Severity::Unavailable, "has too many clients; raise its maxclients".to_owned())
@@ -92,6 +96,10 @@ impl RedisError {
             (_, "READONLY") => {
                 (Severity::Unavailable, "is a read-only replica; name the primary".to_owned())
             }
+            (_, "UNBLOCKED") => (
+                Severity::Unavailable,
+                format!("has changed its role ({error}); wait for the new primary"),
+            ),
             (_, "OOM" | "MISCONF" | "NOREPLICAS") => {
                 (Severity::Full, format!("takes no writes ({error}); check its memory and disk"))
             }
@@ -109,6 +117,13 @@ impl RedisError {
         };
         Self::at(address, severity, &problem)
     }
+}
+
+/// Before 7.0, Redis gives a script's failed command as `Error running script (…): …: -CODE words`.
+fn wrapped_code(detail: &str) -> Option<&str> {
+    let words = detail.strip_prefix("Error running script")?.split(' ');
+    let mut codes = words.filter_map(|word| word.strip_prefix('-'));
+    codes.find(|code| !code.is_empty() && code.bytes().all(|byte| byte.is_ascii_uppercase()))
 }
 
 fn is_tls_failure(error: &redis::RedisError) -> bool {

@@ -154,3 +154,35 @@ async fn tls_trusts_only_the_given_authority() {
     let plain = open(&format!("redis://127.0.0.1:{port}")).check().await.unwrap_err();
     assert!(plain.to_string().contains("rediss://"), "{plain}");
 }
+
+#[tokio::test]
+async fn a_failover_is_waited_out_and_not_blamed_on_the_users_rights() {
+    let server = RedisServer::start();
+    let (redis, admin) = (open(&server.url()), open(&server.url()));
+    let blocked = async {
+        loop {
+            // Well within the deadline of a call.
+            let wait = redis.query::<()>(redis::cmd("BLPOP").arg("absent").arg(2)).await;
+            if let Err(error) = wait {
+                break error;
+            }
+        }
+    };
+    let demote = async {
+        while !admin
+            .query::<String>(&redis::cmd("INFO"))
+            .await
+            .unwrap()
+            .contains("blocked_clients:1")
+        {}
+        admin.query::<()>(redis::cmd("REPLICAOF").arg("127.0.0.1").arg(free_port())).await.unwrap();
+    };
+    let (unblocked, ()) = tokio::join!(blocked, demote);
+    // The words of Redis 6.2, which this server is only made to repeat.
+    let words = "ERR Error running script (call to f_0): @user_script:1: @user_script: 1: -READONLY You can't write";
+    let wrapped =
+        admin.run::<()>(&redis::Script::new("return redis.error_reply(ARGV[1])").arg(words)).await;
+    for error in [unblocked, wrapped.unwrap_err()] {
+        assert!(error.is_passing() && !error.to_string().contains("ACL"), "{error}");
+    }
+}

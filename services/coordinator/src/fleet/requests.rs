@@ -52,7 +52,7 @@ impl Fleet {
         Ok(())
     }
 
-    /// Undraining a whole host undrains each of its phones too.
+    /// A phone that was drained by itself stays so when its host is undrained.
     pub(crate) fn set_drained(
         &mut self,
         name: &Name,
@@ -65,8 +65,7 @@ impl Fleet {
             .map(Arc::make_mut)
             .ok_or_else(|| CoordinatorError::UnknownHost(name.clone()))?;
         match phone {
-            None if is_drained => host.is_drained = true,
-            None => (host.is_drained, host.drained_phones) = Default::default(),
+            None => host.is_drained = is_drained,
             Some(serial)
                 if !host.phones.contains_key(serial) && !host.drained_phones.contains(serial) =>
             {

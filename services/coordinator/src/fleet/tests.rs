@@ -214,7 +214,7 @@ fn a_preempted_or_drained_phone_is_leased_again_only_once_it_is_handed_back() {
     world.fleet.set_drained(&host, Some(&moved.serial), true).unwrap();
     world.wait(SECOND);
     assert_eq!(world.sync("a", 2, vec![ended(moved, 10, ShardOutcome::Stopped)]).len(), 1);
-    world.fleet.set_drained(&host, None, false).unwrap();
+    world.fleet.set_drained(&host, Some(&moved.serial), false).unwrap();
     world.wait(SECOND);
     assert_eq!(world.sync("a", 2, vec![]).len(), 2);
 }
