@@ -86,7 +86,7 @@ fn describe(AppHistory { package, team, builds, findings }: &AppHistory, limit: 
         table([headings.map(String::from)].into_iter().chain(latest)),
     ];
     let told = |story: &Story| {
-        let name = format!("{}-{}", story.finding.kind, story.finding.signature);
+        let name = story.finding.name();
         format!(
             "{:<10} {} ({name})\n{:11}{}",
             story.status.to_string(),

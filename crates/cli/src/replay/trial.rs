@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use strum::VariantNames;
 use tapswarm_config::replay_file::{Record, Steps};
-use tapswarm_config::{CampaignOptions, choice, pause, read_mapping};
+use tapswarm_config::{CampaignOptions, choice, pause};
 use tapswarm_core::{DriverChoice, Exploration, Package, RecordedScript, Replay, Serial, Severity};
 use tapswarm_engine::{
     AppUnderTest, CampaignRules, ReplayOutcome, Replayed, ScriptOutcome, Untested, replay,
@@ -33,7 +33,7 @@ pub struct TrialArgs {
     serial: Option<Serial>,
     /// Use a JVM phone, which needs an APK
     #[arg(long)]
-    pub(super) jvm: bool,
+    jvm: bool,
     /// Give up after this many runs without the crash [default: by how flaky it was]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     pub(super) attempts: Option<u32>,
@@ -109,6 +109,7 @@ impl<'s> Trial<'s> {
             serial: self.args.serial.iter().cloned().collect(),
             jvm: Some(self.args.jvm),
             sim: build.sim.clone(),
+            mapping: build.mapping.clone(),
             driver: Some(self.args.driver),
             ..CampaignOptions::default()
         }
@@ -128,9 +129,9 @@ impl<'s> Trial<'s> {
             ..usual
         };
         let file = SteeringFile { steering: self.steering.clone(), ..SteeringFile::default() };
-        let mapping = build.mapping.as_deref().map(read_mapping).transpose()?.map(Arc::new);
-        let rules = CampaignRules::new(package_of(self.steps).clone(), &pace, file, mapping);
         let options = self.options(build);
+        let mapping = options.read_mapping()?;
+        let rules = CampaignRules::new(package_of(self.steps).clone(), &pace, file, mapping);
         let model = options.read_app()?.model;
         let clock = if model.is_some() { Clock::Virtual } else { Clock::Real };
         clock.block_on(async {

@@ -73,9 +73,9 @@ impl<'a> Pilot<'a> {
     pub fn arrive(&mut self, here: &Landmark, atlas: &mut Atlas) {
         self.journey.arrive(here, atlas);
         self.sweep.arrive(here.id());
+        let known_as = self.journey.known_as().and_then(|id| atlas.landmark(id));
         for (index, target) in self.targets.list.iter().enumerate() {
             // A feed's row opens another page each time, and any of them will do.
-            let known_as = self.journey.known_as().and_then(|id| atlas.landmark(id));
             let is_as_good =
                 known_as.is_some_and(|known| known.is_title_content && target.is_code_on(known));
             if (target.is(here) || is_as_good) && self.reached.insert(index) {

@@ -62,7 +62,7 @@ impl Target {
     /// Other screens can have a target's title, but only its own has its steps.
     pub(crate) fn is_goal(&self, screen: &Landmark) -> bool {
         match &self.wanted {
-            Wanted::Screen(known) => known.id() == screen.id(),
+            Wanted::Screen(_) => self.is_code_on(screen),
             Wanted::Named(_) | Wanted::Activity(_) => self.is(screen),
         }
     }

@@ -114,7 +114,7 @@ impl<'a> Decider<'a> {
 
     /// Whoever has turned the display turns it back first.
     fn pilot(&mut self, recorder: &StepRecorder<'_>, view: View<'_>) -> Option<Choice> {
-        let here = recorder.survey.here().filter(|_| !recorder.survey.is_rotated())?;
+        let here = recorder.survey.here()?;
         self.pilot.as_mut()?.choose(view, here, &mut recorder.shard.campaign.atlas.lock())
     }
 
@@ -189,9 +189,7 @@ impl<'a> Decider<'a> {
         result.crashes.iter().for_each(|&crash| self.strategy.notice_crash(crash));
         let Some(pilot) = &mut self.pilot else { return Ok(()) };
         pilot.notice_code(&result.code.methods);
-        if let Some(here) =
-            recorder.survey.here().filter(|_| is_in_app && !recorder.survey.is_rotated())
-        {
+        if let Some(here) = recorder.survey.here().filter(|_| is_in_app) {
             pilot.arrive(here, &mut recorder.shard.campaign.atlas.lock());
         }
         self.record_aim(recorder)

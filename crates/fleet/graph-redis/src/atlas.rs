@@ -14,8 +14,9 @@ use crate::graphs::Limits;
 const ENTRIES_PER_CALL: usize = 200;
 
 static READ: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("lua/read_atlas.lua")));
-static CHANGE: LazyLock<Script> =
-    LazyLock::new(|| Script::new(include_str!("lua/change_atlas.lua")));
+static CHANGE: LazyLock<Script> = LazyLock::new(|| {
+    Script::new(concat!(include_str!("lua/recency.lua"), include_str!("lua/change_atlas.lua")))
+});
 
 pub(crate) struct AtlasKeys {
     redis: Redis,

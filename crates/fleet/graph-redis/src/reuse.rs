@@ -16,7 +16,9 @@ pub(crate) const PAGE_BYTES: usize = 1000 * COUNT_BYTES;
 /// Every lease leaves such a key, so a long life would make them most of all keys.
 const RECEIPT_LIFETIME: Duration = Duration::from_secs(60);
 
-static MERGE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("lua/merge.lua")));
+static MERGE: LazyLock<Script> = LazyLock::new(|| {
+    Script::new(concat!(include_str!("lua/recency.lua"), include_str!("lua/merge.lua")))
+});
 static RECALL: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("lua/recall.lua")));
 
 pub(crate) struct AppKeys {

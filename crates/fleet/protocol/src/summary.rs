@@ -61,7 +61,7 @@ impl Summary {
         let lists = |folders: &[String]| folders.iter().any(|listed| listed == folder);
         let by_baseline = self.baseline.as_ref().map(|baseline| lists(&baseline.new));
         let history = self.history.as_ref().filter(|it| it.is_baseline || by_baseline.is_none());
-        let by_history = history.map(|history| lists(&history.new) || lists(&history.regressions));
+        let by_history = history.map(|history| lists(&history.new));
         // A baseline from before the fix must not excuse it.
         let is_regression = history.is_some_and(|history| lists(&history.regressions));
         let is_new = by_baseline.into_iter().chain(by_history).min()? || is_regression;

@@ -76,7 +76,7 @@ impl KnownCrash {
         }
     }
 
-    pub(crate) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         format!("{}-{}", self.kind, self.signature)
     }
 

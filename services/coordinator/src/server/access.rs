@@ -76,7 +76,7 @@ impl Caller {
         }
     }
 
-    /// The one team whose history the caller may have, or nothing for all of them.
+    /// The one team that the caller's request is about, or nothing for all of them.
     pub(super) fn narrow(&self, asked: Option<Name>) -> Result<Option<Name>, Status> {
         match (&self.team, asked) {
             (Some(own), Some(asked)) if *own != asked => {

@@ -22,13 +22,9 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// The screen of the app that was last seen.
+    /// The screen of the app that was last seen, unless the display is turned.
     pub fn here(&self) -> Option<&Landmark> {
-        self.here.as_ref().map(|(landmark, _)| landmark)
-    }
-
-    pub fn is_rotated(&self) -> bool {
-        self.is_rotated
+        self.here.as_ref().filter(|_| !self.is_rotated).map(|(landmark, _)| landmark)
     }
 
     pub fn take(&mut self, step: ReplayStep, atlas: &mut Atlas) {

@@ -2,8 +2,7 @@
 local entries, recency = KEYS[1], KEYS[2]
 local max_entries, lifetime = tonumber(ARGV[1]), ARGV[2]
 
-local time = redis.call('TIME')
-local now = time[1] .. string.format('%06d', time[2])
+local now = microseconds()
 for index = 3, #ARGV, 2 do
   local key, entry = ARGV[index], ARGV[index + 1]
   if entry == '' then
@@ -15,8 +14,4 @@ for index = 3, #ARGV, 2 do
     redis.call('ZADD', recency, now, key)
   end
 end
-for _ = max_entries + 1, redis.call('ZCARD', recency) do
-  redis.call('HDEL', entries, redis.call('ZPOPMIN', recency)[1])
-end
-redis.call('PEXPIRE', entries, lifetime)
-redis.call('PEXPIRE', recency, lifetime)
+keep_freshest(entries, recency, max_entries, lifetime)

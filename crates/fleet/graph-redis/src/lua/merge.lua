@@ -5,15 +5,10 @@ local page, max_counts, lifetime, receipt_lifetime = ARGV[1], tonumber(ARGV[2]),
 if not redis.call('SET', receipt, 1, 'NX', 'PX', receipt_lifetime) then
   return
 end
-local time = redis.call('TIME')
-local now = time[1] .. string.format('%06d', time[2])
+local now = microseconds()
 for offset = 1, #page, 20 do
   local field, count = struct.unpack('>c16I4', page, offset)
   redis.call('HINCRBY', counts, field, count)
   redis.call('ZADD', recency, now, field)
 end
-for _ = max_counts + 1, redis.call('ZCARD', recency) do
-  redis.call('HDEL', counts, redis.call('ZPOPMIN', recency)[1])
-end
-redis.call('PEXPIRE', counts, lifetime)
-redis.call('PEXPIRE', recency, lifetime)
+keep_freshest(counts, recency, max_counts, lifetime)

@@ -153,12 +153,8 @@ impl CampaignService for Api {
             )));
         }
         let mut spec = CampaignSpec::try_from(spec.unwrap_or_default())?;
-        if let Some(own) = caller.team {
-            if spec.team != own && spec.team != Name::default() {
-                return Err(Status::permission_denied(format!("this token is for the team {own}")));
-            }
-            spec.team = own;
-        }
+        let asked = Some(spec.team.clone()).filter(|team| *team != Name::default());
+        spec.team = caller.narrow(asked)?.unwrap_or_default();
         if spec.selector.jvm && spec.apks.is_empty() {
             return Err(Status::invalid_argument(
                 "JVM phones have no apps of their own; give an APK",
