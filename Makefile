@@ -91,7 +91,7 @@ fuzz: tests/fuzz/Cargo.lock ## each parser under libFuzzer; ONLY=logcat picks on
 tests/fuzz/Cargo.lock: Cargo.lock
 	cp $< $@
 
-bench: jvm tools ## the figures in docs/benchmarks.md; ONLY=speed picks a part
+bench: jvm tools ## the figures in docs/reference/benchmarks.md; ONLY=speed picks a part
 	$(WITH_JVM) $(TOOLS)/python -m bench $(ONLY)
 
 soak: build tools ## half an hour of faults on 500 simulated phones; SEED=2 picks other faults

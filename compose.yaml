@@ -1,4 +1,4 @@
-# One rack: the phones on this machine's USB ports. docs/kubernetes.md lists the variables for .env.
+# One rack: the phones on this machine's USB ports. docs/fleet/kubernetes.md lists the variables for .env.
 #   docker compose --profile standalone up --detach    with a coordinator and Redis of its own
 #   docker compose up --detach                         as part of a fleet elsewhere
 name: tapswarm

@@ -1,1 +1,1 @@
-"""The benchmarks behind docs/benchmarks.md. `make bench` runs them."""
+"""The benchmarks behind docs/reference/benchmarks.md. `make bench` runs them."""

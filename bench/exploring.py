@@ -9,7 +9,7 @@ from bench.common import NEEDS_CORPUS, ROOT, Run, app_model, campaign, heading, 
 from bench.plot import Panel, bars
 
 SEEDS = range(1, 6)
-PLOT = ROOT / "docs/exploring.svg"
+PLOT = ROOT / "docs/reference/exploring.svg"
 # App, phones, steps, and the screens and crashes that Fastbot's own engine reaches.
 RECORDED = [
     ("weibo", 1, 500, "21"),

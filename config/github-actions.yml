@@ -1,4 +1,4 @@
-# For .github/workflows/. docs/ci.md explains it.
+# For .github/workflows/. docs/testing/ci.md explains it.
 name: tapswarm
 on:
   pull_request:

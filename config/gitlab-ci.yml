@@ -1,4 +1,4 @@
-# For .gitlab-ci.yml. docs/ci.md explains it.
+# For .gitlab-ci.yml. docs/testing/ci.md explains it.
 # Turn off "Use separate caches for protected branches", so that merge requests can read main's.
 tapswarm:
   tags: [phones]

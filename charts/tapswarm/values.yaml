@@ -1,4 +1,4 @@
-# docs/kubernetes.md is the manual, and examples/ has whole files to start from.
+# docs/fleet/kubernetes.md is the manual, and examples/ has whole files to start from.
 # `{secret, key}` names a key of a Secret that exists in the release's namespace.
 
 fullnameOverride: ""
@@ -267,7 +267,7 @@ monitoring:
     labels: {}
   alerts:
     enabled: false
-    # Where your people read docs/runbook.md.
+    # Where your people read docs/fleet/runbook.md.
     runbookUrl: ""
     # Names of alerts to leave out.
     without: []

@@ -39,8 +39,8 @@ def certificates(folder):
 
 
 def secure_redis(folder, stack, tls):
-    """With the users of docs/redis.md. Returns its address."""
-    users = re.findall(r"^user .*", (ROOT / "docs/redis.md").read_text(), re.MULTILINE)
+    """With the users of docs/fleet/redis.md. Returns its address."""
+    users = re.findall(r"^user .*", (ROOT / "docs/fleet/redis.md").read_text(), re.MULTILINE)
     port = free_port()
     flags = redis_command(folder / "redis", 0, *users)
     flags += ["--tls-port", port, "--tls-auth-clients", "no"]
@@ -72,8 +72,8 @@ def secure_kafka(folder, stack, tls, user, password):
 
 
 def s3_policy():
-    """That of docs/kubernetes.md, with the statement that it adds for SeaweedFS."""
-    blocks = re.findall(r"```json\n(.*?)```", (ROOT / "docs/kubernetes.md").read_text(), re.DOTALL)
+    """That of docs/fleet/kubernetes.md, with the statement that it adds for SeaweedFS."""
+    blocks = re.findall(r"```json\n(.*?)```", (ROOT / "docs/fleet/kubernetes.md").read_text(), re.DOTALL)
     policy, statement = map(json.loads, blocks)
     policy["Statement"].append(statement)
     return json.dumps(policy)

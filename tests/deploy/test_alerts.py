@@ -15,7 +15,7 @@ from .tools import run
 
 # As text alone, since YAML takes the series 0x10 for a number.
 CASES = yaml.load(Path(__file__).with_name("alert_cases.yaml").read_text(), yaml.BaseLoader)
-RUNBOOK = "https://git.example/tapswarm/blob/main/docs/runbook.md"
+RUNBOOK = "https://git.example/tapswarm/blob/main/docs/fleet/runbook.md"
 
 
 def rules_of(objects):
@@ -29,7 +29,7 @@ def test_promtool_accepts_the_rules(production, tmp_path):
 
 
 def test_every_alert_has_its_entry_in_the_runbook(production):
-    entries = re.findall(r"^## (\w+)\n\n\S", (ROOT / "docs/runbook.md").read_text(), re.MULTILINE)
+    entries = re.findall(r"^## (\w+)\n\n\S", (ROOT / "docs/fleet/runbook.md").read_text(), re.MULTILINE)
     links = {name: it["annotations"]["runbook_url"] for name, it in rules_of(production).items()}
     assert links == {name: f"{RUNBOOK}#{name.lower()}" for name in entries}
     assert links.keys() == CASES.keys()

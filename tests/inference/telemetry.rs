@@ -124,7 +124,7 @@ pub fn one_trace_follows_a_step_to_a_worker_and_back(broker: &KafkaBroker) {
 
     // The manual's table, `/metrics` and OTLP all have the same.
     let manual =
-        std::fs::read_to_string(project_root().join("docs/telemetry.md")).expect("the manual");
+        std::fs::read_to_string(project_root().join("docs/fleet/telemetry.md")).expect("the manual");
     let rows = manual
         .lines()
         .filter_map(|line| line.strip_prefix("| `tapswarm_")?.split(['`', '{']).next());

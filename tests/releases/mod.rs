@@ -1,4 +1,4 @@
-//! The archive, and what `docs/releases.md` promises of every later release.
+//! The archive, and what `docs/reference/releases.md` promises of every later release.
 
 mod archive;
 mod command_line;

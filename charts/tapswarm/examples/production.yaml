@@ -78,7 +78,7 @@ monitoring:
     enabled: true
   alerts:
     enabled: true
-    runbookUrl: https://git.example/tapswarm/blob/main/docs/runbook.md
+    runbookUrl: https://git.example/tapswarm/blob/main/docs/fleet/runbook.md
   dashboard:
     enabled: true
 

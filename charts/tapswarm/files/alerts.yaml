@@ -1,5 +1,5 @@
 # templates/alerts.yaml replaces $scope with the release's matchers, and links each alert to its
-# heading in docs/runbook.md. Every coordinator exports the fleet's gauges, hence `max`.
+# heading in docs/fleet/runbook.md. Every coordinator exports the fleet's gauges, hence `max`.
 rules:
   - alert: TapswarmNoCoordinator
     expr: absent(up{$scope,component="coordinator"} == 1)

@@ -85,7 +85,7 @@
     (and $scalesByQueue $jvm.replicas)
   "scaling by lag or by queue, alerts and the dashboard read the labels that monitoring.serviceMonitor adds; enable it"
     (and (or (eq $scaling.by "lag") $scalesByQueue $v.monitoring.alerts.enabled $v.monitoring.dashboard.enabled) (not $v.monitoring.serviceMonitor.enabled))
-  "set monitoring.alerts.runbookUrl to where docs/runbook.md can be read"
+  "set monitoring.alerts.runbookUrl to where docs/fleet/runbook.md can be read"
     (and $v.monitoring.alerts.enabled (not $v.monitoring.alerts.runbookUrl))
   "the ServiceMonitor needs a peer in networkPolicy.scrapers"
     (and $v.monitoring.serviceMonitor.enabled $v.networkPolicy.enabled (not $v.networkPolicy.scrapers))

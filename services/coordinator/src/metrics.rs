@@ -1,4 +1,4 @@
-//! What a coordinator exports. docs/telemetry.md lists it.
+//! What a coordinator exports. docs/fleet/telemetry.md lists it.
 
 use std::sync::LazyLock;
 use std::time::Duration;

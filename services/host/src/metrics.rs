@@ -1,4 +1,4 @@
-//! What a host exports. docs/telemetry.md lists it.
+//! What a host exports. docs/fleet/telemetry.md lists it.
 
 use std::sync::LazyLock;
 

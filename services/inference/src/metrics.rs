@@ -1,4 +1,4 @@
-//! What a worker exports. docs/telemetry.md lists it.
+//! What a worker exports. docs/fleet/telemetry.md lists it.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! What the engine exports. docs/telemetry.md lists it.
+//! What the engine exports. docs/fleet/telemetry.md lists it.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! A team's rules for its app, and what they say about a screen. `docs/steering.md` describes them.
+//! A team's rules for its app, and what they say about a screen. `docs/testing/steering.md` describes them.
 //!
 //! Nothing here does I/O.
 

@@ -1,4 +1,4 @@
-//! State graphs in Redis, for a fleet. `docs/redis.md` lists the keys.
+//! State graphs in Redis, for a fleet. `docs/fleet/redis.md` lists the keys.
 
 mod atlas;
 mod campaign;

@@ -150,7 +150,7 @@ impl RedisError {
             _ => (
                 Severity::Lasting,
                 format!(
-                    "refuses a call ({error}); check its version and the user's ACL rights against docs/redis.md"
+                    "refuses a call ({error}); check its version and the user's ACL rights against docs/fleet/redis.md"
                 ),
             ),
         };

@@ -1,6 +1,6 @@
 //! Crashes, their signatures and activity changes from Android logs.
 //!
-//! Nothing here does I/O or reads a clock. `docs/crashes.md` specifies the signatures.
+//! Nothing here does I/O or reads a clock. `docs/reference/crashes.md` specifies the signatures.
 
 mod anr;
 mod detectors;

@@ -51,7 +51,7 @@ struct Timestamp {
     nanos: u32,
 }
 
-/// Everything in a log of any of the formats that `docs/crashes.md` lists.
+/// Everything in a log of any of the formats that `docs/reference/crashes.md` lists.
 pub fn read_log(text: &str) -> Vec<LogEvent> {
     let mut reader = LogReader::new();
     let mut events: Vec<_> = text.lines().flat_map(|line| reader.push(line)).collect();

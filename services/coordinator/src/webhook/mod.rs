@@ -1,4 +1,4 @@
-//! Tells the operator's webhook of each finished campaign. docs/history.md gives the format.
+//! Tells the operator's webhook of each finished campaign. docs/testing/history.md gives the format.
 
 mod notice;
 mod sender;

@@ -1,4 +1,4 @@
-//! Confines a program that handles a stranger's code. `docs/confinement.md` says what is stopped.
+//! Confines a program that handles a stranger's code. `docs/reference/confinement.md` says what is stopped.
 //!
 //! Nothing here needs a privilege or a namespace. A process can restrict only itself, so tapswarm
 //! starts its own binary, which enters a [`Sandbox`] and then becomes the program.

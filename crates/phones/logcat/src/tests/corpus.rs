@@ -1,4 +1,4 @@
-//! Real phones' logs against their labels. `docs/crashes.md` states the result.
+//! Real phones' logs against their labels. `docs/reference/crashes.md` states the result.
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -23,11 +23,11 @@ pub(super) enum Problem {
     Unpacking(io::Error),
     #[error("it is larger than {} MiB; record fewer screens", MAX_MODEL_BYTES >> 20)]
     TooLarge,
-    #[error("{0}; docs/simulator.md describes the format")]
+    #[error("{0}; docs/reference/simulator.md describes the format")]
     Json(serde_json::Error),
     #[error("it has format {0}, and this tapswarm reads format {FORMAT}; upgrade tapswarm")]
     NewerFormat(u64),
-    #[error("{place}: {fault}; docs/simulator.md describes the format")]
+    #[error("{place}: {fault}; docs/reference/simulator.md describes the format")]
     Invalid { place: String, fault: String },
 }
 

@@ -1,11 +1,11 @@
-//! docs/simulator.md keeps up with the code.
+//! docs/reference/simulator.md keeps up with the code.
 
 use tapswarm_testkit::project_root;
 
 use crate::AppModel;
 
 fn manual() -> String {
-    std::fs::read_to_string(project_root().join("docs/simulator.md")).unwrap()
+    std::fs::read_to_string(project_root().join("docs/reference/simulator.md")).unwrap()
 }
 
 #[test]

@@ -8,7 +8,7 @@ import java.util.Timer;
 import java.util.TimerTask;
 import tapswarm.translator.apk.BadApk;
 
-/** Translates an app's dex into JVM classes. docs/translation.md says how. */
+/** Translates an app's dex into JVM classes. docs/contributing/translation.md says how. */
 public final class Main {
   private static final int FAILED = 1;
   private static final int BAD_INPUT = 2;

@@ -1,5 +1,5 @@
 //! A fleet's artifacts, in a folder or an S3 bucket. No object is ever changed, so coordinators
-//! need no lock. docs/fleet.md gives the layout.
+//! need no lock. docs/fleet/setup.md gives the layout.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

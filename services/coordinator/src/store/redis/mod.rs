@@ -1,4 +1,4 @@
-//! The campaign store of a fleet. `docs/redis.md` lists the keys.
+//! The campaign store of a fleet. `docs/fleet/redis.md` lists the keys.
 
 mod mirror;
 mod records;
