@@ -34,7 +34,7 @@ class Run:
 
 
 def app_model(name: str) -> Path | None:
-    """Synthetic models are the project's own; recorded ones are in the corpus."""
+    """Synthetic apps are the project's own; recorded ones are in the corpus."""
     places = (folder / f"apps/{name}.json.xz" for folder in (ROOT, CORPUS))
     return next((path for path in places if path.exists()), None)
 

@@ -1,4 +1,4 @@
-"""How much of each app model the strategies reach, by the simulator's own count."""
+"""How much of each simulated app the strategies reach, by the simulator's own count."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor

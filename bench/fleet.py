@@ -9,7 +9,7 @@ from bench.fleet_rig import fleet, steps_of
 from tests.rig.process import Process
 
 APP = ROOT / "apps/synthetic-4000.json.xz"
-# Loading a larger model leaves so much free heap that the phones' memory would not show.
+# Loading a larger app leaves so much free heap that the phones' memory would not show.
 SMALL_APP = ROOT / "apps/synthetic-200.json.xz"
 HOSTS = 4
 THROTTLE_MS = 800

@@ -20,7 +20,7 @@ SEEDS = (1, 2, 3)
 PART_SEEDS = (11,)
 STRATEGIES = ("swarm", "fastbot", "monkey", "mubot", "sapienz")
 PUBLISHED = ("sapienz", "stoat", "monkey")
-# App models cannot show what these gain.
+# Simulated apps cannot show what these gain.
 REAL_APP_PARTS = [
     *("coverage", "lifecycle", "bad_input", "clean_starts"),
     *("menu_key", "haste", "links", "wandering"),

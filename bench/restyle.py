@@ -1,4 +1,4 @@
-"""Shows an app model as another toolkit would: one activity, no ids, and generic classes.
+"""Shows a simulated app as another toolkit would: one activity, no ids, and generic classes.
 
 python3 -m bench.restyle STYLE IN.json.xz OUT.json
 """

@@ -10,7 +10,7 @@ from pathlib import Path
 from bench.common import ROOT, TAPSWARM, heading, row
 
 STRATEGIES = ["swarm", "fastbot", "monkey", "mubot", "sapienz"]
-# Each is a crash of the app model, so that a replay's touch would be reported too.
+# Each is a crash of the simulated app, so that a replay's touch would be reported too.
 TRAPS = ["paid", "logged_out", "closed"]
 
 

@@ -1,4 +1,4 @@
-"""Compares the crashes and replays in a report with what the app model says of them."""
+"""Compares the crashes and replays in a report with what the simulated app says of them."""
 
 import json
 import lzma
