@@ -17,51 +17,51 @@ endif
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
 
-build: ## the binary, as target/release/tapswarm
+build: ## builds the binary, as target/release/tapswarm
 	cargo build --release --locked --package tapswarm
 
 # Quick to build, and without the parts that only a fleet needs.
 demo-build:
 	cargo build --profile demo --locked --package tapswarm --no-default-features
 
-package: build ## an archive of the binary and all that goes with it, in dist/
+package: build ## packs the binary and the files that ship with it into an archive in dist/
 	scripts/package.sh $(TAPSWARM) dist
 
 jdk:
 	scripts/tools.sh jvm
 
-jvm: build jdk ## the runtime of JVM phones, in .tools/jvm
+jvm: build jdk ## sets up the runtime for JVM phones, in .tools/jvm
 	$(WITH_JVM) $(TAPSWARM) jvm fetch
 
-samples: jdk ## the sample apps, as .tools/samples/NAME.apk; APPS=views picks some
+samples: jdk ## builds the sample apps, as .tools/samples/NAME.apk; APPS=views picks some
 	python3 -m scripts.samples $(APPS)
 
 # The demos' apps have planted crashes, so status 1 is the right one.
-demo: demo-build jdk ## a campaign on a real APK with no phone, with its report in results/demo
+demo: demo-build jdk ## explores a real APK with no phone, and writes the report to results/demo
 	$(WITH_JVM) $(DEMO) jvm fetch
 	python3 -m scripts.samples views
 	rm -rf results/demo
 	$(WITH_JVM) $(DEMO) run samples/views/campaign.toml --out results/demo; test $$? -eq 1
 
-demo-model: demo-build ## a campaign on an app model, which needs no Java, with its report in results/demo-model
+demo-model: demo-build ## explores a simulated app, which needs no Java, and writes the report to results/demo-model
 	rm -rf results/demo-model
 	$(DEMO) run config/demo.toml --out results/demo-model; test $$? -eq 1
 
-fleet: build ## a local fleet of simulated phones to submit to
+fleet: build ## starts a local fleet of simulated phones, for trying `tapswarm submit`
 	scripts/tools.sh redis
 	scripts/fleet.sh
 
-tools: samples ## what the tests need, in .tools/
+tools: samples ## installs the tools that the tests need, in .tools/
 	scripts/tools.sh
 
-test: tools ## every test
+test: tools ## runs every test
 	$(TRAINING_PYTHON) -m pytest --quiet
 	$(WITH_JVM) cargo test --workspace --locked --no-fail-fast -- $(WITH_CORPUS)
 	$(TOOLS)/python -m pytest --quiet tests/translation
 	$(TOOLS)/python -m pytest --quiet tests/deploy
 	$(TOOLS)/python -m tests.soak --short
 
-lint: tools tests/fuzz/Cargo.lock ## rustfmt, clippy, cargo-deny, ruff, mypy, google-java-format, javac and ktlint
+lint: tools tests/fuzz/Cargo.lock ## runs rustfmt, clippy, cargo-deny, ruff, mypy, google-java-format, javac and ktlint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cargo clippy --package tapswarm --locked --no-default-features -- -D warnings
@@ -76,14 +76,14 @@ lint: tools tests/fuzz/Cargo.lock ## rustfmt, clippy, cargo-deny, ruff, mypy, go
 	scripts/format.sh --check
 	scripts/lint-java.sh
 
-format: ## rewrites the Rust, Python, Java and Kotlin as `make lint` wants it
+format: ## formats the Rust, Python, Java and Kotlin code as `make lint` expects
 	scripts/tools.sh python
 	cargo fmt --all
 	cargo fmt --manifest-path tests/fuzz/Cargo.toml
 	$(TOOLS)/ruff format
 	scripts/format.sh
 
-fuzz: tests/fuzz/Cargo.lock ## each parser under libFuzzer; ONLY=logcat picks one, and FUZZ_SECONDS=300 is the time for each
+fuzz: tests/fuzz/Cargo.lock ## fuzzes each parser with libFuzzer; ONLY=logcat picks one, and FUZZ_SECONDS=300 is the time for each
 	scripts/tools.sh fuzz
 	scripts/fuzz.sh $(or $(FUZZ_SECONDS),300) $(ONLY)
 
@@ -91,8 +91,8 @@ fuzz: tests/fuzz/Cargo.lock ## each parser under libFuzzer; ONLY=logcat picks on
 tests/fuzz/Cargo.lock: Cargo.lock
 	cp $< $@
 
-bench: jvm tools ## the figures in docs/reference/benchmarks.md; ONLY=speed picks a part
+bench: jvm tools ## measures the figures in docs/reference/benchmarks.md; ONLY=speed picks a part
 	$(WITH_JVM) $(TOOLS)/python -m bench $(ONLY)
 
-soak: build tools ## half an hour of faults on 500 simulated phones; SEED=2 picks other faults
+soak: build tools ## injects faults into a fleet of 500 simulated phones for half an hour; SEED=2 picks other faults
 	$(TOOLS)/python -m tests.soak $(if $(SEED),--seed $(SEED))

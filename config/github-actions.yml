@@ -1,4 +1,4 @@
-# For .github/workflows/. docs/testing/ci.md explains it.
+# Copy this file into .github/workflows/. docs/testing/ci.md explains it.
 name: tapswarm
 on:
   pull_request:
@@ -26,7 +26,7 @@ jobs:
         with:
           name: tapswarm
           path: results
-      # Main's results become the baseline, crashes and all, if the app was explored.
+      # On main, the results become the next baseline, including their crashes, if the app could be explored.
       - id: keep
         if: ${{ !cancelled() && github.ref == 'refs/heads/main' }}
         run: grep -q '"reason". null' results/report.json && rm -rf baseline && cp -r results baseline

@@ -1,5 +1,5 @@
-# For .gitlab-ci.yml. docs/testing/ci.md explains it.
-# Turn off "Use separate caches for protected branches", so that merge requests can read main's.
+# Copy this job into .gitlab-ci.yml. docs/testing/ci.md explains it.
+# Turn off "Use separate caches for protected branches", so that merge requests can read main's cache.
 tapswarm:
   tags: [phones]
   rules:
@@ -15,7 +15,7 @@ tapswarm:
   script:
     - ./gradlew assembleDebug
     - tapswarm run tapswarm.toml --fail-on new --out results $(test -f baseline/report.json && echo --baseline baseline)
-  # The results become the baseline, crashes and all, if the app was explored.
+  # The results become the next baseline, including their crashes, if the app could be explored.
   after_script:
     - grep -q '"reason". null' results/report.json && rm -rf baseline && cp -r results baseline
   artifacts:

@@ -1,4 +1,4 @@
-"""Trains a model bundle from traces. Run it again to resume."""
+"""Trains the model on traces and writes a model file. Run it again to resume."""
 
 import argparse
 import logging
@@ -15,14 +15,16 @@ from .recipes import RECIPES, Pretraining, Recipe, Schedule
 # These go to `tapswarm model export` as they are.
 SOURCES = {
     "traces": "a folder of traces",
-    "screens": "UI dumps or app models for pretraining",
+    "screens": "UI dumps or simulated apps for pretraining",
     "without-apps-of": "leave out every app that has a trace in this folder",
 }
 
 
 def version_name(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,63}", text) or text in ("default", "mubot"):
-        raise argparse.ArgumentTypeError("use 1 to 63 of A-Z a-z 0-9 - _, and not a model's name")
+        raise argparse.ArgumentTypeError(
+            "use 1 to 63 of the characters A-Z a-z 0-9 - _; `default` and `mubot` are reserved"
+        )
     return text
 
 
@@ -38,16 +40,16 @@ def arguments() -> argparse.Namespace:
     for name, meaning in SOURCES.items():
         required, text = name == "traces", f"{meaning}; may be repeated"
         add(f"--{name}", dest=name, action="append", metavar="PATH", required=required, help=text)
-    add("--out", type=Path, required=True, metavar="FILE", help="the bundle to write")
-    add("--version", type=version_name, required=True, help="what campaigns name the bundle by")
-    add("--recipe", choices=RECIPES, default="paper", help="default: paper")
-    add("--kernels", type=positive, help="the mixture's K; default: 8")
-    add("--steps", type=positive, help="the steps of every stage, instead of the recipe's")
-    add("--batch", type=positive, help="the batch of every stage, instead of the recipe's")
-    add("--seed", type=int, default=0, help="default: 0")
-    add("--skip-bad", action="store_true", help="report bad traces and go on without them")
+    add("--out", type=Path, required=True, metavar="FILE", help="the model file to write")
+    add("--version", type=version_name, required=True, help="the name to give to --model later")
+    add("--recipe", choices=RECIPES, default="paper", help="how to train; default: paper")
+    add("--kernels", type=positive, help="kernels in the predicted mixture; default: 8")
+    add("--steps", type=positive, help="training steps in each stage; overrides the recipe")
+    add("--batch", type=positive, help="batch size in each stage; overrides the recipe")
+    add("--seed", type=int, default=0, help="the random seed; default: 0")
+    add("--skip-bad", action="store_true", help="report bad traces and skip them")
     add("--work", type=Path, metavar="DIR", help="for arrays and checkpoints; default: FILE.work")
-    add("--tapswarm", default="tapswarm", metavar="FILE", help="default: the one on PATH")
+    add("--tapswarm", default="tapswarm", metavar="FILE", help="default: the binary on PATH")
     return parser.parse_args()
 
 

@@ -76,7 +76,10 @@ class Dataset:
                 f"format {FORMAT}; upgrade it"
             )
         if about["map"] != [MAP_HEIGHT, MAP_WIDTH]:
-            raise TrainingError(f"{folder} is from another version of tapswarm; use this one's")
+            raise TrainingError(
+                f"{folder} was exported by another version of tapswarm; "
+                "export it with the version that this training code came with"
+            )
         return cls(
             feature_version=about["feature_version"],
             vocabulary=about["vocabulary"],
@@ -108,7 +111,9 @@ class Dataset:
         """Masks of steps that share no app. Apps in which nobody chose a widget are in none."""
         apps = torch.unique(self.steps[self.has_choice(), APP]).tolist()
         if len(apps) < 2:
-            raise TrainingError("validation holds out whole apps; give taps in at least two apps")
+            raise TrainingError(
+                "give traces with taps in at least two apps, since validation holds out whole apps"
+            )
         apps.sort(key=lambda app: zlib.crc32(self.apps[app].encode()))
         parts = [apps[start::count] for start in range(min(count, len(apps)))]
         return [torch.isin(self.steps[:, APP], torch.tensor(part)) for part in parts]
