@@ -8,7 +8,7 @@ use crate::terminal;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Get u2.jar from its makers' wheel through pip, and check its hash
+    /// Download the agent (u2.jar, from the uiautomator2 wheel) with pip, and check its hash
     ///
     /// It is kept at TAPSWARM_AGENT_JAR, or else in the user's cache folder.
     Fetch,

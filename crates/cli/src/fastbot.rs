@@ -17,7 +17,7 @@ use crate::{setup, terminal};
 pub struct Args {
     /// The folder with max.config, max.widget.black, awl.strings and the like
     dir: PathBuf,
-    /// The app, which Fastbot's files do not name
+    /// The app's package name, which Fastbot's files do not contain
     #[arg(long, short, value_name = "NAME")]
     package: Option<Package>,
     /// The campaign file to create

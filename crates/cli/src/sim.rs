@@ -22,34 +22,35 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, after_long_help = format!("{}\n\n{EXAMPLES}", faults_help()))]
 pub struct Args {
-    /// The app model that the phones run (.json or .json.xz)
+    /// The simulated app that the phones run (.json or .json.xz)
     app: PathBuf,
     /// How many phones to serve
     #[arg(long, value_name = "N", default_value_t = RackOptions::default().phones)]
     phones: usize,
-    /// The first phone's port on 127.0.0.1; the others follow it
+    /// The first phone's port on 127.0.0.1; the other phones use the next ports
     #[arg(long, value_name = "FIRST_PORT", default_value_t = RackOptions::default().first_port)]
     port: u16,
-    /// A way to fail and its chance at each occasion; --help lists them
+    /// A fault to inject, and its probability each time that it could happen; --help lists the
+    /// faults
     #[arg(long = "fault", value_name = "NAME=RATE")]
     faults: Vec<FaultRate>,
-    /// The Android release to behave like
+    /// The Android API level to simulate
     #[arg(long, value_name = "N", default_value_t = RackOptions::default().api_level)]
     api_level: u32,
     /// Bring up a soft keyboard over the lower part of the screen when a field is tapped
     #[arg(long)]
     keyboard: bool,
-    /// How long a screen takes to answer an action and come to rest
+    /// How long a screen takes to respond to an action and stop changing
     #[arg(long, value_name = "D", default_value = "0s", value_parser = delay)]
     settle_time: Duration,
     /// How long a slow screen shows its spinner; see the fault slow-screen
     #[arg(long, value_name = "D", default_value = "2s", value_parser = delay)]
     loading_time: Duration,
-    /// Let a planted ANR freeze the app this long. As on a real phone, it is reported only if an
+    /// How long a simulated ANR freezes the app. As on a real phone, the ANR is reported only if an
     /// input then waits for 5 s
     #[arg(long, value_name = "D", value_parser = delay)]
     freeze_time: Option<Duration>,
-    /// Seeds the app's and the faults' draws
+    /// The random seed for the app and the faults
     #[arg(long, value_name = "K", default_value_t = 0)]
     seed: u64,
     /// Start without the app, so that it must be installed

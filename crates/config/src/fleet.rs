@@ -15,7 +15,7 @@ pub struct FleetOptions {
     /// Wait until this many phones are free [default: 1]
     #[arg(long, value_name = "N")]
     pub min_phones: Option<u32>,
-    /// Use phones of this model; repeat it for more
+    /// Use phones with this device name, such as "Pixel 8"; repeat it for more
     #[arg(long = "device-model", value_name = "NAME")]
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany")]
@@ -36,11 +36,12 @@ pub struct FleetOptions {
     /// The highest API level to use
     #[arg(long, value_name = "N")]
     max_api: Option<u32>,
-    /// Whose share of the fleet this takes [default: the token's team, or "default"]
+    /// The team whose share of the fleet the campaign uses [default: the token's team, or
+    /// "default"]
     #[arg(long, value_name = "NAME", env = "TAPSWARM_TEAM")]
     #[schemars(with = "String")]
     team: Option<Name>,
-    /// From 0 to 100; higher goes first [default: 50]
+    /// The campaign's priority, from 0 to 100; higher goes first [default: 50]
     #[arg(long, value_name = "N")]
     priority: Option<u32>,
     /// Fail after waiting this long without any phone [default: 30m]

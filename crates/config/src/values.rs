@@ -9,7 +9,7 @@ use serde::de::{self, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 use tapswarm_core::UnknownNameError;
 
-/// What [`one_or_many`] takes, for the schema.
+/// One string, or a list of strings.
 #[derive(JsonSchema)]
 #[serde(untagged)]
 #[expect(dead_code, reason = "only its shape is used")]

@@ -16,16 +16,16 @@ pub struct KafkaArgs {
     /// A broker's HOST:PORT; repeat it for more
     #[arg(long, value_name = "ADDR", env = "TAPSWARM_KAFKA", value_delimiter = ',')]
     kafka: Vec<String>,
-    /// Begins the names of topics and consumer groups
+    /// The prefix for the names of topics and consumer groups
     #[arg(long, value_name = "NAME", env = "TAPSWARM_KAFKA_PREFIX", default_value = "tapswarm")]
     kafka_prefix: Prefix,
     /// Connect with TLS
     #[arg(long, env = "TAPSWARM_KAFKA_TLS")]
     kafka_tls: bool,
-    /// Connect with TLS, and trust this authority, in PEM, in place of the system's
+    /// Connect with TLS, and trust this CA, in PEM, instead of the system's CAs
     #[arg(long, value_name = "FILE", env = "TAPSWARM_KAFKA_CA")]
     kafka_ca: Option<PathBuf>,
-    /// Connect with TLS, and show this client certificate, in PEM
+    /// Connect with TLS, and present this client certificate, in PEM
     #[arg(long, value_name = "FILE", env = "TAPSWARM_KAFKA_CERT")]
     kafka_cert: Option<PathBuf>,
     /// The client certificate's key, in PEM
@@ -34,10 +34,11 @@ pub struct KafkaArgs {
     /// Sign in with SASL as this user. With --kafka-token-url, it is the client's id
     #[arg(long, value_name = "USER", env = "TAPSWARM_KAFKA_USER")]
     kafka_user: Option<String>,
-    /// Other users can read flags, so prefer the variable
+    /// The password for --kafka-user. Prefer the environment variable, since other users can see
+    /// flags
     #[arg(long, value_name = "PASSWORD", env = "TAPSWARM_KAFKA_PASSWORD", hide_env_values = true)]
     kafka_password: Option<String>,
-    /// plain, scram-sha-256, scram-sha-512 or oauthbearer
+    /// The SASL mechanism: plain, scram-sha-256, scram-sha-512 or oauthbearer
     #[arg(long, value_name = "NAME", env = "TAPSWARM_KAFKA_MECHANISM")]
     #[arg(default_value = "scram-sha-512")]
     kafka_mechanism: Mechanism,
@@ -47,13 +48,15 @@ pub struct KafkaArgs {
     /// The scope to ask --kafka-token-url for
     #[arg(long, value_name = "SCOPE", env = "TAPSWARM_KAFKA_TOKEN_SCOPE")]
     kafka_token_scope: Option<String>,
-    /// For oauthbearer, read the token from this file, again every few seconds
+    /// For oauthbearer, read the token from this file, and reread it every few seconds
     #[arg(long, value_name = "FILE", env = "TAPSWARM_KAFKA_TOKEN_FILE")]
     kafka_token_file: Option<PathBuf>,
-    /// librdkafka's properties, one KEY=VALUE on each line. They override the flags above
+    /// A file of librdkafka properties, with one KEY=VALUE on each line. They override the flags
+    /// above
     #[arg(long, value_name = "FILE", env = "TAPSWARM_KAFKA_PROPERTIES")]
     kafka_properties: Option<PathBuf>,
-    /// One more property; repeat it for more. Other users can read flags, so keep secrets in the file
+    /// Set one librdkafka property; repeat it for more. Keep secrets in --kafka-properties, since
+    /// other users can see flags
     #[arg(long, value_name = "KEY=VALUE", env = "TAPSWARM_KAFKA_PROPERTY", hide_env_values = true)]
     kafka_property: Vec<String>,
 }

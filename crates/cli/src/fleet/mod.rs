@@ -20,11 +20,11 @@ use crate::exit::{Exit, Failure};
 pub enum Command {
     #[command(flatten)]
     Client(client::Command),
-    /// Serve a fleet: queue campaigns, lease phones and keep results
+    /// Run a fleet's coordinator, which queues campaigns, assigns phones and stores results
     Coordinator(Box<coordinator::Args>),
     /// Offer this machine's phones to a fleet
     Host(Box<host::Args>),
-    /// Answer a fleet's questions to the model, through Kafka
+    /// Run an inference worker, which serves the model to a fleet through Kafka
     #[cfg(feature = "kafka")]
     Inference(Box<inference::Args>),
 }

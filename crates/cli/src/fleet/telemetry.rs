@@ -24,13 +24,14 @@ pub struct TelemetryArgs {
     /// Serve /metrics, /healthz and /readyz here, over plain HTTP
     #[arg(long, value_name = "ADDR", env = "TAPSWARM_METRICS_LISTEN", value_parser = socket_address)]
     metrics_listen: Option<SocketAddr>,
-    /// The bearer token that /metrics needs. Other users can read flags, so prefer the variable
+    /// The bearer token that /metrics needs. Prefer the environment variable, since other users can
+    /// see flags
     #[arg(long, value_name = "TOKEN", env = "TAPSWARM_METRICS_TOKEN", hide_env_values = true)]
     metrics_token: Option<String>,
     /// Without a token, let anyone who can connect read /metrics
     #[arg(long, env = "TAPSWARM_ALLOW_ANONYMOUS_METRICS")]
     allow_anonymous_metrics: bool,
-    /// Send metrics and traces to this receiver of OTLP over HTTP, such as http://collector:4318
+    /// Send metrics and traces to this OTLP/HTTP endpoint, such as http://collector:4318
     #[arg(long, value_name = "URL", env = "OTEL_EXPORTER_OTLP_ENDPOINT", hide_env_values = true)]
     otlp_endpoint: Option<String>,
     /// How the log is written

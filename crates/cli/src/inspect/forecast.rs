@@ -14,16 +14,17 @@ use crate::exit::{Failure, OrFailure};
 #[group(skip)]
 #[command(group = clap::ArgGroup::new("asks").multiple(true))]
 pub struct ForecastArgs {
-    /// Add the model's probability to each widget that can be touched
+    /// Show how likely the model thinks a touch on each widget is
     #[arg(long, group = "asks")]
     pub predict: bool,
-    /// Draw the grey map and the predicted actions as a PNG
+    /// Write a PNG of the screen as the model sees it, with the predicted actions
     #[arg(long, value_name = "OUT.png", group = "asks")]
     pub draw: Option<PathBuf>,
-    /// default, mubot (the paper's network alone), VERSION or VERSION:mubot [default: default]
+    /// Which model to use: default, mubot (only the network from the MUBot paper), a model file's
+    /// VERSION, or VERSION:mubot [default: default]
     #[arg(long, value_name = "NAME", requires = "asks")]
     model: Option<ModelName>,
-    /// A trained bundle to use in place of the starter
+    /// A model file to use instead of the built-in model
     #[arg(long, value_name = "FILE", requires = "asks")]
     bundle: Option<PathBuf>,
 }

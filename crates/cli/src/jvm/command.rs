@@ -9,12 +9,12 @@ use crate::terminal;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Get the pinned jars through Maven, check their sums, and compile the phone
+    /// Download the jars that JVM phones need with Maven, verify them, and compile the runtime
     ///
     /// It needs a JDK 21 or later and Maven. The result is kept at TAPSWARM_JVM_HOME, or else in the
     /// user's cache folder. Run it again after an upgrade.
     Fetch,
-    /// Write an APK's own classes, which JaCoCo's tools need beside a campaign's .exec files
+    /// Write an APK's classes as a jar, which JaCoCo needs to report on a campaign's .exec files
     #[command(after_help = "Example:
   tapswarm jvm classes --apk app.apk
   java -jar jacococli.jar report results/coverage/*.exec --classfiles classes.jar --html html")]
@@ -22,6 +22,7 @@ pub enum Command {
         /// The campaign's APK; repeat it for split APKs
         #[arg(long, value_name = "FILE", required = true)]
         apk: Vec<PathBuf>,
+        /// The jar to write
         #[arg(long, value_name = "FILE", default_value = CLASSES_FILE)]
         out: PathBuf,
         #[command(flatten)]

@@ -7,7 +7,7 @@ use crate::exit::{Exit, Failure};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Score a model on people's traces
+    /// Score how well a model predicts the touches in people's traces
     #[command(after_help = "Example:\n  tapswarm model eval --traces held-out/ --bundle ours.zip")]
     Eval(eval::Args),
     /// Turn traces into the arrays that training reads

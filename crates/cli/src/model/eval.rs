@@ -10,10 +10,10 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder of traces: a campaign's, JSON files of UI dumps, or Rico's
+    /// A folder of traces: from a campaign, as JSON files of UI dumps, or from the Rico data set
     #[arg(long, value_name = "DIR")]
     traces: PathBuf,
-    /// The bundle to score [default: the built-in one]
+    /// The model file to score [default: the built-in model]
     #[arg(long, value_name = "FILE")]
     bundle: Option<PathBuf>,
     /// Print JSON

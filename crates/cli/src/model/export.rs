@@ -13,22 +13,23 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder of traces: a campaign's, JSON files of UI dumps, or Rico's; may be repeated
+    /// A folder of traces: from a campaign, as JSON files of UI dumps, or from the Rico data set;
+    /// repeat it for more
     #[arg(long, value_name = "DIR", required = true)]
     traces: Vec<PathBuf>,
-    /// UI dumps or app models, whose screens serve for pretraining; may be repeated
+    /// UI dumps or simulated apps, whose screens are used for pretraining; repeat it for more
     #[arg(long, value_name = "PATH")]
     screens: Vec<PathBuf>,
     /// Leave out every app that has a trace in this folder, such as a test set
     #[arg(long, value_name = "DIR")]
     without_apps_of: Vec<PathBuf>,
-    /// How many augmented forms of each trace to add
+    /// How many augmented copies of each trace to add
     #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=100))]
     variants: u16,
-    /// Seeds the augmentation
+    /// The random seed for the augmentation
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Report bad traces and go on without them
+    /// Report bad traces and skip them, instead of failing
     #[arg(long)]
     skip_bad: bool,
     /// The folder to write

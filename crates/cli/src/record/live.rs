@@ -28,19 +28,19 @@ const SESSION: SessionId = SessionId(0);
     after_help = "Example:\n  tapswarm record --serial R5CT102ABCD --package com.example.shop --out session"
 )]
 pub struct Args {
-    /// The phone in your hand [default: the first that adb sees]
+    /// The phone to record [default: the first that adb sees]
     #[arg(long)]
     serial: Option<Serial>,
     /// Install this build first; repeat it for split APKs
     #[arg(long, value_name = "FILE")]
     apk: Vec<PathBuf>,
-    /// An app that is already on the phone
+    /// The package name of an app that is already installed
     #[arg(long, value_name = "NAME")]
     package: Option<Package>,
     /// How the screen is read
     #[arg(long, value_parser = choice::<DriverChoice>(DriverChoice::VARIANTS))]
     driver: Option<DriverChoice>,
-    /// Stop after this long, if Ctrl-C does not come first [default: 1h]
+    /// Stop after this long, unless you press Ctrl-C first [default: 1h]
     #[arg(long, value_name = "D", value_parser = humantime::parse_duration)]
     duration: Option<Duration>,
     /// The folder for the results [default: tapswarm-out]

@@ -25,7 +25,7 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct TrialArgs {
-    /// Log in and steer as this campaign file does, with its first account
+    /// Use this campaign file's login scripts and other steering rules, with its first account
     #[arg(long, value_name = "CAMPAIGN.toml")]
     pub(super) campaign: Option<PathBuf>,
     /// Use this phone [default: the first that adb sees]
@@ -34,10 +34,10 @@ pub struct TrialArgs {
     /// Use a JVM phone, which needs an APK
     #[arg(long)]
     jvm: bool,
-    /// Give up after this many runs without the crash [default: by how flaky it was]
+    /// Give up after this many runs without the crash [default: depends on how flaky the crash was]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     pub(super) attempts: Option<u32>,
-    /// A fixed pause after each action [default: until the screen is still]
+    /// A fixed pause after each action [default: wait until the screen stops changing]
     #[arg(long, value_name = "D", value_parser = pause)]
     throttle: Option<Duration>,
     /// Clear the app's data before each run
@@ -46,7 +46,7 @@ pub struct TrialArgs {
     /// How the phone is read and touched
     #[arg(long, default_value_t, value_parser = choice::<DriverChoice>(DriverChoice::VARIANTS))]
     driver: DriverChoice,
-    /// Seeds a simulated phone's draws
+    /// The random seed for a simulated phone
     #[arg(long, value_name = "K", default_value_t)]
     pub(super) seed: u64,
     /// Print JSON

@@ -43,7 +43,7 @@ Examples:
   tapswarm run --sim app.json.xz --phones 10 --steps 900 --seed 1
   tapswarm run campaign.toml --out results")]
 pub struct Args {
-    /// Print report.json in place of the summary
+    /// Print report.json instead of the summary
     #[arg(long)]
     json: bool,
     #[command(flatten)]

@@ -6,8 +6,8 @@ use derive_more::Display;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// `com.app.ui.Cart`, `com.app/.ui.Cart`, `.ui.Cart` or `Cart`. A last `*` stands for any ending. It can
-/// also be the name that the campaign gives a screen.
+/// An activity, such as `com.app.ui.Cart`, `com.app/.ui.Cart`, `.ui.Cart` or `Cart`, or the name
+/// that the campaign gives a screen. A trailing `*` matches any ending.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(try_from = "String")]
 pub struct ActivityName(String);

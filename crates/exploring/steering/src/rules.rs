@@ -12,23 +12,27 @@ use crate::{ActivityName, Script, Selector};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Steering {
-    /// If any are given, the app's other activities are left at once.
+    /// Explore only these activities, and leave the app's other activities at once. If the list is
+    /// empty, all are allowed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub allowed_activities: Vec<ActivityName>,
-    /// Other apps that are explored when this one opens them.
+    /// Other apps to explore when the app under test opens them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub allowed_packages: Vec<Package>,
-    /// Screens to go straight to and explore from: activities, titles or the campaign's own names.
+    /// Screens to go straight to and explore from: activities, titles, or names that the campaign
+    /// gives to screens.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub focus: Vec<ActivityName>,
-    /// Deep links, opened now and then as further ways in.
+    /// Deep links to open occasionally, as extra entry points into the app.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<String>,
+    /// System events to inject while exploring, such as a rotation or the loss of the network.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub disturbances: BTreeSet<Disturbance>,
-    /// The percentage of steps that disturb the app; 2 by default.
+    /// The percentage of steps that inject a disturbance; 2 by default.
     pub disturbance_rate: Option<u8>,
+    /// Fixed sequences of steps, such as a login.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub script: Vec<Script>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -41,33 +45,38 @@ pub struct Steering {
     pub screen: Vec<NamedScreen>,
 }
 
-/// Gives a screen a name, which reports show, and which stands wherever an activity can.
+/// Gives a screen a name. Reports show the name, and rules accept it wherever they accept an
+/// activity.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NamedScreen {
     pub name: String,
-    /// The screens on which this shows have the name.
+    /// Every screen that matches this selector gets the name.
     pub when: Selector,
 }
 
-/// Widgets or a region that nothing may touch, or an activity or a package to stay out of.
+/// Widgets or a region that tapswarm must not touch, or an activity or a package to stay out of.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Avoid {
     pub widget: Option<Selector>,
-    /// With `widget`, this is avoided in its place, while it shows.
+    /// A region not to touch. With `widget`, the region is avoided instead of the widget, and only
+    /// while the widget is on the screen.
     pub region: Option<Region>,
-    /// Alone, the whole activity. Otherwise, where the rule holds.
+    /// On its own, an activity to stay out of. With `widget` or `region`, the activity in which the
+    /// rule applies.
     pub activity: Option<ActivityName>,
     #[schemars(with = "Option<String>")]
     pub package: Option<Package>,
 }
 
-/// `[left, top, right, bottom]`: shares of the screen if none is above 1, and otherwise pixels.
+/// `[left, top, right, bottom]`, as fractions of the screen if no value is above 1, and otherwise
+/// in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Region(pub [f64; 4]);
 
-/// What to type into some fields, or into all others.
+/// Texts to type into the fields that match `into`. Without `into`, they are for all fields that no
+/// other rule matches.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Input {
@@ -75,13 +84,15 @@ pub struct Input {
     pub texts: Arc<[String]>,
 }
 
-/// A violation is reported like a crash.
+/// Something that must `never` or must `always` be on the screen. A violation is reported like a
+/// crash.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Invariant {
-    /// Identifies it from one campaign to the next.
+    /// Identifies the invariant from one campaign to the next.
     pub name: String,
-    /// The screens that it holds on; all of the app's by default.
+    /// Check the invariant only on screens that match this selector. By default, it is checked on
+    /// all of the app's screens.
     pub on: Option<Selector>,
     pub never: Option<Selector>,
     pub always: Option<Selector>,

@@ -8,7 +8,8 @@ use tapswarm_core::Node;
 
 use crate::{ActivityName, RuleScreen, XPath};
 
-/// A widget must fit every key that is given. With `activity` alone, it selects a screen.
+/// Selects the widgets that match every key that is given. With `activity` alone, it selects a
+/// screen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
@@ -17,19 +18,19 @@ use crate::{ActivityName, RuleScreen, XPath};
 pub struct Selector {
     /// The resource id, with or without its `package:id/`.
     pub id: Option<String>,
-    /// The whole text or hint, or a line of the description, in any case.
+    /// The whole text or hint, or one line of the content description. Case is ignored.
     pub text: Option<String>,
-    /// A part of the text or the description, in any case.
+    /// A part of the text or the content description. Case is ignored.
     pub text_contains: Option<String>,
-    /// The whole content description, in any case.
+    /// The whole content description. Case is ignored.
     pub description: Option<String>,
-    /// With or without its package.
+    /// The widget's class, with or without its package.
     pub class: Option<String>,
     #[schemars(with = "Option<String>")]
     pub xpath: Option<XPath>,
-    /// Takes one of the widgets that fit, counting from 0.
+    /// Picks one of the matching widgets, counting from 0.
     pub index: Option<usize>,
-    /// Only in this activity, or on the screen that the campaign calls so.
+    /// Match only in this activity, or on the screen that the campaign gives this name.
     pub activity: Option<ActivityName>,
 }
 

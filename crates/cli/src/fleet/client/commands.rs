@@ -28,7 +28,7 @@ Examples:
     Submit(Box<Client<submit::Args>>),
     /// List a fleet's campaigns, or show one
     Status(Client<StatusArgs>),
-    /// Follow a campaign to its end, and exit as `run` does
+    /// Follow a campaign to its end, and exit with the same status as `run` would
     Watch(Client<WatchArgs>),
     /// Stop a campaign; its report still covers what was done
     Cancel(Client<Campaign>),
@@ -43,7 +43,7 @@ Examples:
     Drain(Client<HostOrPhone>),
     /// Put a drained host or phone back into service
     Undrain(Client<HostOrPhone>),
-    /// Take a host or a phone that is offline off the fleet's list
+    /// Remove an offline host or phone from the fleet's list
     Remove(Client<HostOrPhone>),
 }
 
@@ -68,7 +68,7 @@ pub struct Campaign {
 
 #[derive(clap::Args)]
 pub struct Waiting {
-    /// How long to wait for a coordinator that has gone away
+    /// How long to keep retrying when no coordinator can be reached
     #[arg(long, value_name = "D", env = "TAPSWARM_PATIENCE", default_value = "10m")]
     #[arg(value_parser = humantime::parse_duration)]
     pub patience: Duration,
@@ -110,8 +110,9 @@ pub struct DevicesArgs {
 
 #[derive(clap::Args)]
 pub struct HostOrPhone {
+    /// The host's name, as `tapswarm devices` lists it
     host: Name,
-    /// One of its phones [default: all]
+    /// The serial of one of the host's phones [default: all]
     serial: Option<Serial>,
 }
 

@@ -12,7 +12,7 @@ use crate::runtime::Clock;
 
 #[derive(clap::Args)]
 pub struct HistoryArgs {
-    /// Only this team of a fleet [default: all that the token may see]
+    /// Show only this team's history from the fleet [default: all that the token may see]
     #[arg(long, value_name = "NAME")]
     team: Option<Name>,
     #[command(flatten)]
