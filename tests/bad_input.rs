@@ -97,7 +97,7 @@ fn oversized_files_are_refused_with_their_limit() {
             ("run --sim huge", "larger than 512 MiB"),
             ("run --apk huge", "not an APK"),
             ("run --apk bomb.apk", "larger than 16 MiB"),
-            ("run --sim shop.json --bundle huge", "not a model bundle"),
+            ("run --sim shop.json --bundle huge", "not a model file"),
             ("run --sim shop.json --motifs huge", "limit of 1 MiB"),
             ("run --sim shop.json --knowledge huge", "limit of 256 MiB"),
             ("run --sim shop.json --baseline huge", "limit of 256 MiB"),

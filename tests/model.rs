@@ -98,7 +98,7 @@ fn a_bad_bundle_or_model_name_is_refused_at_the_start() {
         ("--bundle cut.zip", ["cut.zip", "damaged"]),
         ("--bundle flipped.zip", ["flipped.zip", "damaged"]),
         ("--bundle missing.zip", ["missing.zip", "check the path"]),
-        ("--model nosuch", ["no bundle has the version nosuch", "choose among"]),
+        ("--model nosuch", ["no model has the version nosuch", "choose among"]),
         ("--model a/b", ["--model", "a/b"]),
     ] {
         desk.run(&format!("{RUN} --steps 20 {flags} --out out")).expect(2, &words);

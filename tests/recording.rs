@@ -89,7 +89,7 @@ fn every_real_recording_gives_its_gestures_or_says_what_it_lacks() {
         let (status, words) = match path.file_stem().unwrap().to_str().unwrap() {
             "3m_p" => (2, "holds no events"),
             "nsgamescriptor" => (2, "before the fingers"),
-            "3m_events" => (0, "no times"),
+            "3m_events" => (0, "no timestamps"),
             "lt_truncated" => (0, " ms  tap"),
             _ => (0, " ms  "),
         };

@@ -123,7 +123,7 @@ fn the_exit_status_tells_whether_the_crash_is_still_there() {
     for (build, status, words) in [
         (store(6, fatal()), 1, "still there"),
         (store(0, json!({})), 0, "gone"),
-        (store(0, json!({"to": ["@crash:other"]})), 3, "another crash"),
+        (store(0, json!({"to": ["@crash:other"]})), 3, "a different crash"),
         (gutted, 3, "no widget for step 2"),
     ] {
         desk.write("next.json", build.to_string());

@@ -51,7 +51,7 @@ fn a_campaign_waits_for_its_minimum_and_grows_as_hosts_join() {
     let id = fleet.submit("--min-phones 2 --phones 4 --duration 1h");
     let waiting = fleet.status(&id);
     assert_eq!(waiting["phase"], "queued");
-    assert!(text(&waiting["note"]).contains("it needs 2"), "{waiting}");
+    assert!(text(&waiting["note"]).contains("the campaign needs 2"), "{waiting}");
     let _b = fleet.host("b", 1, "");
     fleet.wait_for_leases(&id, 2);
     let _c = fleet.host("c", 3, "");
@@ -177,8 +177,8 @@ fn a_campaign_that_no_phone_suits_says_why_and_exits_3() {
         ("--min-api 99", "2 with too low an API level"),
         ("--label elsewhere", "label"),
         ("--abi mips", "ABI"),
-        ("--device-model Brick", "model"),
-        ("--min-phones 3", "it needs 3 and the phones are: 2 suitable"),
+        ("--device-model Brick", "another device name"),
+        ("--min-phones 3", "the campaign needs 3, and the fleet's phones are: 2 suitable"),
     ];
     let submit = |out, flags| submission(&format!("{flags} --queue-timeout 1s --wait --out {out}"));
     let clients =

@@ -138,7 +138,7 @@ fn a_waiting_client_outlasts_the_restart_of_a_lone_coordinator() {
     });
     let scene = Scene::around(&fleet, a, id);
     drop(coordinator);
-    wait_for_words(&mut client, "trying a coordinator");
+    wait_for_words(&mut client, "cannot reach a coordinator; retrying");
     wait_until_phones_stop(&fleet, "a");
     let _coordinator = fleet.coordinator(SHORT_LEASE);
     let traces = audit(&fleet, &scene.before);

@@ -20,7 +20,9 @@ fn reports_that_keep_failing_say_so_and_starve_no_other() {
     }
     let _a = fleet.host("a", 2, "");
     for id in &failing {
-        fleet.wait_for(id, "it says why", |it| text(&it["note"]).contains("at its report failed"));
+        fleet.wait_for(id, "it says why", |it| {
+            text(&it["note"]).contains("to build the report failed")
+        });
     }
     fleet.finish(&fleet.submit("--steps 20"));
     for (id, block) in failing.iter().zip(blocks) {

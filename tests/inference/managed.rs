@@ -39,15 +39,18 @@ pub fn no_refusal_of_a_topic_stops_a_host(broker: &KafkaBroker) {
         host
     };
     let minute = "60000";
-    host("no-segment", "no-segment.replies has the cluster's own segment.ms,");
+    host("no-segment", "no-segment.replies uses the cluster's default segment.ms,");
     assert_eq!(operator.setting("no-segment.requests", "retention.ms"), minute);
-    host("no-settings", "no-settings.replies has the cluster's own retention.ms and segment.ms,");
+    host(
+        "no-settings",
+        "no-settings.replies uses the cluster's default retention.ms and segment.ms,",
+    );
     assert_ne!(operator.setting("no-settings.requests", "retention.ms"), minute);
 
     let mut refused = host("one-partition", "for now: cannot use the topic one-partition.requests");
     operator.create_topics("one-partition", "producer");
     let _worker = worker(&fleet.desk, &settings(broker, "one-partition"), "");
-    wait_for_words(&mut refused, "inference workers answer");
+    wait_for_words(&mut refused, "inference workers are answering");
 }
 
 /// The group holds two members, and the topic has work for one.

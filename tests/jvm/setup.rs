@@ -84,7 +84,7 @@ fn flags_that_do_not_fit_jvm_phones_are_refused() {
         ("run both.toml", "not both"),
         ("run --jvm --apk app.apk --serial jvm-1", "--phones N"),
         ("run --jvm --apk app.apk --phones 129", "at most 128"),
-        ("host --jvm --sim shop.json", "neither"),
+        ("host --jvm --sim shop.json", "cannot be combined"),
     ] {
         desk.run(command).expect(2, &[words]);
     }

@@ -102,8 +102,10 @@ fn a_failed_login_behind_adb_fails_the_campaign_with_a_masked_screenshot() {
     assert!(kinds.contains(&ActionKind::Rotate) && !kinds.contains(&ActionKind::NetworkOff));
 
     edit(&desk, "bank-accounts.csv", "Sésame&0", "Sésame&wrong");
-    lab.run(&desk, "bank.toml --steps 40")
-        .expect(3, &["\"log in\" failed", "activity .Login still shows", ".png"]);
+    lab.run(&desk, "bank.toml --steps 40").expect(
+        3,
+        &["\"log in\" failed", "still matches the script's `when` (activity .Login)", ".png"],
+    );
     let picture =
         desk.report("out")["steering"]["scripts"][0]["picture"].as_str().unwrap().to_owned();
     let picture = image::open(desk.path("out").join(picture)).unwrap().into_rgb8();
@@ -114,7 +116,7 @@ fn a_failed_login_behind_adb_fails_the_campaign_with_a_masked_screenshot() {
     assert_no_secret(files(&desk.path("out")));
     let mut browser = Browser::start();
     browser.open(&format!("file://{}", desk.path("out/report.html").display()));
-    browser.read("every step was taken");
+    browser.read("every step ran");
     let shown = "document.querySelector('.routine img').naturalWidth > 0";
     assert_eq!(browser.evaluate(shown), true);
     browser.photograph("report-steering");
@@ -129,7 +131,7 @@ fn a_fleet_gives_each_phone_its_own_account_and_keeps_no_secret() {
     let services = [fleet.coordinator(""), fleet.host("a", 2, ""), fleet.host("b", 2, "")];
     let submit =
         "submit bank.toml --strategy fastbot --throttle 10ms --steps 60 --screenshots 0 --wait";
-    desk.run(&format!("{submit} --phones 11")).expect(2, &["the pool has 10"]);
+    desk.run(&format!("{submit} --phones 11")).expect(2, &["the table of accounts has 10"]);
     desk.run(&format!("{submit} --phones 4 --min-phones 4 --out out")).expect_explored();
     assert_safe_with_own_accounts(desk, "out", 4);
     let logs =
@@ -182,7 +184,8 @@ fn init_writes_a_file_that_checks_and_a_schema_that_knows_its_keys() {
         "screen.xml",
         r#"<hierarchy><node text="LOG OUT" package="a.b" bounds="[0,0][9,9]"/></hierarchy>"#,
     );
-    desk.run("check --screen screen.xml").expect(0, &["matches: avoid 1", "barred: [0, 0, 9, 9]"]);
+    desk.run("check --screen screen.xml")
+        .expect(0, &["matches: avoid 1", "will not touch: [0, 0, 9, 9]"]);
     let schema = desk.json("schema");
     assert_eq!(schema["additionalProperties"], false);
     assert_eq!(schema["properties"]["strategy"]["enum"][0], "swarm");

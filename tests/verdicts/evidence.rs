@@ -10,7 +10,7 @@ use crate::support::{Desk, SHOP};
 fn steps_that_never_brought_their_crash_back_cannot_call_it_gone() {
     let desk = Store::healthy().desk("");
     desk.write("fixed.json", Store::healthy().model().replace("@crash:dark", "Settings"));
-    for (triage, status, words) in [(100, 0, "gone"), (0, 3, "never brought it back")] {
+    for (triage, status, words) in [(100, 0, "gone"), (0, 3, "never reproduced the crash")] {
         desk.run(&format!("run campaign.toml --steps 150 --triage {triage} --out out"))
             .expect(1, &[]);
         let crash = crash_folder(&desk, "out");

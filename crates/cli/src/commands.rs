@@ -19,7 +19,7 @@ const EXAMPLES: &str = "\
 Examples:
   tapswarm run --apk app.apk --duration 20m       explore on every phone that adb sees
   tapswarm run --apk app.apk --jvm                explore with no phone, after `tapswarm jvm fetch`
-  tapswarm run --sim app.json.xz --phones 10      explore an app model
+  tapswarm run --sim app.json.xz --phones 10      explore a simulated app
   tapswarm submit campaign.toml --wait            explore on a fleet's phones
   tapswarm inspect log logcat.txt                 list the crashes in a saved log
 
@@ -36,31 +36,31 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a campaign file to start from
+    /// Write a starting campaign file, which holds the settings for testing one app
     Init(setup::InitArgs),
     /// Check a campaign file, and try its rules on a UI dump
     Check(Box<setup::CheckArgs>),
-    /// Try each phone and service, and say how to mend what fails
+    /// Check each phone and service, and say how to fix what fails
     Doctor(Box<doctor::Args>),
-    /// Run a campaign on this machine's phones, on JVM phones, or on simulated ones
+    /// Run a campaign: explore an app on this machine's phones, JVM phones or simulated phones
     Run(Box<run::Args>),
-    /// Take a crash's steps again, to see whether it is still there, or play a script
+    /// Replay a crash's steps to see whether it still happens, or play a recorded script
     Replay(replay::Args),
-    /// Name the first of several builds that has a crash
+    /// Find the first of several builds that has a crash
     Bisect(replay::BisectArgs),
-    /// Show in which builds each finding came, was fixed and came back
+    /// Show the builds in which each finding appeared, was fixed and came back
     History(history::Args),
     #[cfg(feature = "fleet")]
     #[command(flatten)]
     Fleet(crate::fleet::Command),
-    /// Build a campaign's results again from its traces
+    /// Rebuild a campaign's results from its traces
     #[command(after_help = "Example:\n  tapswarm report tapswarm-out")]
     Report {
         /// The results folder, with traces/ in it
         dir: PathBuf,
         #[command(flatten)]
         inputs: ReportFlags,
-        /// Print report.json in place of the summary
+        /// Print report.json instead of the summary
         #[arg(long)]
         json: bool,
     },
@@ -69,15 +69,15 @@ enum Command {
     /// Record testers who use a phone in their browsers
     #[command(subcommand)]
     Portal(portal::Command),
-    /// Record a person who uses a phone in their hand
+    /// Record a person's touches on a phone that is connected through adb
     Record(record::Args),
-    /// Take in what other tools have made
+    /// Import Fastbot's configuration, or touches recorded with `getevent`
     #[command(subcommand)]
     Import(Import),
-    /// Mine motifs from people's traces
+    /// Find motifs (short, common sequences of gestures) in traces of people using apps
     #[command(subcommand)]
     Motifs(motifs::Command),
-    /// Explain one file from a phone
+    /// Show what tapswarm reads from a UI dump, a log or a recording of touches
     #[command(subcommand)]
     Inspect(inspect::Command),
     /// Score the model, or export traces to train one

@@ -11,8 +11,9 @@ use crate::terminal;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tapswarm compare main-results tapswarm-out")]
 pub struct Args {
-    /// A results folder or its report.json
+    /// The earlier campaign's results folder or report.json
     before: PathBuf,
+    /// The later campaign's results folder or report.json
     after: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -23,7 +24,7 @@ pub fn execute(args: &Args) -> Result<Exit, Failure> {
     let (before, after) = (read_baseline(&args.before)?, read_baseline(&args.after)?);
     if before.package != after.package {
         return Err(Failure::bad_input(format!(
-            "one is of {}, and the other of {}",
+            "cannot compare campaigns of different apps: {} and {}",
             before.package, after.package
         )));
     }

@@ -19,26 +19,26 @@ use crate::jvm::JvmArgs;
 use crate::runtime::Clock;
 use crate::terminal;
 
-const WITHOUT_PHONES: &str = "to check JVM phones in their place, give --jvm";
+const WITHOUT_PHONES: &str = "to check JVM phones instead, give --jvm";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Services are checked where a flag, its variable or the settings file names them. JVM phones are
-checked once `tapswarm jvm fetch` has been run, and with --jvm.
+A service is checked if a flag, an environment variable or the settings file names it. JVM phones
+are checked if you give --jvm, or if `tapswarm jvm fetch` has been run.
 
 Exit status:
-  0 all is well   2 bad usage   3 a check failed")]
+  0 no check failed   2 bad usage   3 a check failed")]
 pub struct Args {
     /// Check this phone; repeat it for more [default: all that adb sees]
     #[arg(long)]
     serial: Vec<Serial>,
-    /// Leave the phones alone, as on a machine that has none
+    /// Skip the phone checks, for example on a machine that has no phones
     #[arg(long, conflicts_with = "serial")]
     no_phones: bool,
-    /// Check JVM phones, and of adb's only those that --serial names
+    /// Check JVM phones, and skip adb's phones unless --serial names them
     #[arg(long, env = "TAPSWARM_JVM")]
     jvm: bool,
-    /// A trained model to load beside the starter; repeat it for more
+    /// Check that this model file loads, as well as the built-in model; repeat it for more
     #[arg(long, value_name = "FILE")]
     bundle: Vec<PathBuf>,
     /// Print JSON
@@ -65,9 +65,14 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
             subjects.push(("JVM phones".to_owned(), tapswarm_jvm::examine(&jvm).await));
         }
         let models = Models::load(&args.bundle, RtenRuntime::start);
-        let services = [finding("model", models, "it loads", "give a bundle that training wrote")];
+        let services = [finding(
+            "model",
+            models,
+            "it loads",
+            "give a model file that `python -m training` wrote",
+        )];
         #[cfg(not(feature = "fleet"))]
-        terminal::tell("note: this build lacks the Cargo feature `fleet`, so it tries no server");
+        terminal::tell("note: this build lacks the Cargo feature `fleet`, so it checks no server");
         #[cfg(feature = "fleet")]
         let services = [&services[..], &args.services.examine().await?].concat();
         subjects.push(("services".to_owned(), Vec::from_iter(services)));
@@ -113,7 +118,7 @@ async fn phones(wanted: &[Serial]) -> Result<Vec<Subject>, Failure> {
     if attached.is_empty() && wanted.is_empty() {
         subjects.push(failed(
             &"phones",
-            &format_args!("adb sees none; plug one in with USB debugging on; {WITHOUT_PHONES}"),
+            &format_args!("adb sees no phone; plug one in with USB debugging on; {WITHOUT_PHONES}"),
         ));
     }
     let mark = Uuid::now_v7().as_u64_pair().1;

@@ -48,7 +48,8 @@ impl Failure {
 
     pub fn lacks_feature(feature: &str) -> Self {
         Self::bad_input(format_args!(
-            "this tapswarm was built without the Cargo feature `{feature}`; `make build` builds all of it"
+            "this tapswarm was built without the Cargo feature `{feature}`; `make build` builds \
+             it with every feature"
         ))
     }
 

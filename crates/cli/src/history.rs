@@ -14,19 +14,19 @@ use crate::terminal;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  tapswarm history --history shop.history.db      what `tapswarm run --history` has kept
-  tapswarm history --package com.example.shop     what a fleet has kept")]
+  tapswarm history --history shop.history.db      read a file from `tapswarm run --history`
+  tapswarm history --package com.example.shop     read a fleet's history")]
 pub struct Args {
     /// The same as --history
     #[arg(value_name = "PATH", conflicts_with = "history")]
     file: Option<PathBuf>,
-    /// The file that `tapswarm run` keeps [default: ask the fleet]
+    /// The history file that `tapswarm run --history` writes [default: ask the fleet]
     #[arg(long, value_name = "PATH")]
     history: Option<PathBuf>,
     /// Only this app
     #[arg(long, short, value_name = "NAME")]
     package: Option<Package>,
-    /// The most builds and findings to list for each app; JSON has them all
+    /// The most builds and findings to list for each app; --json always lists them all
     #[arg(long, value_name = "N", default_value_t = 50)]
     limit: usize,
     /// Print JSON
@@ -42,7 +42,7 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
         Some(path) => read(path, args.package.as_ref()).or_bad_file(path)?,
         #[cfg(feature = "fleet")]
         None => (args.fleet.fetch(args.package.as_ref())).map_err(|failure| {
-            failure.advising("to read a file that `run` keeps, give --history PATH")
+            failure.advising("to read a history file from `tapswarm run`, give --history PATH")
         })?,
         #[cfg(not(feature = "fleet"))]
         None => return Err(Failure::bad_input("name the history's file with --history")),
@@ -100,8 +100,9 @@ fn describe(AppHistory { package, team, builds, findings }: &AppHistory, limit: 
             .then(|| Vec::from_iter(findings.iter().take(limit).map(told)).join("\n")),
     );
     parts.extend(
-        (builds.len().max(findings.len()) > limit)
-            .then(|| "some are left out; --limit lists more".to_owned()),
+        (builds.len().max(findings.len()) > limit).then(|| {
+            "some builds or findings are not shown; raise --limit to list more".to_owned()
+        }),
     );
     parts.join("\n\n")
 }

@@ -14,16 +14,16 @@ use crate::terminal::{self, BARS};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Find the short runs of events by which people get from one activity to another
+    /// Find the short sequences of events that people use to get from one activity to another
     #[command(after_help = "Example:\n  tapswarm motifs mine crowd/traces --out motifs.toml")]
     Mine(MineArgs),
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum AlphabetName {
-    /// Taps go by what the widget is for
+    /// Classify each tap by what its widget is for
     Roles,
-    /// Taps go by the part of the screen, as in the paper
+    /// Classify each tap by its region of the screen, as the Polariz paper does
     Regions,
 }
 
@@ -36,8 +36,10 @@ pub struct MineArgs {
     /// Traces, or folders of them
     #[arg(required = true)]
     traces: Vec<PathBuf>,
+    /// The motif file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// How taps are classified
     #[arg(long, default_value = "roles")]
     alphabet: AlphabetName,
     /// How many motifs to find
@@ -49,13 +51,16 @@ pub struct MineArgs {
     /// The most events in a motif
     #[arg(long, value_name = "N", default_value_t = Settings::default().max_length, value_parser = up_to(MAX_MOTIF_EVENTS))]
     max_length: usize,
-    /// The fewest transitions that a motif must be in
+    /// The fewest transitions between activities that a motif must appear in
     #[arg(long, value_name = "N", default_value_t = Settings::default().min_support, value_parser = up_to(1_000_000))]
     min_support: usize,
+    /// The population size of the genetic search
     #[arg(long, value_name = "N", default_value_t = Settings::default().population, value_parser = up_to(1000))]
     population: usize,
+    /// How many generations the genetic search runs for each motif
     #[arg(long, value_name = "N", default_value_t = Settings::default().generations, value_parser = up_to(100_000))]
     generations: usize,
+    /// The random seed for the search
     #[arg(long, value_name = "K", default_value_t)]
     seed: u64,
 }
@@ -98,8 +103,8 @@ pub fn execute(Command::Mine(args): Command) -> Result<Exit, Failure> {
     bar.finish_and_clear();
     if found.is_empty() {
         return Err(Failure::bad_input(format!(
-            "fewer than {min_support} transitions between activities have {min_length} events; \
-             give more traces, or lower --min-support"
+            "fewer than {min_support} transitions between activities have {min_length} or more \
+             events; give more traces, or lower --min-support"
         )));
     }
     for motif in &found {

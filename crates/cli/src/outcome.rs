@@ -107,11 +107,11 @@ fn replay_words(ReplaySummary { steps, attempts, reproductions }: ReplaySummary)
         _ => format!("in {}", counted(steps, "step", "steps")),
     };
     match reproductions {
-        0 => format!("did not replay, 0 of {attempts}"),
+        0 => format!("did not replay, 0 of {attempts} attempts"),
         _ if reproductions < attempts => {
-            format!("replays {length}, {reproductions} of {attempts}: flaky")
+            format!("replays {length}, {reproductions} of {attempts} attempts: flaky")
         }
-        _ => format!("replays {length}, {reproductions} of {attempts}"),
+        _ => format!("replays {length}, {reproductions} of {attempts} attempts"),
     }
 }
 

@@ -23,15 +23,16 @@ const TEMPLATE: &str = include_str!("../../../config/starter.toml");
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tapswarm init --apk app/build/outputs/apk/debug/app-debug.apk")]
 pub struct InitArgs {
+    /// The campaign file to create
     #[arg(default_value = DEFAULT_FILE)]
     file: PathBuf,
     /// The APK to test, or an .aab, .apks or .xapk
     #[arg(long, value_name = "FILE", conflicts_with_all = ["package", "sim"])]
     apk: Option<PathBuf>,
-    /// An app that is already on the phones
+    /// The package name of an app that is already installed on the phones
     #[arg(long, short, value_name = "NAME", conflicts_with = "sim")]
     package: Option<Package>,
-    /// An app model, to try tapswarm without a phone
+    /// A simulated app's file, to try tapswarm without a phone
     #[arg(long, value_name = "APP.json")]
     sim: Option<PathBuf>,
 }
@@ -135,7 +136,7 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
         )
     } else {
         let verdict = format!(
-            "the campaign is sound: {package}, {}, {}, {}",
+            "the campaign is valid: {package}, {}, {}, {}",
             counted(rules as u64, "rule", "rules"),
             counted(secrets as u64, "secret", "secrets"),
             counted(accounts as u64, "account", "accounts"),
@@ -174,8 +175,8 @@ impl Trial {
 
     fn lines(self) -> Vec<String> {
         let mut lines = Vec::from_iter(self.matches.iter().map(|rule| format!("matches: {rule}")));
-        lines.extend(self.barred.iter().map(|area| format!("barred: {area:?}")));
-        lines.extend(self.is_left.then(|| "this screen would be left at once".to_owned()));
+        lines.extend(self.barred.iter().map(|area| format!("will not touch: {area:?}")));
+        lines.extend(self.is_left.then(|| "tapswarm would leave this screen at once".to_owned()));
         lines.extend(self.breaches);
         if lines.is_empty() { vec!["no rule matches on this screen".to_owned()] } else { lines }
     }

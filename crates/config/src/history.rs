@@ -40,7 +40,7 @@ impl CampaignOptions {
         };
         if baseline.is_some_and(|other| other.canonicalize().ok() != path.canonicalize().ok()) {
             return Err(ConfigError::invalid(
-                "--baseline and --history name two histories; give one",
+                "--baseline and --history name different history files; give one",
             ));
         }
         let records = self.history.is_some() && self.branch != Some(true);

@@ -16,7 +16,7 @@ pub fn lint(steering: &Steering, keyring: &Keyring, activities: &[String]) -> Ve
         };
         if texts.iter().any(is_bare) {
             warnings
-                .push(format!("${name} is taken as it stands; write ${{{name}}} for its value"));
+                .push(format!("${name} is treated as plain text; write ${{{name}}} for its value"));
         }
     }
     if !activities.is_empty() {

@@ -6,19 +6,20 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tapswarm_report::Mute;
 
-/// A finding that is shown, and fails nothing. It must fit each of `signature`, `exception` and
-/// `frame` that is given.
+/// Mutes findings: they are still reported, but do not fail the campaign. A finding must match each
+/// of `signature`, `exception` and `frame` that is given.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MuteEntry {
-    /// 16 hexadecimal digits, as in the name of its folder.
+    /// The finding's signature: the 16 hexadecimal digits in the name of its folder.
     signature: Option<String>,
     /// The class of the exception or of a cause, with or without its package.
     exception: Option<String>,
-    /// A class, a method or a package that is on its stack.
+    /// A class, a method or a package in the finding's stack trace.
     frame: Option<String>,
+    /// Why the finding is muted.
     reason: String,
-    /// The last day on which it holds, in UTC, such as 2030-01-31.
+    /// The last day on which the mute applies, in UTC, such as 2030-01-31.
     #[schemars(with = "Option<String>")]
     until: Option<toml::Value>,
 }
@@ -41,7 +42,7 @@ impl MuteEntry {
                     .parse()
                     .ok()
                     .filter(|_| digits.len() == 16)
-                    .ok_or("a signature has 16 hexadecimal digits")
+                    .ok_or("a signature must have 16 hexadecimal digits")
             })
             .transpose()?;
         if let Some(until) = until {
@@ -51,7 +52,7 @@ impl MuteEntry {
                 .or(until.as_datetime().map(ToString::to_string))
                 .unwrap_or_default();
             let end = humantime::parse_rfc3339(&format!("{day}T23:59:59Z"))
-                .map_err(|_| "`until` is a day, such as 2030-01-31")?;
+                .map_err(|_| "`until` must be a date, such as 2030-01-31")?;
             if end < now {
                 tracing::warn!(
                     "the mute for {reason:?} ended on {day}, so its findings count again"

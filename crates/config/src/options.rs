@@ -23,7 +23,7 @@ pub const DEFAULT_RESULTS_FOLDER: &str = "tapswarm-out";
 
 #[derive(clap::Args)]
 pub struct CampaignArgs {
-    /// A file with any of the settings below; flags override it
+    /// A campaign file, with any of the settings below; flags override it
     #[arg(value_name = "CAMPAIGN.toml")]
     file: Option<PathBuf>,
     #[command(flatten)]
@@ -38,19 +38,20 @@ pub struct CampaignOptions {
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany")]
     pub apk: Vec<PathBuf>,
-    /// An app that is already on the phones
+    /// The package name of an app that is already installed on the phones
     #[arg(long, short, value_name = "NAME", help_heading = "App")]
     #[schemars(with = "String")]
     pub package: Option<Package>,
-    /// Let tapswarm clear the app's data: first, for replays, and now and then for a clean start [default: false]
+    /// Let tapswarm clear the app's data: at the start, before replays, and occasionally while
+    /// exploring [default: false]
     #[arg(long, value_name = "BOOL", help_heading = "App")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub clear_data: Option<bool>,
-    /// Grant the app's runtime permissions first [default: true]
+    /// Grant the app's runtime permissions at the start [default: true]
     #[arg(long, value_name = "BOOL", help_heading = "App")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub grant_permissions: Option<bool>,
-    /// The build's R8 or ProGuard mapping.txt, to give crashes their real names
+    /// The build's R8 or ProGuard mapping.txt, to deobfuscate crashes
     #[arg(long, value_name = "FILE", help_heading = "App")]
     pub mapping: Option<PathBuf>,
 
@@ -63,13 +64,14 @@ pub struct CampaignOptions {
     #[arg(long, value_name = "BOOL", help_heading = "Phones")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub jvm: Option<bool>,
-    /// Use simulated phones that run this app model (.json or .json.xz)
+    /// Use simulated phones that run this simulated app (.json or .json.xz)
     #[arg(long, value_name = "APP.json", help_heading = "Phones", conflicts_with = "apk")]
     pub sim: Option<PathBuf>,
     /// The most phones to use [default: all that `run` sees; 1 with --jvm, --sim or on a fleet]
     #[arg(long, value_name = "N", help_heading = "Phones")]
     pub phones: Option<u32>,
-    /// How phones behind adb are read and touched [default: auto]
+    /// How tapswarm reads the screen and sends input on phones connected through adb [default:
+    /// auto]
     #[arg(long, help_heading = "Phones", value_parser = choice::<DriverChoice>(DriverChoice::VARIANTS))]
     #[schemars(with = "String", extend("enum" = DriverChoice::VARIANTS))]
     pub driver: Option<DriverChoice>,
@@ -83,12 +85,12 @@ pub struct CampaignOptions {
     #[arg(skip)]
     #[schemars(with = "BTreeMap<String, u32>")]
     pub strategies: BTreeMap<StrategyName, u32>,
-    /// Leave a part of `swarm` out, to measure what it is worth; repeat it for more
+    /// Turn off a part of the `swarm` strategy, to measure its effect; repeat it for more
     #[arg(long, value_name = "PART", help_heading = "Exploring", value_parser = choice::<SwarmPart>(SwarmPart::VARIANTS))]
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany")]
     pub without: Vec<SwarmPart>,
-    /// Whether the phones share one graph [default: collaborative]
+    /// Whether the phones share one state graph [default: collaborative]
     #[arg(long, help_heading = "Exploring", value_parser = choice::<Mode>(Mode::VARIANTS))]
     #[schemars(with = "String", extend("enum" = Mode::VARIANTS))]
     pub mode: Option<Mode>,
@@ -98,44 +100,51 @@ pub struct CampaignOptions {
     #[serde(with = "humantime_serde")]
     #[schemars(with = "String")]
     pub duration: Option<Duration>,
-    /// Stop each phone after this many steps; a launch counts as five
+    /// Stop each phone after this many steps; launching the app counts as five steps
     #[arg(long, value_name = "N", help_heading = "Exploring")]
     pub steps: Option<u64>,
-    /// A fixed pause after each action [default: until the screen is still]
+    /// A fixed pause after each action [default: wait until the screen stops changing]
     #[arg(long, value_name = "D", help_heading = "Exploring", value_parser = pause)]
     #[serde(with = "humantime_serde")]
     #[schemars(with = "String")]
     pub throttle: Option<Duration>,
-    /// Seeds every random draw [default: a new one, which is printed]
+    /// The seed for all random choices [default: a new one, which is printed]
     #[arg(long, value_name = "K", help_heading = "Exploring")]
     pub seed: Option<u64>,
-    /// Start from what this file knows of the app, and add to it (`run` only)
+    /// Start from what earlier campaigns learned about the app, kept in this file, and update the
+    /// file (`run` only)
     #[arg(long, value_name = "FILE", help_heading = "Exploring")]
     pub knowledge: Option<PathBuf>,
-    /// Go straight to this screen, and explore from there: an activity or a title; repeat it for more
+    /// Go straight to this screen, named by its activity or title, and explore from there; repeat
+    /// it for more
     #[arg(long, value_name = "SCREEN", help_heading = "Exploring")]
     #[serde(skip)]
     pub focus: Vec<ActivityName>,
-    /// Aim at the code and layouts that differ from this older build's; repeat it for split APKs
+    /// Focus on the code and layouts that have changed since this older build; repeat it for split
+    /// APKs
     #[arg(long, value_name = "OLD.apk", help_heading = "Exploring")]
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany")]
     pub changed_since: Vec<PathBuf>,
-    /// Play these motifs between the strategy's own choices [default: the built-in ones]
+    /// Play this file's motifs (short, common sequences of gestures) between the strategy's own
+    /// actions [default: the built-in ones]
     #[arg(long, value_name = "FILE", help_heading = "Exploring")]
     pub motifs: Option<PathBuf>,
-    /// The share of choices that start a motif [default: 10 with --motifs, else 0]
+    /// The percentage of the strategy's choices that start a motif instead [default: 10 with
+    /// --motifs, else 0]
     #[arg(long, value_name = "PERCENT", help_heading = "Exploring")]
     pub motif_rate: Option<u32>,
 
-    /// default, mubot (the paper's network alone), VERSION or VERSION:mubot [default: default]
+    /// Which model to use: default, mubot (only the network from the MUBot paper), a model file's
+    /// VERSION, or VERSION:mubot [default: default]
     #[arg(long, value_name = "NAME", help_heading = "Model")]
     #[schemars(with = "String")]
     pub model: Option<ModelName>,
-    /// A trained bundle to use in place of the starter (`run` only)
+    /// A model file to use instead of the built-in model (`run` only)
     #[arg(long, value_name = "FILE", help_heading = "Model")]
     pub bundle: Option<PathBuf>,
-    /// Have `mubot` always take the likeliest action, to see it loop [default: false]
+    /// Make the `mubot` strategy always take the model's most likely action. This is for
+    /// experiments, since it gets stuck in loops [default: false]
     #[arg(long, value_name = "BOOL", help_heading = "Model")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub likeliest: Option<bool>,
@@ -143,14 +152,14 @@ pub struct CampaignOptions {
     /// The folder for the results [default: tapswarm-out]
     #[arg(long, value_name = "DIR", help_heading = "Results")]
     pub out: Option<PathBuf>,
-    /// How many steps before a crash keep a screenshot; 0 takes none [default: 8]
+    /// Keep screenshots of this many steps before each crash; 0 takes none [default: 8]
     #[arg(long, value_name = "N", help_heading = "Results")]
     pub screenshots: Option<usize>,
-    /// The most that replaying and shortening crashes may take, in percent of --duration, or on top
-    /// of --steps [default: 25 of the duration, 100 of the steps]
+    /// The budget for replaying and shortening crashes: a percentage of --duration, or extra steps
+    /// as a percentage of --steps; 0 turns it off [default: 25 of the duration, 100 of the steps]
     #[arg(long, value_name = "PERCENT", help_heading = "Results")]
     pub triage: Option<u32>,
-    /// Users' traces, or a CSV table of visits for each activity, to rank crashes by
+    /// Rank crashes by real usage, from users' traces or a CSV table of visits for each activity
     #[arg(long, value_name = "PATH", help_heading = "Results")]
     pub hotspots: Option<PathBuf>,
     /// The build's name in the app's history, such as a commit [default: the app's version]
@@ -160,12 +169,13 @@ pub struct CampaignOptions {
     /// Keep the app's history in this SQLite file (`run` only; a fleet keeps its own)
     #[arg(long, value_name = "PATH", help_heading = "Results")]
     pub history: Option<PathBuf>,
-    /// Compare with the app's history, and add nothing to it [default: false]
+    /// Treat this as a branch build: compare with the app's history, but do not add to it [default:
+    /// false]
     #[arg(long, value_name = "BOOL", help_heading = "Results")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub branch: Option<bool>,
     /// What to compare with: an earlier results folder or report.json, a history file, or the word
-    /// `history` for a fleet's
+    /// `history` for the history that a fleet keeps
     #[arg(long, value_name = "PATH", help_heading = "Results")]
     pub baseline: Option<PathBuf>,
     /// Which crashes fail the campaign; without a baseline or a history, all are new [default: any]
@@ -176,35 +186,39 @@ pub struct CampaignOptions {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub coverage: Option<bool>,
 
-    /// --duration, in minutes
+    /// The same as --duration, but in minutes
     #[arg(long, value_name = "N", help_heading = "As in Fastbot", conflicts_with = "duration")]
     #[serde(skip)]
     pub running_minutes: Option<u32>,
-    /// Explore only the activities in this file, one a line
+    /// Explore only the activities listed in this file, one on each line
     #[arg(long, value_name = "FILE", help_heading = "As in Fastbot")]
     pub act_whitelist_file: Option<PathBuf>,
-    /// Stay out of the activities in this file, one a line
+    /// Stay out of the activities listed in this file, one on each line
     #[arg(long, value_name = "FILE", help_heading = "As in Fastbot")]
     pub act_blacklist_file: Option<PathBuf>,
 
-    /// Scripts, what to avoid, invariants and more.
+    /// Rules that guide the exploration: scripts such as a login, what to avoid, invariants and
+    /// more.
     #[arg(skip)]
     pub steering: Steering,
     /// What the campaign must have done to pass.
     #[arg(skip)]
     pub gate: Gate,
-    /// Findings that are shown, and fail nothing.
+    /// Findings that are still reported, but do not fail the campaign.
     #[arg(skip)]
     pub mute: Vec<MuteEntry>,
-    /// What `${name}` stands for, on every phone.
+    /// Where each secret is kept. In a script or a link, `${name}` stands for the secret's value on
+    /// every phone.
     #[arg(skip)]
     #[serde(deserialize_with = "secrets::table")]
     pub secrets: BTreeMap<String, Source>,
-    /// A CSV table with a row for each phone. `${column}` stands for the phone's own value.
+    /// A CSV table of test accounts, with a row for each phone. `${column}` stands for that
+    /// column's value in the phone's row.
     #[arg(skip)]
     pub accounts: Option<Source>,
 
-    /// `submit` has flags of its own for these, and `run` has no use for them.
+    /// Settings for running on a fleet. `tapswarm submit` also has flags for them, and `tapswarm
+    /// run` ignores them.
     #[arg(skip)]
     pub fleet: FleetOptions,
     /// The campaign file that these came from.
@@ -246,7 +260,8 @@ impl CampaignOptions {
             .any(|strategy| *strategy == StrategyName::People)
         {
             return Err(ConfigError::invalid(format!(
-                "{}: people are no strategy to choose; `tapswarm portal open` invites them",
+                "{}: `people` cannot be chosen as a strategy; to record testers, use `tapswarm \
+                 portal open`",
                 path.display()
             )));
         }
@@ -265,7 +280,7 @@ impl CampaignOptions {
     pub fn read_report_inputs(&self) -> Result<ReportInputs, ConfigError> {
         let Gate { min_baseline_percent, min_phones_percent, min_budget_percent, .. } = self.gate;
         if min_baseline_percent.max(min_phones_percent).max(min_budget_percent) > 100 {
-            return Err(ConfigError::invalid("a percentage in [gate] is at most 100"));
+            return Err(ConfigError::invalid("a percentage in [gate] must be at most 100"));
         }
         let mute = |(number, entry): (usize, &MuteEntry)| {
             entry

@@ -20,13 +20,13 @@ const MAX_TABLE_MIB: usize = 16;
 
 #[derive(clap::Args)]
 pub struct ReportFlags {
-    /// Users' traces, or a CSV table of visits for each activity, to rank crashes by
+    /// Rank crashes by real usage, from users' traces or a CSV table of visits for each activity
     #[arg(long, value_name = "PATH")]
     pub hotspots: Option<PathBuf>,
     /// An earlier campaign's results folder or report.json, to compare with
     #[arg(long, value_name = "PATH")]
     pub baseline: Option<PathBuf>,
-    /// Which crashes give status 1 [default: any]
+    /// Which crashes give exit status 1 [default: any]
     #[arg(long, value_name = "WHICH", requires = "baseline")]
     pub fail_on: Option<FailOn>,
 }
@@ -35,7 +35,7 @@ pub struct ReportFlags {
 #[serde(rename_all = "snake_case")]
 pub enum FailOn {
     Any,
-    /// Those that the baseline lacks
+    /// Only crashes that are not in the baseline
     New,
 }
 
@@ -87,7 +87,7 @@ impl ReportInputs {
         let Some(baseline) = &self.baseline else { return Ok(Vec::new()) };
         if baseline.package != *package {
             return Err(ConfigError::invalid(format!(
-                "the baseline is of {}, not of {package}",
+                "the baseline is for the app {}, not {package}",
                 baseline.package
             )));
         }
@@ -118,7 +118,7 @@ fn read_visits(path: &Path) -> Result<Visits, ConfigError> {
         Visits::from_table(&text_file::read(path, MAX_TABLE_MIB)?)
     };
     visits.map_err(|error| {
-        let message = format!("cannot take hotspots from {}", path.display());
+        let message = format!("cannot read hotspots from {}", path.display());
         ConfigError::Invalid(Cause::new(message, error))
     })
 }
@@ -127,7 +127,8 @@ pub fn read_baseline(path: &Path) -> Result<Baseline, ConfigError> {
     if History::is_at(path) {
         let path = path.display();
         return Err(ConfigError::invalid(format!(
-            "{path} is a history, which only a new campaign can be compared with"
+            "{path} is a history file, which can be the baseline only when a campaign is \
+             started; give a results folder or a report.json"
         )));
     }
     let file = if path.is_dir() { path.join("report.json") } else { path.to_owned() };

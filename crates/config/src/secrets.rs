@@ -30,7 +30,7 @@ impl TryFrom<toml::Value> for Source {
         match only.and_then(|(key, value)| Some((key.as_str(), value.as_str()?))) {
             Some(("env", name)) => Ok(Self::Env(name.to_owned())),
             Some(("file", path)) => Ok(Self::File(path.into())),
-            _ => Err(r#"say where it is kept: { env = "NAME" } or { file = "PATH" }"#),
+            _ => Err(r#"say where the value is kept: { env = "NAME" } or { file = "PATH" }"#),
         }
     }
 }
@@ -49,7 +49,7 @@ impl Source {
         };
         if text.trim().is_empty() {
             return Err(ConfigError::invalid(format!(
-                "{place} should hold {what}, and is empty or not set"
+                "{place} should hold {what}, but is empty or not set"
             )));
         }
         Ok(text.trim_start_matches('\u{feff}').trim().to_owned())
@@ -107,13 +107,17 @@ pub(crate) fn read(
     }
     let is_short = |value: &String| value.chars().count() < LEAST_HIDDEN_CHARS;
     for (name, _) in shared.0.iter().filter(|(_, value)| is_short(value)) {
-        tracing::warn!("`{name}` is too short to be hidden where the app shows it");
+        tracing::warn!(
+            "`{name}` is too short to be redacted, so it may appear in the results if the app \
+             shows it"
+        );
     }
     // In a table without a header, a column's name would be a password.
     if let Some(at) = accounts.iter().position(|account| account.0.values().any(is_short)) {
         let number = at + 1;
         tracing::warn!(
-            "a value of account {number} is too short to be hidden where the app shows it"
+            "a value of account {number} is too short to be redacted, so it may appear in the \
+             results if the app shows it"
         );
     }
     Ok(Keyring { shared, accounts })
@@ -155,7 +159,7 @@ fn parse_accounts(text: &str) -> Result<Vec<Secrets>, String> {
         // Each account repeats the names, so a small table can unfold into gigabytes.
         bytes += names.iter().chain(&row).map(String::len).sum::<usize>();
         if bytes > MAX_SECRET_KIB << 10 {
-            return Err(format!("they can take at most {MAX_SECRET_KIB} KiB"));
+            return Err(format!("the table must be at most {MAX_SECRET_KIB} KiB"));
         }
         // `${user}` finds a column `User`, and so does `${User}`.
         let values = names.iter().zip(row).flat_map(|(name, value)| {
@@ -164,7 +168,7 @@ fn parse_accounts(text: &str) -> Result<Vec<Secrets>, String> {
         accounts.push(Secrets(values.collect()));
     }
     if accounts.is_empty() {
-        Err("no account follows the columns' names".to_owned())
+        Err("there is no account below the line of column names".to_owned())
     } else {
         Ok(accounts)
     }

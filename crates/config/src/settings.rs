@@ -124,7 +124,10 @@ fn values(flag: &Arg, value: Value, file: &Path) -> Result<Vec<String>, String> 
         let alone = Arg::new("value").value_parser(flag.get_value_parser().clone());
         if let Err(error) = Command::new("").arg(alone).try_get_matches_from(["", "--", &text]) {
             let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
-            return Err(format!("{text:?} does not fit here{}", cause.unwrap_or_default()));
+            return Err(format!(
+                "{text:?} is not a valid value for this key{}",
+                cause.unwrap_or_default()
+            ));
         }
         texts.push(text);
     }

@@ -30,7 +30,7 @@ impl CampaignOptions {
         let model = self.sim.as_deref().map(AppModel::load).transpose().map_err(ConfigError::of)?;
         let (found, activities) = match (&model, self.apk.is_empty()) {
             (Some(model), _) => {
-                (Some(("app model", model.package().clone())), model.activities.clone())
+                (Some(("simulated app", model.package().clone())), model.activities.clone())
             }
             (None, false) => {
                 let Apk { package, activities, aliases, .. } =

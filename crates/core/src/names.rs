@@ -13,7 +13,7 @@ pub enum NameError {
     Package(String),
     #[error("{0:?} is not a device serial; `adb devices` lists them")]
     Serial(String),
-    #[error("{0:?} names no model; use default, mubot, VERSION or VERSION:mubot")]
+    #[error("{0:?} is not a valid model name; use default, mubot, VERSION or VERSION:mubot")]
     Model(String),
 }
 

@@ -28,7 +28,8 @@ pub enum CoordinatorError {
     #[error("the phone {1} is still attached to host {0}; unplug it before you remove it")]
     PhoneAttached(Name, Serial),
     #[error(
-        "another process holds the host name {0}; if it has died, the name comes free with its leases"
+        "another process holds the host name {0}; if that process has died, the name is freed \
+         when its leases expire"
     )]
     NameInUse(Name),
     #[error("a later report from this host has already arrived")]

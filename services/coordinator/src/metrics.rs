@@ -54,7 +54,7 @@ pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
     ),
     lapsed: Counter::new(
         "tapswarm_leases_lapsed",
-        "Leases that ended without word from their host",
+        "Leases that expired because their host stopped reporting",
     ),
     leader: Gauge::new("tapswarm_leader", "1 while this coordinator does the periodic work"),
     store_up: Gauge::new("tapswarm_store_up", "1 while Redis answers and takes writes"),
@@ -81,7 +81,7 @@ pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
         "outcome",
         &["delivered", "retried", "dropped"],
         "tapswarm_webhook_notices",
-        "Attempts at telling the webhook of a finished campaign",
+        "Attempts at notifying the webhook of a finished campaign",
     ),
     report_time: Histogram::new(
         Scale::Long,

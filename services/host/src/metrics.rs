@@ -18,5 +18,8 @@ pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
         "Heartbeats sent",
     ),
     spool: Gauge::new("tapswarm_spool_bytes", "Results not yet delivered"),
-    spool_limit: Gauge::new("tapswarm_spool_limit_bytes", "The spool's size at which phones rest"),
+    spool_limit: Gauge::new(
+        "tapswarm_spool_limit_bytes",
+        "The spool's size at which phones are paused",
+    ),
 });

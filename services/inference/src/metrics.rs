@@ -23,7 +23,7 @@ impl Metrics {
                 "outcome",
                 &outcomes,
                 "tapswarm_inference_requests",
-                "Questions read",
+                "Requests read",
             ),
             cache: Counter::by(
                 "result",
@@ -35,7 +35,7 @@ impl Metrics {
             batch_size: Histogram::new(
                 Scale::Count,
                 "tapswarm_inference_batch_size",
-                "Questions answered together",
+                "Requests answered in one batch",
             ),
             batch_time: Histogram::new(
                 Scale::Brief,

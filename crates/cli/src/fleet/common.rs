@@ -19,14 +19,14 @@ pub struct RedisArgs {
     #[arg(long, value_name = "URL", env = "TAPSWARM_REDIS", hide_env_values = true)]
     #[arg(default_value = "redis://127.0.0.1:6379")]
     redis: String,
-    /// Other users can read flags, so prefer the variable
+    /// The Redis password. Prefer the environment variable, since other users can see flags
     #[arg(long, value_name = "PASSWORD", env = "TAPSWARM_REDIS_PASSWORD", hide_env_values = true)]
     redis_password: Option<String>,
-    /// The Sentinels' own password, if they have one. Prefer the variable
+    /// The Sentinels' own password, if they have one. Prefer the environment variable
     #[arg(long, value_name = "PASSWORD", env = "TAPSWARM_REDIS_SENTINEL_PASSWORD")]
     #[arg(hide_env_values = true)]
     redis_sentinel_password: Option<String>,
-    /// The authority that signed Redis's certificate, in PEM [default: the system's]
+    /// The CA that signed Redis's certificate, in PEM [default: the system's]
     #[arg(long, value_name = "FILE", env = "TAPSWARM_REDIS_CA")]
     redis_ca: Option<PathBuf>,
 }
@@ -68,6 +68,6 @@ pub async fn until_stopped<F: Future<Output = Result<(), Failure>>>(
     };
     tokio::select! {
         served = service(shutdown.clone()) => served.map(|()| Exit::Clean),
-        () = stopping => Err(Failure::trouble("stopped at once")),
+        () = stopping => Err(Failure::trouble("stopped at once by a second signal")),
     }
 }

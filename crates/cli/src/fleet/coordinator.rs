@@ -34,11 +34,12 @@ Examples:
   tapswarm coordinator --listen 0.0.0.0:7420 --redis rediss://redis.example \\
       --artifacts s3://ci/tapswarm --tokens tokens.toml --tls-cert cert.pem --tls-key key.pem")]
 pub struct Args {
-    /// Any address but loopback needs --tokens or --allow-anonymous
+    /// The address to listen on. Any address but loopback needs --tokens or --allow-anonymous
     #[arg(long, value_name = "ADDR", env = "TAPSWARM_LISTEN", default_value = DEFAULT_COORDINATOR)]
     #[arg(value_parser = socket_address)]
     listen: SocketAddr,
-    /// A folder or s3://BUCKET/PREFIX, the same for all of a fleet's coordinators
+    /// Where APKs and results are stored: a folder or s3://BUCKET/PREFIX. All of a fleet's
+    /// coordinators must use the same one
     #[arg(long, value_name = "DIR_OR_URL", env = "TAPSWARM_ARTIFACTS")]
     #[arg(default_value = "tapswarm-artifacts", value_hint = ValueHint::AnyPath)]
     artifacts: String,
@@ -58,7 +59,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", env = "TAPSWARM_TLS_KEY", help_heading = "Access")]
     tls_key: Option<PathBuf>,
 
-    /// The largest APK to take
+    /// The largest APK to accept, in MiB
     #[arg(long, value_name = "N", env = "TAPSWARM_MAX_APK_MIB", help_heading = "Limits")]
     #[arg(default_value_t = 2048, value_parser = clap::value_parser!(u32).range(1..))]
     max_apk_mib: u32,
@@ -74,7 +75,7 @@ pub struct Args {
     #[arg(long, value_name = "N", env = "TAPSWARM_MAX_RATE", help_heading = "Limits")]
     #[arg(default_value = "100")]
     max_rate: NonZeroU32,
-    /// The longest campaign to run
+    /// The longest duration that a campaign may have
     #[arg(long, value_name = "D", env = "TAPSWARM_MAX_DURATION", help_heading = "Limits")]
     #[arg(default_value = words(Policy::default().max_duration), value_parser = time_limit)]
     max_duration: Duration,
@@ -87,16 +88,18 @@ pub struct Args {
     #[arg(long, value_name = "D", env = "TAPSWARM_RETENTION", help_heading = "Limits")]
     #[arg(default_value = words(Policy::default().retention), value_parser = time_limit)]
     retention: Duration,
-    /// How long phones go on without word from a coordinator
+    /// How long phones keep exploring while their host cannot reach a coordinator
     #[arg(long, value_name = "D", env = "TAPSWARM_LEASE_TTL", help_heading = "Limits")]
     #[arg(default_value = words(Policy::default().lease_ttl), value_parser = time_limit)]
     lease_ttl: Duration,
-    /// How long Redis stays readable to release 0.1 after its last coordinator has gone
+    /// How long you can still roll back to release 0.1 after the last 0.1 coordinator has stopped.
+    /// Redis then moves to a format that 0.1 cannot read
     #[arg(long, value_name = "D", env = "TAPSWARM_ROLLBACK_WINDOW", help_heading = "Limits")]
     #[arg(default_value = words(Policy::default().rollback_window), value_parser = time_limit)]
     rollback_window: Duration,
 
-    /// Tell this URL of each finished campaign. Other users can read flags, so prefer the variable
+    /// Notify this URL of each finished campaign. Prefer the environment variable, since other
+    /// users can see flags
     #[arg(
         long,
         value_name = "URL",
@@ -105,7 +108,7 @@ pub struct Args {
         help_heading = "Webhook"
     )]
     webhook_url: Option<String>,
-    /// Sign each notice with this secret, of at least 16 characters
+    /// Sign each notification with this secret, which needs at least 16 characters
     #[arg(
         long,
         value_name = "TEXT",
@@ -129,7 +132,7 @@ fn time_limit(text: &str) -> anyhow::Result<Duration> {
     let allowed = Duration::from_secs(1)..=Duration::from_secs(3660 * 24 * 3600);
     Some(parse_duration(text)?)
         .filter(|limit| allowed.contains(limit))
-        .context("give 1s to 10years")
+        .context("give a duration from 1s to 10years")
 }
 
 pub fn execute(args: Args) -> Result<Exit, Failure> {

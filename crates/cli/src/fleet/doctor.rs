@@ -10,7 +10,7 @@ use crate::exit::Failure;
 #[derive(clap::Args)]
 #[command(mut_arg("redis", |flag| flag.default_value("").hide_default_value(true)))]
 pub struct Services {
-    /// The object store: a folder or s3://BUCKET/PREFIX
+    /// The artifact store to check: a folder or s3://BUCKET/PREFIX
     #[arg(long, value_name = "DIR_OR_URL", env = "TAPSWARM_ARTIFACTS")]
     artifacts: Option<String>,
     #[command(flatten)]
@@ -59,7 +59,7 @@ impl Services {
                 "artifacts",
                 store,
                 "it can be used",
-                "check --artifacts and the right to write there",
+                "check --artifacts, and that you have permission to write there",
             ));
         }
         Ok(findings)

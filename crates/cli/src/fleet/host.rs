@@ -40,20 +40,22 @@ Examples:
   tapswarm host --jvm --phones 4
   tapswarm host --sim app.json.xz --phones 100")]
 pub struct Args {
-    /// Unique in the fleet [default: the machine's name, with -2 and so on for further workers]
+    /// This host's name, which must be unique in the fleet [default: the machine's name, with -2
+    /// and so on added for more hosts on one machine]
     #[arg(long, env = "TAPSWARM_NAME")]
     name: Option<Name>,
     /// A label that campaigns can ask for; repeat it for more
     #[arg(long, env = "TAPSWARM_LABELS", value_delimiter = ',')]
     label: Vec<Name>,
-    /// For the spool and cached APKs [default: tapswarm/ in the user's state folder]
+    /// The folder for cached APKs and the spool, which holds results until they are uploaded
+    /// [default: tapswarm/ in the user's state folder]
     #[arg(long, value_name = "DIR", env = "TAPSWARM_STATE_DIR")]
     state_dir: Option<PathBuf>,
-    /// Phones rest while this much is undelivered
+    /// Pause the phones while this many MiB of results are waiting to be uploaded
     #[arg(long, value_name = "N", env = "TAPSWARM_MAX_SPOOL_MIB", default_value_t = 1024)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     max_spool_mib: u32,
-    /// How long SIGTERM waits for phones to stop and results to be delivered
+    /// After SIGTERM, how long to wait for phones to stop and results to be uploaded
     #[arg(long, value_name = "D", env = "TAPSWARM_DRAIN_TIMEOUT", default_value = "25s")]
     #[arg(value_parser = humantime::parse_duration)]
     drain_timeout: Duration,
@@ -63,32 +65,33 @@ pub struct Args {
     /// Offer this phone, and connect to it if it is HOST:PORT; repeat it for more [default: all]
     #[arg(long, env = "TAPSWARM_SERIALS", value_delimiter = ',', help_heading = "Phones")]
     serial: Vec<Serial>,
-    /// Offer JVM phones in place of adb's; they take the campaigns submitted with --jvm
+    /// Offer JVM phones instead of adb's phones; they run the campaigns submitted with --jvm
     #[arg(long, env = "TAPSWARM_JVM", help_heading = "Phones")]
     jvm: bool,
-    /// Offer simulated phones that run this app model, in place of adb's
+    /// Offer simulated phones that run this simulated app, instead of adb's phones
     #[arg(long, value_name = "APP.json", env = "TAPSWARM_SIM", help_heading = "Phones")]
     sim: Option<PathBuf>,
-    /// How many JVM phones or simulated ones [default: 1]
+    /// How many JVM phones or simulated phones to offer [default: 1]
     #[arg(long, value_name = "N", env = "TAPSWARM_SIM_PHONES", help_heading = "Phones")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_PHONES)))]
     phones: Option<u32>,
-    /// Quarantine a phone whose battery is lower
+    /// Quarantine a phone whose battery level is below this
     #[arg(long, value_name = "PERCENT", env = "TAPSWARM_MIN_BATTERY", help_heading = "Phones")]
     #[arg(default_value_t = 15, value_parser = clap::value_parser!(u8).range(..=100))]
     min_battery: u8,
-    /// Quarantine a phone whose battery is hotter
+    /// Quarantine a phone whose battery is hotter than this
     #[arg(long, value_name = "CELSIUS", env = "TAPSWARM_MAX_TEMPERATURE", help_heading = "Phones")]
     #[arg(default_value_t = 45.0, value_parser = celsius)]
     max_temperature: f32,
     #[command(flatten)]
     confinement: JvmArgs,
 
-    /// Without --kafka, run this model beside the starter; repeat it for more. The first is `default`
+    /// Without --kafka, load this model file as well as the built-in model; repeat it for more. The
+    /// first file becomes the model `default`
     #[arg(long, value_name = "FILE", env = "TAPSWARM_BUNDLES", value_delimiter = ',')]
     #[arg(help_heading = "Model")]
     bundle: Vec<PathBuf>,
-    /// With --kafka, how long a phone waits for the model before it goes on without
+    /// With --kafka, how long a phone waits for the model's answer before it continues without one
     #[arg(long, value_name = "D", env = "TAPSWARM_MODEL_DEADLINE", default_value = "500ms")]
     #[arg(value_parser = model_deadline, help_heading = "Model")]
     model_deadline: Duration,
@@ -101,7 +104,7 @@ pub struct Args {
     kafka: super::kafka::KafkaArgs,
     #[command(flatten)]
     telemetry: TelemetryArgs,
-    /// With --otlp-endpoint, the share of steps that are traced
+    /// With --otlp-endpoint, the fraction of steps to trace, from 0 to 1
     #[arg(long, value_name = "R", env = "TAPSWARM_TRACE_RATIO", default_value = "0.001")]
     #[arg(value_parser = ratio, help_heading = "Telemetry")]
     trace_ratio: f64,
@@ -159,7 +162,7 @@ async fn run(args: &Args, shutdown: CancellationToken) -> Result<(), Failure> {
     let ended = host.run(shutdown).await;
     #[cfg(feature = "kafka")]
     if let Some(kafka) = kafka {
-        tracing::info!("questions to the model: {}", kafka.round_trips());
+        tracing::info!("requests to the model: {}", kafka.round_trips());
     }
     ended.context("the coordinator refuses this host").or_bad_input()
 }
@@ -191,7 +194,7 @@ fn ratio(text: &str) -> Result<f64, &'static str> {
 async fn rack(args: &Args) -> Result<Arc<dyn Rack>, Failure> {
     if args.jvm {
         if args.sim.is_some() || !args.serial.is_empty() {
-            return Err(Failure::bad_input("a host with --jvm takes neither --sim nor --serial"));
+            return Err(Failure::bad_input("--jvm cannot be combined with --sim or --serial"));
         }
         return Ok(Arc::new(args.confinement.rack(args.phones.unwrap_or(1)).await?));
     }

@@ -26,16 +26,17 @@ Examples:
   tapswarm inference --kafka kafka.example:9092
   tapswarm inference --kafka kafka.example:9092 --bundle shop-3.zip --provider cuda")]
 pub struct Args {
-    /// Serve this model beside the starter; repeat it for more. The first is `default`
+    /// Serve this model file as well as the built-in model; repeat it for more. The first file
+    /// becomes the model `default`
     #[arg(long, value_name = "FILE", env = "TAPSWARM_BUNDLES", value_delimiter = ',')]
     bundle: Vec<PathBuf>,
-    /// cpu or cuda
+    /// What runs the model: cpu or cuda
     #[arg(long, value_name = "NAME", env = "TAPSWARM_PROVIDER", default_value = "cpu")]
     provider: Provider,
     /// ONNX Runtime's shared library [default: ORT_DYLIB_PATH, or else the system's]
     #[arg(long, value_name = "LIB", env = "TAPSWARM_ONNXRUNTIME")]
     onnxruntime: Option<PathBuf>,
-    /// The most requests that are answered together
+    /// The most requests in one batch
     #[arg(long, value_name = "N", env = "TAPSWARM_BATCH_SIZE", default_value_t = 64)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     batch_size: u16,
@@ -67,7 +68,8 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
 }
 
 fn run(args: Args, shutdown: &CancellationToken) -> Result<(), Failure> {
-    let no_broker = || Failure::bad_input("a worker needs a broker; give --kafka HOST:PORT");
+    let no_broker =
+        || Failure::bad_input("an inference worker needs a Kafka broker; give --kafka HOST:PORT");
     let settings = args.kafka.settings()?.ok_or_else(no_broker)?;
     if args.batch_wait > MAX_BATCH_WAIT {
         return Err(Failure::bad_input("--batch-wait can be 1s at most"));

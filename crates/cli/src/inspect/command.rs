@@ -15,7 +15,7 @@ use crate::{record, terminal};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// The state of a UI dump, and the actions that it offers
+    /// Show a UI dump's state id, and the actions that tapswarm could take on that screen
     #[command(after_help = "Example:
   adb exec-out uiautomator dump /dev/tty > screen.xml
   tapswarm inspect screen screen.xml
@@ -23,22 +23,22 @@ pub enum Command {
     Screen {
         #[command(flatten)]
         input: Input,
-        /// The activity's full class name, which is part of a state's identity
+        /// The activity's full class name, which affects the state id
         #[arg(long, value_name = "CLASS", default_value = "", hide_default_value = true)]
         activity: String,
         #[command(flatten)]
         forecast: ForecastArgs,
     },
-    /// The crashes and ANRs in a saved log
+    /// List the crashes and ANRs in a saved log
     #[command(after_help = "Example:\n  adb logcat -d -b all | tapswarm inspect log /dev/stdin")]
     Log {
         #[command(flatten)]
         input: Input,
-        /// The build's R8 or ProGuard mapping.txt, to give crashes their real names
+        /// The build's R8 or ProGuard mapping.txt, to deobfuscate crashes
         #[arg(long, value_name = "FILE")]
         mapping: Option<PathBuf>,
     },
-    /// The gestures in the output of `getevent`
+    /// List the gestures in the output of `getevent`
     #[command(
         after_help = "Example:\n  adb shell getevent -lt > events.txt\n  tapswarm inspect touches events.txt"
     )]
@@ -52,6 +52,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Input {
+    /// The file to read
     file: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -121,7 +122,7 @@ fn explain(
         return terminal::print_json(&all);
     }
     terminal::print(format_args!(
-        "state {state}: {}, {} nodes, {} actions of {} identities",
+        "state {state}: {}, {} nodes, {} actions ({} if similar widgets count as one)",
         screen.front_package().unwrap_or("no app in front"),
         screen.nodes().len(),
         actions.len(),
@@ -131,7 +132,10 @@ fn explain(
         terminal::print(format_args!("title: {title}"))?;
     }
     if let Some(forecast) = &forecast {
-        terminal::print(format_args!("chances of a touch, by {}", forecast.title()))?;
+        terminal::print(format_args!(
+            "probability of a touch, as predicted by {}",
+            forecast.title()
+        ))?;
     }
     for (candidate, Rect { left, top, right, bottom }, widget, probability) in rows {
         let chance = match probability {

@@ -15,10 +15,11 @@ pub const CLASSES_FILE: &str = "classes.jar";
 /// These are no keys of a campaign file, and `submit` lacks them: whoever runs the machine decides.
 #[derive(Default, PartialEq, clap::Args)]
 pub struct JvmArgs {
-    /// Let the app use this machine's network, as for a test back end
+    /// Let the app use this machine's network, for example to reach a test back end
     #[arg(long, env = "TAPSWARM_JVM_NETWORK", help_heading = "JVM phones")]
     jvm_network: bool,
-    /// Where confinement cannot be had, run the app with all of this user's rights
+    /// Run the app without a sandbox, with all of this user's rights. This is for machines that
+    /// cannot confine it
     #[arg(long, env = "TAPSWARM_JVM_UNCONFINED", help_heading = "JVM phones")]
     jvm_unconfined: bool,
 }
@@ -39,7 +40,7 @@ impl JvmArgs {
             )));
         }
         if self.jvm_unconfined {
-            tracing::warn!("apps run unconfined, and can do all that this user can");
+            tracing::warn!("apps run unconfined, so they can do anything that this user can");
         }
         JvmRack::new(self.settings(), phones).await.or_trouble()
     }

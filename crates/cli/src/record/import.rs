@@ -18,16 +18,18 @@ use crate::{results, terminal};
   tapswarm import touches events.txt --package com.example.shop --size 1080x2400 --log logcat.txt")]
 #[command(mut_arg("size", |size| size.required(true)))]
 pub struct ImportArgs {
-    /// The output of `adb shell getevent`, best with -t
+    /// The output of `adb shell getevent`, preferably with -t for timestamps
     file: PathBuf,
+    /// The package name of the app that was recorded
     #[arg(long, value_name = "NAME")]
     package: Package,
     #[command(flatten)]
     panel: Panel,
-    /// The same time's logcat, for activities and crashes. `-v monotonic` shares getevent's clock
+    /// A logcat from the same session, which supplies activities and crashes. Save it with `-v
+    /// monotonic`, so that it uses getevent's clock
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
-    /// For a log on another clock: how long after its first line the first gesture began
+    /// If the log uses a different clock: the time from its first line to the first gesture
     #[arg(long, value_name = "D", requires = "log", value_parser = humantime::parse_duration)]
     first_touch_after: Option<Duration>,
     /// The folder for the results
@@ -61,11 +63,12 @@ pub fn import(args: &ImportArgs) -> Result<Exit, Failure> {
         .any(|(_, action)| action.landing().is_some_and(|at| !size.rect().contains(at)))
     {
         return Err(Failure::bad_input(format!(
-            "{} has touches beyond --size, and {NO_AXES}",
+            "{} has touches outside --size, and {NO_AXES}",
             args.file.display()
         )));
     }
-    let guess = recording.lacks_axes().then_some("the touch screen's units are taken to be pixels");
+    let guess =
+        recording.lacks_axes().then_some("assuming that the touch screen's coordinates are pixels");
     recording
         .notes
         .iter()

@@ -12,19 +12,19 @@ use crate::terminal;
 
 /// About a day of touching.
 const MAX_RECORDING_MIB: usize = 1024;
-pub(super) const NO_AXES: &str = "it lacks the touch screen's ranges; give the output of `adb shell getevent -p` \
-    with --axes, or the largest values with --axis-max";
+pub(super) const NO_AXES: &str = "the recording lacks the touch screen's ranges; give the output of `adb shell getevent \
+     -p` with --axes, or the largest values with --axis-max";
 
 /// How a touch screen's units become pixels.
 #[derive(clap::Args)]
 pub struct Panel {
-    /// The display's pixels in its natural orientation, as `adb shell wm size` gives them
+    /// The display's size in pixels in its natural orientation, from `adb shell wm size`
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub(super) size: Option<Size>,
-    /// The output of `adb shell getevent -p`, for the touch screen's ranges
+    /// The output of `adb shell getevent -p`, which gives the touch screen's coordinate ranges
     #[arg(long, value_name = "FILE")]
     axes: Option<PathBuf>,
-    /// The largest X and Y of the touch screen, in place of --axes
+    /// The touch screen's largest X and Y values, as an alternative to --axes
     #[arg(long, value_name = "XxY", value_parser = size, conflicts_with = "axes")]
     axis_max: Option<Size>,
     /// Android's rotation while recording, in quarter turns
@@ -100,7 +100,8 @@ pub fn inspect(file: &Path, panel: &Panel, as_json: bool) -> Result<(), Failure>
     }
     if !is_in_pixels {
         terminal::tell(
-            "note: places are in the touch screen's own units; pixels need its ranges and --size",
+            "note: positions are in the touch screen's own units; to get pixels, give its ranges \
+             and --size",
         );
     }
     notes.iter().for_each(|note| terminal::tell(format_args!("note: {note}")));

@@ -18,18 +18,19 @@ Example:
   tapswarm bisect tapswarm-out/crashes/KIND-SIGNATURE 1.0.apk 1.1.apk 1.2.apk --jvm
 
 Exit status:
-  0 no build has the crash   1 a build was named   2 bad usage or input
-  3 no build showed the crash, and some could not tell")]
+  0 no build has the crash   1 the first build with it was found   2 bad usage or input
+  3 no build showed the crash, but some were skipped")]
 pub struct BisectArgs {
     /// A crash's folder or its replay.json
     replay: PathBuf,
-    /// The builds, oldest first. Each is an APK, a bundle, or an app model (.json or .json.xz)
+    /// The builds, oldest first. Each is an APK, an app bundle (.aab), or a simulated app's file
+    /// (.json or .json.xz)
     #[arg(value_name = "APK", required = true)]
     builds: Vec<PathBuf>,
     /// An R8 or ProGuard mapping.txt; give one for each build, in the same order
     #[arg(long, value_name = "FILE")]
     mapping: Vec<PathBuf>,
-    /// Try every build, in case the crash has come more than once [default: with up to 10 builds]
+    /// Try every build, in case the crash was fixed and came back [default: on for up to 10 builds]
     #[arg(long)]
     every: bool,
     #[command(flatten)]
@@ -39,7 +40,9 @@ pub struct BisectArgs {
 pub fn bisect(args: BisectArgs) -> Result<Exit, Failure> {
     let (steps, record) = read(&args.replay, args.trial.attempts)?;
     let Steps::Crash(replay, _) = &steps else {
-        return Err(Failure::bad_input("a script expects no crash; give a crash's replay.json"));
+        return Err(Failure::bad_input(
+            "this file is a script, so it has no crash to look for; give a crash's replay.json",
+        ));
     };
     let mut trial = Trial::new(&args.trial, &steps, &record)?;
     let builds = builds(&args, &trial)?;
@@ -62,7 +65,7 @@ pub fn bisect(args: BisectArgs) -> Result<Exit, Failure> {
                         (BuildVerdict::Has, "has the crash".to_owned())
                     }
                     (Exit::Clean, _, _) => {
-                        (BuildVerdict::Lacks, format!("does not have it, in {attempts} runs"))
+                        (BuildVerdict::Lacks, format!("did not show the crash in {attempts} runs"))
                     }
                     (_, _, why) => (BuildVerdict::Skipped, format!("skipped, {why}")),
                 }
@@ -138,16 +141,17 @@ fn story(onsets: &[Onset], names: &[String]) -> String {
         let name = &names[onset.first];
         lines.push(match number {
             0 => format!("the first build with the crash is {name}"),
-            _ => format!("it was gone, and came back in {name}"),
+            _ => format!("the crash went away, and came back in {name}"),
         });
         let skipped = skipped(onset, names);
+        lines.extend((!skipped.is_empty()).then(|| {
+            format!("the crash may already be in these skipped builds: {}", skipped.join(", "))
+        }));
         lines.extend(
-            (!skipped.is_empty()).then(|| {
-                format!("it may already be in these skipped builds: {}", skipped.join(", "))
-            }),
-        );
-        lines.extend(
-            onset.last_without.is_none().then(|| "no older build is known to lack it".to_owned()),
+            onset
+                .last_without
+                .is_none()
+                .then(|| "no older build is known to be free of the crash".to_owned()),
         );
     }
     lines.join("\n")

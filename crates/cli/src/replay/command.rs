@@ -17,12 +17,13 @@ Example:
 
 Exit status:
   0 the crash is gone   1 it is still there   2 bad usage or input
-  3 it cannot be told: a widget is missing, another crash came first, or the phone failed")]
+  3 inconclusive: a widget is missing, another crash came first, or the phone failed")]
 pub struct Args {
     /// A crash's folder or its replay.json, or a file in scripts/
     #[arg(required_unless_present = "inline")]
     file: Option<PathBuf>,
-    /// The text of a replay.json, in place of the file, as in the command of an issue.md
+    /// The contents of a replay.json, instead of a file. The command in a crash's issue.md uses
+    /// this
     #[arg(long, value_name = "JSON", conflicts_with = "file")]
     inline: Option<String>,
     /// Install this build first; repeat it for split APKs [default: the app on the phone]
@@ -31,7 +32,7 @@ pub struct Args {
     /// The build's R8 or ProGuard mapping.txt [default: the campaign file's]
     #[arg(long, value_name = "FILE")]
     mapping: Option<PathBuf>,
-    /// Use a simulated phone that runs this app model
+    /// Use a simulated phone that runs this simulated app
     #[arg(long, value_name = "APP.json", conflicts_with_all = ["apk", "serial"])]
     sim: Option<PathBuf>,
     #[command(flatten)]

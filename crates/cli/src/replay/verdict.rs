@@ -23,14 +23,14 @@ pub(super) fn present_script(
     let mut lines = vec![format!("took {} of {all} steps", all - skipped.len())];
     lines.extend(skipped.first().map(|&index| {
         format!(
-            "the first without its widget was step {}: {}",
+            "the first step that did not find its widget was step {}: {}",
             index + 1,
             script.script[index].step.words
         )
     }));
-    lines.extend(
-        misplaced.map(|index| format!("step {} found another widget in its place", index + 1)),
-    );
+    lines.extend(misplaced.map(|index| {
+        format!("step {} found a different widget where the recorded one was", index + 1)
+    }));
     lines.extend(
         crashes
             .iter()
@@ -101,13 +101,15 @@ pub(super) fn judge(
         ReplayOutcome::RanToEnd => (
             Exit::Clean,
             "gone",
-            format!("gone: every step found its widget, and {attempts} runs brought no crash"),
+            format!(
+                "gone: every step found its widget, and the app did not crash in {attempts} runs"
+            ),
         ),
         ReplayOutcome::OtherCrash(crash) => (
             Exit::Trouble,
             "other_crash",
             format!(
-                "cannot tell: another crash came, {} ({})",
+                "cannot tell: a different crash happened, {} ({})",
                 crash.error.escape_debug(),
                 crash.signature
             ),
@@ -120,20 +122,21 @@ pub(super) fn judge(
             lost(format!("no widget for step {}: {}", step + 1, step_words(step)))
         }
         &ReplayOutcome::Unproven { step } => lost(format!(
-            "step {} did not find its own widget on its own screen: {}",
+            "step {} found its widget only by position, or on a different screen: {}",
             step + 1,
             step_words(step)
         )),
         ReplayOutcome::Untested(Untested::NeverReproduced) => lost(
-            "no crash came, but these steps never brought it back in their own campaign either"
+            "the app did not crash, but these steps never reproduced the crash in the original \
+             campaign either"
                 .to_owned(),
         ),
         ReplayOutcome::Untested(Untested::NoLogin) => {
-            lost("it came after a script that did not run now".to_owned())
+            lost("the crash originally followed a script, and no script ran this time".to_owned())
         }
         ReplayOutcome::Untested(Untested::NoInvariant) => lost(format!(
-            "the invariant {:?} was not checked on the last screen; give the file that has it with \
-             --campaign, and see that its `on` still holds there",
+            "the invariant {:?} was not checked on the last screen; give the campaign file that \
+             defines it with --campaign, and check that its `on` still matches that screen",
             steps.error
         )),
         ReplayOutcome::Untested(Untested::OtherPhone) => {
@@ -142,12 +145,16 @@ pub(super) fn judge(
                 .iter()
                 .map(|kind| format!("{:?} with API {}", kind.model, kind.api_level))
                 .collect();
-            lost(format!("it does not happen on every phone; replay it on {}", kinds.join(" or ")))
+            lost(format!(
+                "the crash does not happen on every phone; replay it on {}",
+                kinds.join(" or ")
+            ))
         }
     };
     if let Some(script) = steps.scripts.first().filter(|_| result == "lost" && !has_campaign) {
         words += &format!(
-            "\nits campaign ran the script {script:?} first; give that campaign's file with --campaign"
+            "\nthe original campaign ran the script {script:?} first; give that campaign's file \
+             with --campaign"
         );
     }
     (exit, result, words)

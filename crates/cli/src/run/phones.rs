@@ -55,7 +55,9 @@ impl Phones {
             terminal::tell(format_args!("warning: starting without {complaint}"));
         }
         if options.driver == Some(DriverChoice::Agent) && !default_jar_path().exists() {
-            return Err(Failure::trouble("the agent is missing; run `tapswarm agent fetch`"));
+            return Err(Failure::trouble(
+                "the uiautomator2 agent is missing; run `tapswarm agent fetch`",
+            ));
         }
         Ok(Self { rack, count: (ready.len() + complaints.len()) as u32, ready })
     }

@@ -145,7 +145,11 @@ impl Array {
 
     fn indices(&mut self, values: impl IntoIterator<Item = usize>) -> io::Result<()> {
         values.into_iter().try_for_each(|value| {
-            let too_many = |_| io::Error::other("there are over 2³¹ cues; export fewer variants");
+            let too_many = |_| {
+                io::Error::other(
+                    "the data set has over 2³¹ rows of widget features; export fewer variants",
+                )
+            };
             self.0.write_all(&i32::try_from(value).map_err(too_many)?.to_le_bytes())
         })
     }

@@ -105,7 +105,7 @@ fn a_bad_trace_is_reported_by_file_and_step() {
     let cut = json!({"format": 1, "package": "a.b", "steps": [{"xml": &DUMP[..90]}]});
     assert_fails(only_trace(&[("a.json", cut.to_string())]), "a.json, step 0: ");
     let lost = CAMPAIGN.replace(r#""from":"00000000000000a1""#, r#""from":"00000000000000b2""#);
-    assert_fails(only_trace(&[("0.jsonl", lost)]), "0.jsonl, step 1: no screen is");
+    assert_fails(only_trace(&[("0.jsonl", lost)]), "0.jsonl, step 1: the trace has no screen");
     assert_fails(only_trace(&[("a/t/gestures.json", r#"{"7": []}"#.into())]), "json, step 0: ");
     assert_fails(only_trace(&[("a.json", "[".into())]), "a.json: is not a trace");
     assert_fails(only_trace(&[("notes.txt", String::new())]), "holds no traces");

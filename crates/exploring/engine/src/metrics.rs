@@ -25,17 +25,17 @@ pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
     claims: Counter::new("tapswarm_claims", "Steps that asked the graph for an untried action"),
     claim_conflicts: Counter::new(
         "tapswarm_claim_conflicts",
-        "Claims whose first choice another phone had",
+        "Claims whose first choice was already claimed by another phone",
     ),
     questions: Counter::new("tapswarm_model_questions", "Steps that asked the model"),
     missed_deadlines: Counter::new(
         "tapswarm_model_missed_deadlines",
-        "Steps that went on without its answer",
+        "Steps that continued without the model's answer",
     ),
     round_trips: Histogram::new(
         Scale::Brief,
         "tapswarm_model_round_trip_seconds",
-        "The wait for an answer that came",
+        "The wait for the model, for requests that were answered",
     ),
 });
 

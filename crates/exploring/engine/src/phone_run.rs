@@ -78,7 +78,7 @@ impl<'a> PhoneRun<'a> {
             (_, Situation::Locked) if may_look_again => {
                 self.recorder.incident(
                     IncidentKind::ScreenLocked,
-                    "the lock screen or the shade covers the app",
+                    "the lock screen or the notification shade covers the app",
                 )?;
                 if let Err(error) = self.app.phone().unlock().await {
                     self.recover(error, IncidentKind::ActionFailed).await?;

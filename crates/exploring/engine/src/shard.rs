@@ -101,7 +101,7 @@ impl Shard {
             .map(|error| error.to_string())
             .or(released.err().map(|error| error.to_string()))
         {
-            tracing::warn!(phone = %self.lease.serial, "could not wind up: {trouble}");
+            tracing::warn!(phone = %self.lease.serial, "could not finish the trace or release the phone: {trouble}");
         }
         if matches!(end.outcome, ShardOutcome::Failed | ShardOutcome::Unfit) {
             tracing::warn!(phone = %self.lease.serial, "gave up: {}", end.detail);

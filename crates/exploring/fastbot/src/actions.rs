@@ -32,7 +32,7 @@ pub(crate) fn script(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), Str
         }
     }
     if steps.is_empty() {
-        return Err("none of its actions is left".to_owned());
+        return Err("none of its actions could be imported".to_owned());
     }
     let when = Some(Selector { activity, ..first_widget.unwrap_or_default() })
         .filter(|selector| *selector != Selector::default());
@@ -80,6 +80,6 @@ fn step(action: &mut Entry<'_>, widget: Option<Selector>) -> Result<Step, String
         ("SCHEMA_EVENT", _) => {
             Step { open: Some(action.text("uri")?.ok_or("it has no `uri`")?), ..blank }
         }
-        _ => return Err(format!("the action {kind:?} has no counterpart here")),
+        _ => return Err(format!("the action {kind:?} has no equivalent in tapswarm")),
     })
 }

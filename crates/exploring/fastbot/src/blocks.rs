@@ -27,7 +27,8 @@ pub(crate) fn prune(entry: &mut Entry<'_>, draft: &mut Draft) -> Result<(), Stri
     if is_blanked || clickable.is_some_and(|flag| flag == false || flag == "false") {
         return block(entry, draft);
     }
-    Err("it rewrites a widget, and only hiding one has a counterpart here".to_owned())
+    Err("it rewrites a widget, and only rules that hide a widget have an equivalent in tapswarm"
+        .to_owned())
 }
 
 /// An entry of `max.avoid.rules`.

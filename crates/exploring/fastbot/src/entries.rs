@@ -78,7 +78,9 @@ impl<'t> Entry<'t> {
         for key in self.keys.keys() {
             draft.leave_out(
                 self.line,
-                format_args!("`{key}` has no counterpart here, and the rest is kept"),
+                format_args!(
+                    "`{key}` has no equivalent in tapswarm; the rest of the entry is kept"
+                ),
             );
         }
     }

@@ -82,7 +82,7 @@ impl Import {
         };
         for name in folder.keys().filter(is_other) {
             draft.file.clone_from(name);
-            draft.leave_out(1, "a file of this name has no counterpart here");
+            draft.leave_out(1, "a file of this name has no equivalent in tapswarm");
         }
         let remarks: String =
             draft.left_out.iter().map(|remark| format!("# Not carried over: {remark}\n")).collect();

@@ -71,10 +71,10 @@ pub(crate) fn setting(line: &str, draft: &mut Draft) -> Result<(), String> {
         "randompickfromstringlist" => return Err(format!("{key}: max.strings is always used")),
         "takescreenshot" | "takescreenshotforeverystep" => {
             return Err(format!(
-                "{key}: the steps before a crash keep a screenshot; see `screenshots`"
+                "{key}: tapswarm keeps screenshots of the steps before a crash; see `screenshots`"
             ));
         }
-        _ => return Err(format!("{key} has no counterpart here")),
+        _ => return Err(format!("{key} has no equivalent in tapswarm")),
     }
     Ok(())
 }

@@ -21,7 +21,7 @@ pub enum GraphError {
     #[error("the lease has ended, so the shared graph refuses its writes")]
     Fenced,
     /// The replica has a gap for good. A new session starts from a snapshot.
-    #[error("the host has fallen behind the shared graph, so the phone joins it anew")]
+    #[error("the host has fallen behind the shared graph, so the phone rejoins it from a snapshot")]
     LeftBehind,
 }
 

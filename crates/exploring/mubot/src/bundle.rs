@@ -35,13 +35,13 @@ pub struct Bundle {
 pub enum BundleError {
     #[error("{0}; check the path")]
     Unreadable(#[from] io::Error),
-    #[error("it is not a model bundle, or is damaged ({0}); copy or train it again")]
+    #[error("it is not a model file, or is damaged ({0}); copy or train it again")]
     Damaged(String),
     #[error("it has format {0}, and this tapswarm reads format {FORMAT}; upgrade tapswarm")]
     Format(u32),
     #[error(
-        "it was trained on feature version {0}, and this tapswarm makes version {FEATURE_VERSION}; \
-         train it again with this tapswarm"
+        "it was trained on feature version {0}, and this tapswarm uses version \
+         {FEATURE_VERSION}; train it again with this tapswarm"
     )]
     Features(u32),
 }
@@ -90,7 +90,7 @@ impl Bundle {
         let manifest: Manifest = serde_json::from_slice(&json).map_err(damaged)?;
         let name: ModelName = manifest.version.parse().map_err(damaged)?;
         if name.version() != Some(&manifest.version) {
-            return Err(damaged(format!("{name} cannot be a version's name")));
+            return Err(damaged(format!("{name} is not allowed as a model file's version")));
         }
         let [encoder, sequence, scorer] = Part::ALL.map(|part| entry(part.file_name()));
         Ok(Self { manifest, graphs: [encoder?, sequence?, scorer?] })

@@ -10,7 +10,7 @@ pub enum ModelsError {
     Bundle { name: String, cause: BundleError },
     #[error("cannot run {name}: {cause}; train it again with this tapswarm")]
     Graph { name: String, cause: RuntimeError },
-    #[error("two bundles have the version {0}; give one of them")]
+    #[error("two model files have the version {0}; give only one of them")]
     Repeated(String),
 }
 
@@ -55,7 +55,8 @@ impl Models {
             let known: Vec<_> = self.0.iter().map(Predictor::version).collect();
             return Err(AdviceError::UnknownModel(
                 format!(
-                    "no bundle has the version {}; choose among {}, or serve it with --bundle",
+                    "no model has the version {}; choose among {}, or load its model file with \
+                     --bundle",
                     version.unwrap_or_default(),
                     known.join(", ")
                 )

@@ -143,7 +143,7 @@ impl Invariant {
                 let shown = nodes.first().map(|&node| stored.describe(node));
                 format!("{} shows", shown.unwrap_or_else(|| never.to_string()))
             }
-            (_, Some(always)) if !always.holds(scene) => format!("nothing fits {always}"),
+            (_, Some(always)) if !always.holds(scene) => format!("nothing matches {always}"),
             _ => return None,
         };
         let crash = Crash {

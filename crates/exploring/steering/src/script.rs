@@ -16,12 +16,12 @@ const MAX_WAIT: Duration = Duration::from_secs(600);
 #[serde(deny_unknown_fields)]
 pub struct Script {
     pub name: String,
-    /// Run it whenever this shows. Without it, the script runs at the first launch, and whenever
-    /// the app's data has been cleared.
+    /// Run the script whenever the screen matches this selector. Without `when`, the script runs at
+    /// the first launch, and whenever the app's data has been cleared.
     pub when: Option<Selector>,
-    /// Run it at most this often between two launches.
+    /// Run the script at most this many times between two launches of the app.
     pub times: Option<u32>,
-    /// Go on exploring if it fails.
+    /// Keep exploring if the script fails.
     #[serde(default)]
     pub optional: bool,
     pub steps: Vec<Step>,
@@ -40,21 +40,21 @@ pub struct Step {
     #[serde(rename = "type")]
     pub text: Option<String>,
     pub into: Option<Selector>,
-    /// The way that the finger moves, `on` a widget or on the screen.
+    /// The direction in which the finger moves, on the widget `on` or else on the whole screen.
     pub swipe: Option<Direction>,
     pub on: Option<Selector>,
     pub press: Option<Key>,
-    /// A deep link.
+    /// A deep link to open.
     pub open: Option<String>,
-    /// Fail at once unless this shows.
+    /// Fail at once unless the screen matches this selector.
     pub assert: Option<Selector>,
-    /// Fail at once if this shows.
+    /// Fail at once if the screen matches this selector.
     pub assert_not: Option<Selector>,
     /// How long to wait for the widget; 10s by default.
     #[serde(with = "humantime_serde")]
     #[schemars(with = "Option<String>")]
     pub timeout: Option<Duration>,
-    /// How long to rest afterwards; the campaign's throttle by default.
+    /// How long to pause after the step; the campaign's throttle by default.
     #[serde(with = "humantime_serde")]
     #[schemars(with = "Option<String>")]
     pub pause: Option<Duration>,
@@ -69,7 +69,7 @@ pub enum Direction {
     Right,
 }
 
-/// The values are `android.view.KeyEvent`'s.
+/// A key to press. Each stands for its key code in `android.view.KeyEvent`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Key {
@@ -139,10 +139,11 @@ impl Step {
         let rules = [
             (
                 self.verbs().len() == 1 || is_pause,
-                "give one of wait_for, tap, long_tap, tap_at, type, swipe, press, open, assert, assert_not and pause",
+                "give exactly one of wait_for, tap, long_tap, tap_at, type, swipe, press, open, \
+                 assert, assert_not and pause",
             ),
             (self.text.is_some() == self.into.is_some(), "`type` and `into` go together"),
-            (self.on.is_none() || self.swipe.is_some(), "`on` goes with `swipe`"),
+            (self.on.is_none() || self.swipe.is_some(), "`on` can be used only with `swipe`"),
             (self.timeout.max(self.pause) <= Some(MAX_WAIT), "a step can wait at most 10m"),
         ];
         if let Some((_, rule)) = rules.iter().find(|(holds, _)| !holds) {
@@ -207,7 +208,7 @@ impl Step {
 
 pub fn check_link(link: &str, is_secret: &dyn Fn(&str) -> bool) -> Result<(), String> {
     if !link.contains(':') || link.contains(char::is_control) {
-        return Err("a link looks like scheme://path".to_owned());
+        return Err("a link must look like scheme://path".to_owned());
     }
     check_secrets(link, is_secret)
 }

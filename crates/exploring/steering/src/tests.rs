@@ -145,7 +145,10 @@ fn a_flawed_rule_is_named() {
             "script = [{ name = 'a', steps = [{ type = '${pin}', into.id = 'a' }] }]",
             "${pin} is neither",
         ),
-        ("script = [{ name = 'a', steps = [{ tap.id = 'a', press = 'back' }] }]", "give one of"),
+        (
+            "script = [{ name = 'a', steps = [{ tap.id = 'a', press = 'back' }] }]",
+            "give exactly one of",
+        ),
         ("invariant = [{ name = 'a' }]", "either `never` or `always`"),
         ("links = ['home']", "scheme://"),
     ] {

@@ -25,7 +25,9 @@ impl Steering {
             return Err(SteeringError(format!("steering can have at most {MAX_RULES} rules")));
         }
         if self.disturbance_rate > Some(50) {
-            return Err(SteeringError("disturbance_rate is a percentage, up to 50".to_owned()));
+            return Err(SteeringError(
+                "disturbance_rate must be a percentage of at most 50".to_owned(),
+            ));
         }
         self.activity_names().try_for_each(|name| self.check_name(name)).map_err(SteeringError)?;
         self.rules().try_for_each(|rule| {
@@ -39,7 +41,8 @@ impl Steering {
             return Ok(());
         }
         Err(format!(
-            "\"{name}\" is not an activity's name, such as com.app.Cart or .Cart, and no [[steering.screen]] has it"
+            "\"{name}\" is not an activity's name, such as com.app.Cart or .Cart, and no \
+             [[steering.screen]] has that name"
         ))
     }
 
@@ -96,7 +99,7 @@ impl Steering {
                 let Script { name, when, steps, .. } = &self.script[at];
                 require(
                     self.script[..at].iter().all(|other| other.name != *name),
-                    "another has the same name",
+                    "another one has the same name",
                 )?;
                 require(!steps.is_empty(), "it has no steps")?;
                 selector(when, false)?;
@@ -111,10 +114,14 @@ impl Steering {
                     is_in_app != package.is_some(),
                     "give a widget, a region or an activity, or else a package",
                 )?;
-                require(package.is_none() || package.as_ref() != app, "that is the app itself")?;
+                require(
+                    package.is_none() || package.as_ref() != app,
+                    "the app under test cannot be avoided",
+                )?;
                 require(
                     region.is_none_or(Region::is_sound),
-                    "a region is [left, top, right, bottom]",
+                    "a region must be [left, top, right, bottom], with 0 <= left < right and 0 \
+                     <= top < bottom",
                 )?;
                 selector(widget, true)
             }
@@ -126,14 +133,17 @@ impl Steering {
                 let Invariant { name, on, never, always } = &self.invariant[at];
                 require(
                     self.invariant[..at].iter().all(|other| other.name != *name),
-                    "another has the same name",
+                    "another one has the same name",
                 )?;
                 require(never.is_some() != always.is_some(), "give either `never` or `always`")?;
                 [on, never, always].into_iter().try_for_each(|given| selector(given, false))
             }
             Rule::Screen(at) => {
                 let NamedScreen { name, when } = &self.screen[at];
-                require(is_screen_name(name), "a name cannot be empty, or hold . / or *")?;
+                require(
+                    is_screen_name(name),
+                    "a name cannot be empty, or contain `.`, `/` or `*`",
+                )?;
                 let builds_on_name = when
                     .activity
                     .as_ref()

@@ -14,8 +14,8 @@ pub(crate) fn translate(response: Response<Body>) -> Response<Body> {
     let kind = response.headers().get(header::CONTENT_TYPE);
     if response.status() == StatusCode::PAYLOAD_TOO_LARGE {
         let mut refusal = Status::resource_exhausted(
-            "a proxy before the coordinator refuses a request of this size (HTTP 413); raise its \
-             limit, which in nginx is client_max_body_size",
+            "a proxy in front of the coordinator refuses a request of this size (HTTP 413); \
+             raise its limit, which in nginx is client_max_body_size",
         );
         refusal.metadata_mut().insert(TOO_LARGE_MARK, 1.into());
         refusal.into_http()

@@ -192,7 +192,7 @@ impl Courier {
         let (Ok(Some(snapshot)), keys) = (taken, self.keys.clone()) else { return };
         tokio::spawn(async move {
             if let Err(error) = keys.write_snapshot(&ticket, &snapshot).await {
-                tracing::warn!("the graph's snapshot is left for later: {error}");
+                tracing::warn!("the state graph's snapshot is postponed: {error}");
             }
         });
     }

@@ -38,7 +38,10 @@ impl Follower {
         };
         let is_partial = start.is_none();
         let ((graph, progress), cursor) = start.unwrap_or_else(|| {
-            tracing::warn!("phones here lack the campaign's older discoveries, since its snapshot is damaged or of a newer release");
+            tracing::warn!(
+                "this host's phones lack the campaign's older discoveries, since the state \
+                 graph's snapshot is damaged or from a newer release"
+            );
             ((new_graph(), Progress::default()), EntryId::default())
         });
         let replica = Arc::new(RwLock::new(graph));

@@ -184,9 +184,9 @@ async fn keep_probing(weak: Weak<KafkaAdvisor>) {
         let is_answered = advisor.routes.lock().open_count() > 0;
         drop(advisor);
         match (was_answered.replace(is_answered), is_answered) {
-            (None | Some(false), true) => tracing::info!("inference workers answer"),
+            (None | Some(false), true) => tracing::info!("inference workers are answering"),
             (None | Some(true), false) => {
-                tracing::warn!("no inference worker answers; phones go on without the model");
+                tracing::warn!("no inference worker answers; phones continue without the model");
             }
             _ => {}
         }

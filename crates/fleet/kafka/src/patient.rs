@@ -26,7 +26,7 @@ impl PatientAdvisor {
     ) -> Result<Arc<Self>, ClusterError> {
         match KafkaAdvisor::connect(settings.clone(), deadline).await {
             Err(trouble) if !trouble.is_bad_input() => {
-                tracing::warn!("phones go without the model for now: {trouble}");
+                tracing::warn!("phones continue without the model for now: {trouble}");
                 let patient = Arc::<Self>::default();
                 tokio::spawn(keep_trying(Arc::downgrade(&patient), settings, deadline));
                 Ok(patient)

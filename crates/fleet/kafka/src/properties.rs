@@ -98,7 +98,7 @@ fn advice_for_java(key: &str) -> Option<&'static str> {
     match key {
         "sasl.jaas.config" => Some("set sasl.username and sasl.password"),
         "ssl.truststore.location" | "ssl.truststore.password" | "ssl.truststore.type" => {
-            Some("give the authority to --kafka-ca, in PEM")
+            Some("give the CA's certificate to --kafka-ca, in PEM")
         }
         _ => None,
     }

@@ -31,7 +31,7 @@ pub enum TokenError {
     NotAToken(PathBuf),
     #[error("the token endpoint answered {0}; check its URL, the client's id, secret and scope")]
     Refused(reqwest::StatusCode),
-    #[error("the token endpoint is of no use for now: {0}")]
+    #[error("the token endpoint is unavailable for now: {0}")]
     Unavailable(String),
     #[error("cannot start a thread: {0}")]
     Thread(std::io::Error),

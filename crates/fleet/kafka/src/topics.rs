@@ -51,8 +51,8 @@ impl Admin {
         if keys != best {
             let left: Vec<_> = best.iter().copied().filter(|key| !keys.contains(key)).collect();
             tracing::warn!(
-                "{topic} has the cluster's own {}, since {RETENTION_MS} was refused; \
-                 set the least that it allows, to save disk",
+                "{topic} uses the cluster's default {}, since the cluster refused \
+                 {RETENTION_MS}; to save disk, set the lowest value that the cluster allows",
                 left.join(" and ")
             );
         }

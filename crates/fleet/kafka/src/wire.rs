@@ -49,7 +49,7 @@ pub fn read_request(value: Bytes) -> Option<InferenceRequest> {
 pub fn read_question(question: &Question) -> Result<(ModelName, Request), Outcome> {
     if question.feature_version != FEATURE_VERSION {
         return Err(Outcome::Refusal(format!(
-            "the host makes feature version {}, and the inference worker reads version \
+            "the host sends feature version {}, and the inference worker reads version \
              {FEATURE_VERSION}; run the same tapswarm on both",
             question.feature_version
         )));

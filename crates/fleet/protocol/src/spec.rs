@@ -152,7 +152,10 @@ impl CampaignSpec {
         )?;
         require(
             budget.steps.is_none_or(|steps| steps > LAUNCH_COST),
-            format!("steps must be more than {LAUNCH_COST}, which the first launch costs"),
+            format!(
+                "steps must be more than {LAUNCH_COST}, since the app's first launch counts as \
+                 that many"
+            ),
         )?;
         require(
             budget.duration.is_none_or(|duration| !duration.is_zero() && duration <= MAX_TIME),
@@ -170,11 +173,13 @@ impl CampaignSpec {
         let most_triage = if self.exploration.budget.duration.is_some() { 100 } else { 1000 };
         require(
             self.exploration.triage.is_none_or(|percent| percent <= most_triage),
-            "triage is a percentage: up to 100 of a duration, or up to 1000 of steps alone".into(),
+            "triage must be a percentage of at most 100, or at most 1000 if the campaign has \
+             steps and no duration"
+                .into(),
         )?;
         require(
             self.exploration.motif_rate.is_none_or(|percent| percent <= 100),
-            "motif_rate is a percentage, up to 100".into(),
+            "motif_rate must be a percentage of at most 100".into(),
         )?;
         require(
             self.exploration.motifs.len() <= MAX_MOTIFS,
@@ -191,7 +196,10 @@ impl CampaignSpec {
         let accounts = self.keyring.accounts.len();
         require(
             accounts == 0 || accounts >= self.max_phones as usize,
-            format!("{} phones need an account each, and the pool has {accounts}", self.max_phones),
+            format!(
+                "{} phones need an account each, but the table of accounts has {accounts}",
+                self.max_phones
+            ),
         )?;
         require(
             self.keyring.size() <= MAX_SECRET_KIB << 10,
@@ -214,7 +222,7 @@ impl CampaignSpec {
         )?;
         require(
             serials.len() + models.len() + abis.len() + labels.len() <= MAX_SELECTOR_VALUES,
-            format!("give at most {MAX_SELECTOR_VALUES} serials, models, ABIs and labels"),
+            format!("give at most {MAX_SELECTOR_VALUES} serials, device names, ABIs and labels"),
         )?;
         require(
             !(self.selector.jvm && self.selector.simulated_only),
@@ -241,7 +249,7 @@ impl CampaignSpec {
             (
                 models.is_empty()
                     || models.iter().any(|model| model.eq_ignore_ascii_case(&phone.model)),
-                "of another model",
+                "with another device name",
             ),
             (min_api.is_none_or(|least| phone.api_level >= least), "with too low an API level"),
             (max_api.is_none_or(|most| phone.api_level <= most), "with too high an API level"),

@@ -63,7 +63,8 @@ impl RedisError {
     }
 
     pub(crate) fn unreplicated(address: &Target) -> Self {
-        let problem = "has lost a replica or its place as the primary, so a write may not last; wait a few seconds";
+        let problem = "has lost a replica or is no longer the primary, so a write may be lost; wait a \
+             few seconds";
         Self::at(address, Severity::Unavailable, problem)
     }
 
@@ -145,7 +146,7 @@ impl RedisError {
                 format!("has changed its role ({error}); wait for the new primary"),
             ),
             (_, "OOM" | "MISCONF" | "NOREPLICAS") => {
-                (Severity::Full, format!("takes no writes ({error}); check its memory, disk and replicas"))
+                (Severity::Full, format!("refuses writes ({error}); check its memory, disk and replicas"))
             }
             _ => (
                 Severity::Lasting,

@@ -88,7 +88,7 @@ impl Replicas {
         let patience = if primary.most_seen > 0 { self.patience } else { PATIENCE };
         if now - *primary.short_since.get_or_insert(now) >= patience {
             tracing::warn!(
-                "going on although only {acknowledged} of Redis's replicas take its writes"
+                "continuing although only {acknowledged} of Redis's replicas acknowledge writes"
             );
             (primary.expected, primary.short_since) = (acknowledged, None);
         }

@@ -68,8 +68,8 @@ faults! {
     StiffPager, "stiff-pager", Condition, "a sideways swipe must be quick or long, as on a pager";
     GestureNavigation, "gesture-navigation", Condition, "dumps lack the navigation bar";
     SecondDisplay, "second-display", Condition, "the agent's dump has a window of another display";
-    SecondUser, "second-user", Condition, "user 10 is in front, and `pm` acts for user 0 unless told";
-    SimCard, "sim-card", Condition, "a SIM card is in";
+    SecondUser, "second-user", Condition, "user 10 is the current user, and `pm` acts for user 0 by default";
+    SimCard, "sim-card", Condition, "a SIM card is inserted";
     LowBattery, "low-battery", Condition, "the battery is at 4%";
     Hot, "hot", Condition, "the battery is at 52 °C";
 }

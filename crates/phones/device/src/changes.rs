@@ -54,7 +54,7 @@ impl SettingChanges {
             let earlier: f32 = text.trim().parse().unwrap_or(usual);
             let script =
                 ShellCommand::new("echo >>/data/local/tmp/tapswarm-undo", &[&name, &earlier]);
-            device.run("noting a setting", &script, QUICK).await?;
+            device.run("saving a setting's original value", &script, QUICK).await?;
             self.noted.insert(name);
         }
         Ok(())
@@ -77,7 +77,9 @@ pub(crate) async fn undo(device: &Device) -> Result<(), PhoneError> {
     }
     switch_radios(device, &notes, "enable").await?;
     if !notes.is_empty() {
-        device.run("dropping the notes", &ShellCommand::new("rm", &[&NOTES]), QUICK).await?;
+        device
+            .run("deleting the saved settings", &ShellCommand::new("rm", &[&NOTES]), QUICK)
+            .await?;
     }
     Ok(())
 }

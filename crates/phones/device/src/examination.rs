@@ -14,8 +14,9 @@ use crate::system;
 
 /// It does nothing to a phone that is awake, and still needs the right to inject.
 const KEYCODE_WAKEUP: u16 = 224;
-const SIM_IS_IN: &str = "a SIM card is in, and an app that may call or send SMS is allowed to; take the \
-    card out, since `--grant-permissions=false` does not keep tapswarm from answering the app's request";
+const SIM_IS_IN: &str = "a SIM card is inserted, so an app that asks for permission can make calls or send SMS; \
+     take the card out, since tapswarm accepts the app's permission dialogs even with \
+     `--grant-permissions=false`";
 const LOG_DELAY: Duration = Duration::from_millis(300);
 
 /// What was tried, and what was seen or else what to do.

@@ -104,7 +104,7 @@ fn explain(output: &Output, phone: &PhoneInfo, apk: &Apk) -> PhoneError {
     } else if says(&["NO_CERTIFICATES"]) {
         "sign the APK".to_owned()
     } else if says(&["Failure [", "INSTALL_"]) {
-        "check that `adb install` takes this APK".to_owned()
+        "check that `adb install` accepts this APK".to_owned()
     } else {
         return PhoneError::Failed(failure.into());
     };

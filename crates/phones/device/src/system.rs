@@ -28,7 +28,7 @@ const HOME: &str = "cmd package resolve-activity --brief -a android.intent.actio
 
 pub(crate) async fn phone_info(device: &Device) -> Result<PhoneInfo, PhoneError> {
     let script = ShellCommand::new("getprop", &[]).then("wm size", &[]);
-    let output = device.run("reading the phone's facts", &script, QUICK).await?;
+    let output = device.run("reading the phone's properties", &script, QUICK).await?;
     let serial = device.serial();
     match facts::phone_info(serial, &output.text()) {
         Some(info) if info.api_level >= OLDEST_API => Ok(info),
@@ -36,7 +36,7 @@ pub(crate) async fn phone_info(device: &Device) -> Result<PhoneInfo, PhoneError>
             Err(PhoneError::refused(format!("{serial} is older than Android 5; use a newer phone")))
         }
         None => Err(PhoneError::failed(format!(
-            "{serial} tells no Android version or display size; wait until it has started"
+            "{serial} reports no Android version or display size; wait until it has started"
         ))),
     }
 }

@@ -15,7 +15,7 @@ pub enum JavaError {
     Missing,
     #[error("{0} is too old; install a JDK {OLDEST_JAVA} or later, or set JAVA_HOME to one")]
     TooOld(Java),
-    #[error("{0} has no javac; install a whole JDK, or set JAVA_HOME to one")]
+    #[error("{0} has no javac; install a full JDK, or set JAVA_HOME to one")]
     NoCompiler(Java),
 }
 

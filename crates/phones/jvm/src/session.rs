@@ -93,8 +93,8 @@ impl Session {
             let _ = self.exchange(&Request::Coverage).await;
             self.stop_runner().await;
             self.journal.note_restart(
-                "the app left a thread that does not end or too much memory in the phone's JVM, so \
-                 a new one took its place"
+                "the phone's JVM was replaced, since the app left a thread running or too much \
+                 memory in use"
                     .to_owned(),
             );
         }

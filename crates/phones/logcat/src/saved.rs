@@ -15,7 +15,8 @@ pub enum NotALog {
     )]
     Text,
     #[error(
-        "it tells of a crash, in lines that have more than logcat's own prefix; save it with `adb logcat -d > phone.log`"
+        "it mentions a crash, but those lines have extra text around logcat's own prefix; save \
+         it with `adb logcat -d > phone.log`"
     )]
     Wrapped,
     #[error("it is JSON, and not a .logcat file of Android Studio: {0}")]

@@ -142,7 +142,8 @@ impl Phone for SimulatedPhone {
         let (own, wanted) = (self.model.package(), &app.package);
         if own != wanted {
             return Err(PhoneError::refused(format!(
-                "this simulated phone runs only {own}, not {wanted}; use a model of that app"
+                "this simulated phone runs only {own}, not {wanted}; give the simulated app's \
+                 file for that package"
             )));
         }
         self.session = Session::new(&self.model, preparation.seed);

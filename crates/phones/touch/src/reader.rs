@@ -41,7 +41,7 @@ pub enum RecordingError {
     Foreign,
     #[error("it lists input devices, but holds no events; record with `adb shell getevent -lt`")]
     NoEvents,
-    #[error("it holds events, but no touch screen's and no button's")]
+    #[error("it holds events, but none from a touch screen or a button")]
     NoTouches,
     #[error("it ends before the fingers of its only gesture have lifted")]
     Unfinished,
@@ -130,9 +130,10 @@ impl Recording {
         let notes = [
             (
                 gestures.iter().any(|gesture| gesture.times.is_none()),
-                "it has no times, so long taps count as taps; record with `getevent -t`",
+                "the recording has no timestamps, so long taps count as taps; record with \
+                 `getevent -t`",
             ),
-            (is_cut, "it ends in the middle of a gesture, which is left out"),
+            (is_cut, "the recording ends in the middle of a gesture, which is left out"),
             (
                 panels().any(|panel| panel.lacks_a_place),
                 "a finger landed without a position, and is left out until it moves",

@@ -9,11 +9,11 @@ pub const USUAL_GAP_MS: u64 = 2000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AlignError {
-    #[error("they have no times")]
+    #[error("the touches have no timestamps")]
     UntimedTouches,
-    #[error("it has no times")]
+    #[error("the log has no timestamps")]
     UntimedLog,
-    #[error("its clock is another; give --first-touch-after, or log with `-v monotonic`")]
+    #[error("the log uses a different clock; give --first-touch-after, or log with `-v monotonic`")]
     OtherClock,
 }
 

@@ -67,7 +67,11 @@ impl Draft<'_> {
             self.announce();
             return Ok(true);
         }
-        let outrun = || StoreError::Unreachable("other coordinators keep writing first".into());
+        let outrun = || {
+            StoreError::Unreachable(
+                "this write keeps conflicting with other coordinators' writes".into(),
+            )
+        };
         sleep(self.pauses.next().ok_or_else(outrun)?).await;
         self.base = store.load().await?;
         (self.fleet, self.now) = (Fleet::clone(&self.base.fleet), self.base.now);

@@ -202,7 +202,9 @@ impl Fleet {
         }
         let needed = if campaign.has_started() { 1 } else { campaign.min_phones() };
         let why = if suitable >= needed {
-            "the suitable phones are busy with other campaigns, or held for earlier ones".to_owned()
+            "the suitable phones are busy with other campaigns, or reserved for campaigns ahead \
+             in the queue"
+                .to_owned()
         } else if campaign.spec.selector.jvm
             && !self.hosts.values().any(|host| host.has_jvm_phones())
         {
@@ -214,7 +216,8 @@ impl Fleet {
                 obstacles.iter().map(|(obstacle, count)| format!(", {count} {obstacle}")).collect();
             let complaint = obstacles.get(QUARANTINED).and_then(|_| fit.first_complaint());
             format!(
-                "it needs {needed} and the phones are: {suitable} suitable{others}{}",
+                "the campaign needs {needed}, and the fleet's phones are: {suitable} \
+                 suitable{others}{}",
                 complaint.map(|it| format!("; {it}")).unwrap_or_default()
             )
         };

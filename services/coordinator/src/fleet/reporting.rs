@@ -66,10 +66,10 @@ impl Campaign {
         let ReportRetry { failures, at, why } =
             self.report_retry.as_ref().filter(|_| self.phase == Phase::Reporting)?;
         let when = match at.since(now).as_secs() {
-            0 => "is about to be tried again".to_owned(),
-            seconds => format!("is tried again in {seconds}s"),
+            0 => "is about to be retried".to_owned(),
+            seconds => format!("will be retried in {seconds}s"),
         };
-        Some(format!("attempt {failures} at its report failed, and it {when}: {why}"))
+        Some(format!("attempt {failures} to build the report failed, and it {when}: {why}"))
     }
 
     /// What its traces cannot tell.

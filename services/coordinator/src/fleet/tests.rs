@@ -171,7 +171,7 @@ fn a_campaign_grows_with_the_fleet_and_splits_its_phones_among_strategies() {
     assert_eq!(world.sync("a", 2, vec![]), []);
     assert_eq!(
         world.status(id).note,
-        "waiting for phones: it needs 3 and the phones are: 2 suitable"
+        "waiting for phones: the campaign needs 3, and the fleet's phones are: 2 suitable"
     );
     let mut leases = world.sync("b", 9, vec![]);
     leases.extend(world.sync("a", 2, vec![]));
@@ -264,7 +264,7 @@ fn a_campaign_that_no_phone_suits_says_why_and_times_out() {
     assert_eq!((status.phase, status.ending), (Phase::Reporting, Some(Ending::Failed)));
     assert_eq!(
         status.note,
-        "gave up after 10s without phones: it needs 1 and the phones are: 0 suitable, 3 with too low an API level"
+        "gave up after 10s without phones: the campaign needs 1, and the fleet's phones are: 0 suitable, 3 with too low an API level"
     );
 }
 

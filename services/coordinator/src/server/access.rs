@@ -69,7 +69,7 @@ impl TryFrom<TokensFile> for Tokens {
             let caller = Caller { role: Some(role), team };
             let holder = Holder { caller, max_rate, allowance: Allowance::default() };
             let flaw = if is_misplaced {
-                "has a team, which only a submitter's can"
+                "has a team, but only a submitter's token can have one"
             } else if callers.insert(token, holder).is_some() {
                 "is the same as an earlier one"
             } else {
@@ -89,7 +89,7 @@ impl Caller {
     pub(super) fn require(&self, roles: &[Role]) -> Result<(), Status> {
         match self.role {
             Some(role) if !roles.contains(&role) => Err(Status::permission_denied(
-                format!("this takes a token with the role {:?}, not {role:?}", roles[0])
+                format!("this call needs a token with the role {:?}, not {role:?}", roles[0])
                     .to_lowercase(),
             )),
             _ => Ok(()),

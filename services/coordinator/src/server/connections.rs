@@ -79,7 +79,7 @@ impl Connections {
                 Err(error) if error.kind() == std::io::ErrorKind::ConnectionAborted => {}
                 Err(error) => {
                     let advice = "raise the limit on open files, or lower --max-connections";
-                    warn("descriptors", format!("cannot take a connection ({error}); {advice}"));
+                    warn("descriptors", format!("cannot accept a connection ({error}); {advice}"));
                     sleep(PAUSE_AFTER_FAILURE).await;
                 }
             }

@@ -40,7 +40,7 @@ pub struct Webhook {
 
 #[derive(Debug, thiserror::Error)]
 pub enum WebhookError {
-    #[error("the webhook's URL must be a whole one, and start with http:// or https://")]
+    #[error("the webhook's URL must be a complete URL that starts with http:// or https://")]
     Url,
     #[error("the webhook's secret needs at least {MIN_SECRET_BYTES} characters")]
     WeakSecret,
@@ -101,7 +101,7 @@ impl Webhook {
                 break "delivered";
             };
             let Some((least, pause)) = wait.zip(pauses.next()) else {
-                tracing::warn!(%campaign, "the webhook was not told: {why}");
+                tracing::warn!(%campaign, "gave up on notifying the webhook: {why}");
                 break "dropped";
             };
             tracing::info!(%campaign, "the webhook will be tried again: {why}");
@@ -110,7 +110,7 @@ impl Webhook {
         };
         METRICS.notices.add_to(outcome, 1);
         if let Err(error) = coordinator.settle_notice(campaign).await {
-            tracing::warn!(%campaign, "the webhook may be told again: {error}");
+            tracing::warn!(%campaign, "the webhook may be notified twice: {error}");
         }
     }
 

@@ -70,7 +70,7 @@ fn touch(path: &Path) -> io::Result<()> {
 }
 
 async fn download(transport: Transport, digest: &Digest, path: &Path) -> Result<(), Status> {
-    let silent = |_| Status::unavailable("the APK's download fell silent");
+    let silent = |_| Status::unavailable("the APK's download stalled");
     let unwritable =
         |error| Status::resource_exhausted(format!("the host cannot keep the APK: {error}"));
     let mut client = HostServiceClient::new(transport);

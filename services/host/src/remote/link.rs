@@ -61,7 +61,11 @@ impl Link for RemoteLink {
             self.connection.call(SYNC_DEADLINE, call).await.map_err(link_error)?.into_inner();
         response.try_into().map_err(|error| {
             LinkError::Unavailable(
-                format!("its orders make no sense here ({error}); upgrade this host").into(),
+                format!(
+                    "this host cannot understand the coordinator's reply ({error}); upgrade this \
+                     host"
+                )
+                .into(),
             )
         })
     }

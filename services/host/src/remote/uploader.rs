@@ -106,11 +106,16 @@ impl Uploader {
         loop {
             let warned = Once::new();
             let warn = |why: &Status, _| {
-                warned.call_once(|| tracing::warn!("spooling results: {}", why.message()));
+                warned.call_once(|| {
+                    tracing::warn!(
+                        "cannot deliver results, so they stay in the spool for now: {}",
+                        why.message()
+                    )
+                });
             };
             let _ = (|| self.round(&connection)).retry(BACKOFF).notify(warn).await;
             if warned.is_completed() {
-                tracing::info!("the spool is delivered");
+                tracing::info!("the spooled results have been delivered");
             }
             let _ = timeout(ROUND_EVERY, self.hurry.notified()).await;
             sleep(SHORTEST_PAUSE).await;

@@ -46,7 +46,7 @@ pub fn campaign_details(status: &CampaignStatus) -> String {
 }
 
 pub fn device_table(devices: &[DeviceStatus]) -> String {
-    let headings = ["HOST", "SERIAL", "MODEL", "API", "BATTERY", "LABELS", "STATE", "DETAIL"];
+    let headings = ["HOST", "SERIAL", "DEVICE", "API", "BATTERY", "LABELS", "STATE", "DETAIL"];
     let cells = |device: &DeviceStatus| {
         let info = device.phone.info.as_ref();
         [

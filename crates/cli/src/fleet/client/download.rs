@@ -66,7 +66,10 @@ async fn stage(transport: Transport, id: CampaignId, out: &Path) -> Result<TempD
 
 fn append(folder: &Path, part: &v1::FilePart) -> io::Result<()> {
     if !Path::new(&part.path).components().all(|part| matches!(part, Component::Normal(_))) {
-        return Err(io::Error::other(format!("the coordinator named the file {:?}", part.path)));
+        return Err(io::Error::other(format!(
+            "the coordinator sent an unsafe file path, {:?}",
+            part.path
+        )));
     }
     let path = folder.join(&part.path);
     fs::create_dir_all(path.parent().unwrap_or(folder))?;

@@ -23,14 +23,14 @@ const RETRY_PAUSE: Duration = Duration::from_millis(500);
 #[derive(clap::Args)]
 #[command(next_help_heading = "Coordinator")]
 pub struct CoordinatorArgs {
-    /// The coordinator; list several, with commas, to fail over
+    /// The coordinator's URL; for failover, list several with commas between them
     #[arg(long, value_name = "URL", env = "TAPSWARM_COORDINATOR", value_delimiter = ',')]
     #[arg(default_value = DEFAULT_COORDINATOR)]
     coordinator: Vec<String>,
-    /// A bearer token. Other users can read flags, so prefer the variable
+    /// A bearer token. Prefer the environment variable, since other users can see flags
     #[arg(long, env = "TAPSWARM_TOKEN", hide_env_values = true)]
     token: Option<String>,
-    /// The authority that signed the coordinator's certificate, in PEM [default: the system's]
+    /// The CA that signed the coordinator's certificate, in PEM [default: the system's]
     #[arg(long, value_name = "FILE", env = "TAPSWARM_CA")]
     ca: Option<PathBuf>,
 }
@@ -78,7 +78,9 @@ impl Session {
             }
             if failures == self.connection.coordinator_count() {
                 let patience = humantime::format_duration(self.patience);
-                terminal::tell(format_args!("trying a coordinator for up to {patience}: {why}"));
+                terminal::tell(format_args!(
+                    "cannot reach a coordinator; retrying for up to {patience}: {why}"
+                ));
             }
             sleep(RETRY_PAUSE).await;
         }
@@ -105,7 +107,9 @@ pub fn naming(id: CampaignId) -> v1::GetCampaignRequest {
 }
 
 pub async fn next_message<T>(stream: &mut Streaming<T>) -> Result<Option<T>, Status> {
-    timeout(SILENCE, stream.message()).await.map_err(|_| Status::unavailable("it fell silent"))?
+    timeout(SILENCE, stream.message())
+        .await
+        .map_err(|_| Status::unavailable("the coordinator stopped responding"))?
 }
 
 fn refusal(status: Status) -> Failure {
@@ -116,7 +120,9 @@ fn refusal(status: Status) -> Failure {
         | Code::AlreadyExists
         | Code::Unauthenticated
         | Code::PermissionDenied => Failure::bad_input(status.message()),
-        Code::Unimplemented => Failure::trouble("that is no tapswarm coordinator, or an older one"),
+        Code::Unimplemented => Failure::trouble(
+            "the server is not a tapswarm coordinator, or is too old for this command",
+        ),
         _ => Failure::trouble(status.message()),
     }
 }

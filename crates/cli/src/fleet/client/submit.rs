@@ -23,12 +23,14 @@ const FIRST_PATIENCE: Duration = Duration::from_secs(15);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Show progress, download the results, and exit as `run` does; a signal cancels the campaign
+    /// Show progress, download the results, and exit with the same status as `run` would. Ctrl-C or
+    /// SIGTERM cancels the campaign
     #[arg(long)]
     wait: bool,
     #[command(flatten)]
     waiting: Waiting,
-    /// Submitting again with the same key, such as a CI job's id, finds the first campaign
+    /// An idempotency key, such as a CI job's id. Submitting again with the same key returns the
+    /// first campaign instead of starting another
     #[arg(long)]
     key: Option<String>,
     #[command(flatten)]
@@ -132,7 +134,7 @@ impl Submission {
                 terminal::tell("cancelling; the report follows");
                 tokio::select! {
                     status = async { session.cancel(id).await?; finish().await } => status,
-                    _ = signals.next() => Err(Failure::trouble(format!("left; `tapswarm fetch {id}` gets the results"))),
+                    _ = signals.next() => Err(Failure::trouble(format!("stopped waiting; `tapswarm fetch {id}` gets the results"))),
                 }
             }
         }

@@ -18,7 +18,10 @@ pub async fn until_finished(session: &Session, id: CampaignId) -> Result<Campaig
         // The patience starts afresh with each stream that gave a message.
         let open = |transport| async move {
             let mut stream = campaigns(transport).watch_campaign(naming(id)).await?.into_inner();
-            let first = stream.message().await?.ok_or_else(|| Status::unavailable("it hung up"))?;
+            let first = stream
+                .message()
+                .await?
+                .ok_or_else(|| Status::unavailable("the coordinator closed the stream"))?;
             Ok((first, stream))
         };
         let opened = session.call(CALL_DEADLINE, open).await;

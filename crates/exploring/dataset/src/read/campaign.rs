@@ -25,7 +25,13 @@ pub(super) fn read(path: &Path) -> Result<Trace, ReadError> {
             Record::Step(step) => {
                 // A step outside the app has no screen, and the model is not told of it.
                 if let Some(id) = step.from {
-                    let unknown = || ReadError::of_step(path, index, format!("no screen is {id}"));
+                    let unknown = || {
+                        ReadError::of_step(
+                            path,
+                            index,
+                            format!("the trace has no screen with the id {id}"),
+                        )
+                    };
                     let (layout, activity) = layouts.get(&id).ok_or_else(unknown)?.clone();
                     let led_to = match step.outcome {
                         Outcome::Screen(to) if step.action != Action::Launch => layouts.get(&to),

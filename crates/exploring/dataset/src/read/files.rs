@@ -23,7 +23,7 @@ pub fn trace_files(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
 
 /// The UI dumps and app models at or under `path`, sorted. There is at least one.
 pub fn screen_files(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
-    find(path, &["xml", "json", "xz"], "holds no UI dumps (*.xml) or app models (*.json, *.xz)")
+    find(path, &["xml", "json", "xz"], "holds no UI dumps (*.xml) or simulated apps (*.json, *.xz)")
 }
 
 pub fn read_trace(path: &Path) -> Result<Trace, ReadError> {
@@ -54,7 +54,10 @@ fn walk(path: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(), ReadE
         // The other JSON files of a Rico trace are its screens.
         found.push(gestures);
     } else if depth == MAX_FOLDER_DEPTH {
-        return Err(ReadError::of_file(path, format!("is {MAX_FOLDER_DEPTH} folders deep")));
+        return Err(ReadError::of_file(
+            path,
+            format!("is nested {MAX_FOLDER_DEPTH} folders deep, which is too deep to search"),
+        ));
     } else {
         for entry in fs::read_dir(path).map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;

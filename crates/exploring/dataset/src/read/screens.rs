@@ -26,7 +26,7 @@ pub fn read_screens(path: &Path) -> Result<Vec<Trace>, ReadError> {
     let dumps = if has_extension(path, "xml") {
         vec![read_text(path)?]
     } else {
-        let model: AppModel = read_json(path, "an app model")?;
+        let model: AppModel = read_json(path, "a simulated app's file")?;
         model.screens.into_iter().filter_map(|screen| screen.xml.into_iter().next()).collect()
     };
     let trace = |xml: &String| {

@@ -130,7 +130,7 @@ impl<'a> RuleChecker<'a> {
                 if self.avoided_launches >= AVOIDED_LAUNCHES {
                     let rule = self.campaign.file.steering.describe(rule);
                     return Err(PhoneError::refused(format!(
-                        "the app starts where it must not be: {rule}"
+                        "the app starts on a screen that a rule says to avoid: {rule}"
                     )));
                 }
                 true

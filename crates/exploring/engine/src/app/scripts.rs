@@ -146,10 +146,11 @@ impl ScriptRun<'_, '_> {
             let failed = |why: &str| PhoneError::failed(format!("step {number}, {step}: {why}"));
             let Some(action) = self.wait_for(step, &|scene| step.action(scene)).await? else {
                 return Err(match step.patience() {
-                    patience if patience.is_zero() => failed("it does not hold"),
-                    patience => {
-                        failed(&format!("nothing fits after {}", format_duration(patience)))
-                    }
+                    patience if patience.is_zero() => failed("the screen does not match this step"),
+                    patience => failed(&format!(
+                        "the screen still does not match this step after {}",
+                        format_duration(patience)
+                    )),
                 });
             };
             if let StepAction::Act(action) = &action {
@@ -168,7 +169,11 @@ impl ScriptRun<'_, '_> {
         let has_gone = |scene: &RuleScreen<'_>| {
             if when.holds(scene) { StepAction::Unmet } else { StepAction::Pass }
         };
-        let stays = || PhoneError::failed(format!("every step was taken, and {when} still shows"));
+        let stays = || {
+            PhoneError::failed(format!(
+                "every step ran, but the screen still matches the script's `when` ({when})"
+            ))
+        };
         self.wait_for(&Step::default(), &has_gone).await?.map(drop).ok_or_else(stays)
     }
 

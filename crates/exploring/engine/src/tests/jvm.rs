@@ -65,7 +65,7 @@ async fn an_app_that_always_dies_of_a_limit_is_unfit_and_the_limit_is_named_with
     let mut bench = Bench::on_jvm(1000, (0..6).map(|_| Scene::Lacking("no libfoo for hunter22")));
     bench.shard.lease.secrets.0.insert("password".to_owned(), "hunter22".to_owned());
     let ran = bench.run().await;
-    let detail = "the app closes whenever it starts, and it needs what JVM phones lack: no libfoo for ${password}";
+    let detail = "the app closes whenever it starts, and it needs something that JVM phones lack: no libfoo for ${password}";
     assert_eq!(ran.end, ShardEnd { outcome: ShardOutcome::Unfit, detail: detail.to_owned() });
     let limits = ran.records.iter().filter(|record| matches!(record, Record::Unsupported(_)));
     assert_eq!(limits.count(), 6);

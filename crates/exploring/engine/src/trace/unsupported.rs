@@ -46,7 +46,7 @@ impl UnsupportedTally {
         match (halt, &self.last) {
             (Halt::Unfit(what), Some(limit)) => {
                 let cause = limit.to_string().replace(char::is_control, " ");
-                Halt::Unfit(format!("{what}, and it needs what JVM phones lack: {cause}"))
+                Halt::Unfit(format!("{what}, and it needs something that JVM phones lack: {cause}"))
             }
             (halt, _) => halt,
         }

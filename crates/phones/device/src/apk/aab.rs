@@ -121,7 +121,8 @@ fn run(command: &mut Command) -> Result<(), ApkErrorKind> {
         output.rewind().and_then(|()| output.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes))?;
         let text = String::from_utf8_lossy(&bytes);
         let complaint = text.lines().find(|line| line.contains("rror")).or(text.lines().next());
-        Ok((!child.wait()?.success()).then(|| complaint.unwrap_or("it said nothing").to_owned()))
+        Ok((!child.wait()?.success())
+            .then(|| complaint.unwrap_or("it printed no error message").to_owned()))
     };
     match finish() {
         Ok(None) => Ok(()),

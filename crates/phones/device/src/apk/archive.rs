@@ -93,7 +93,9 @@ fn extract(
         // The size that an archive states can be a lie. One byte more lets the checksum be read.
         let stated = entry.size();
         if io::copy(&mut entry.take(stated + 1), &mut partial).map_err(damaged)? != stated {
-            return Err(damaged(format!("{name:?} has another size than it states")));
+            return Err(damaged(format!(
+                "{name:?} does not have the size that the archive states"
+            )));
         }
         partial.persist(&path).map_err(|error| ApkErrorKind::NoCache(error.error))?;
     }

@@ -38,7 +38,7 @@ pub enum ApkErrorKind {
          put `bundletool` on the PATH, or name its jar in TAPSWARM_BUNDLETOOL"
     )]
     NoTool { program: String, cause: io::Error },
-    #[error("is an app bundle that {program} could not make APKs of: {complaint}")]
+    #[error("is an app bundle that {program} could not turn into APKs: {complaint}")]
     ToolFailed { program: String, complaint: String },
     #[error("cannot be unpacked into the user's cache folder: {0}")]
     NoCache(io::Error),
@@ -60,7 +60,7 @@ pub enum ApkErrorKind {
     NoBase(String),
     #[error("belongs to {found}, but the base APK is {expected}; give the APKs of one app")]
     OtherPackage { found: Package, expected: Package },
-    #[error("has another version code than the base APK; give the APKs of one build")]
+    #[error("has a different version code from the base APK; give the APKs of one build")]
     OtherVersion,
     #[error("is the same part of the app as {}; give one base APK and each split once", .0.display())]
     Repeated(PathBuf),

@@ -98,7 +98,7 @@ impl AgentDriver {
 
     async fn act(&self, method: &str, params: Value) -> Result<(), DriverError> {
         match self.call(method, params).await? {
-            Value::Bool(false) => Err(rpc::failed(method, "Android did not take the event")),
+            Value::Bool(false) => Err(rpc::failed(method, "Android did not accept the event")),
             _ => Ok(()),
         }
     }
@@ -147,7 +147,9 @@ impl Driver for AgentDriver {
 
     async fn dump(&mut self) -> Result<Arc<str>, DriverError> {
         let xml = self.call("dumpWindowHierarchy", json!([false, DUMP_DEPTH])).await?;
-        xml.as_str().map(Arc::from).ok_or_else(|| rpc::failed("dump", "it gave no tree"))
+        xml.as_str()
+            .map(Arc::from)
+            .ok_or_else(|| rpc::failed("dump", "it returned no UI hierarchy"))
     }
 
     async fn inject(&mut self, input: Input<'_>) -> Result<(), DriverError> {

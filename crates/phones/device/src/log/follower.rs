@@ -40,7 +40,7 @@ impl Follower {
         let output =
             device.run("reading the clock", &clock.newest_record_and_date(), QUICK).await?;
         let start = clock.present(&output.text()).ok_or_else(|| {
-            PhoneError::failed(format!("the phone does not tell the time: {}", output.excerpt()))
+            PhoneError::failed(format!("cannot read the phone's clock: {}", output.excerpt()))
         })?;
         let journal = watch::Sender::new(CrashLog::new(clock, start, processes));
         let mut follower = Self { device, clock, journal, task: JoinSet::new() };

@@ -19,7 +19,7 @@ pub enum ConfineError {
          the kernel's security modules, and a container's seccomp profile must allow it"
     )]
     Landlock(String),
-    #[error("the kernel does not take a seccomp filter: {0}")]
+    #[error("the kernel does not accept a seccomp filter: {0}")]
     Seccomp(String),
     #[error("cannot {step}: {cause}")]
     Step { step: String, cause: io::Error },

@@ -114,8 +114,7 @@ impl Translations {
         }
         fs::rename(entry, folder).map_err(unusable)?;
         let opened = self.open(folder, apk, files.len()).await;
-        opened
-            .map_err(|error| TranslateError::Failed(format!("wrote what cannot be used ({error})")))
+        opened.map_err(|error| TranslateError::Failed(format!("wrote unusable output ({error})")))
     }
 
     fn unusable(&self, cause: io::Error) -> TranslateError {

@@ -9,7 +9,7 @@ pub(super) const MAX_MODEL_BYTES: u64 = 512 << 20;
 
 /// Its text is one whole message: the file, the place in it, and what to do.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot use the app model{}: {problem}", in_words(path.as_deref()))]
+#[error("cannot use the simulated app{}: {problem}", in_words(path.as_deref()))]
 pub struct ModelError {
     pub(super) path: Option<PathBuf>,
     pub(super) problem: Problem,

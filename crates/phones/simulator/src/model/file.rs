@@ -16,7 +16,7 @@ use super::error::{FORMAT, MAX_MODEL_BYTES, Problem};
 const MAX_XZ_MEMORY_KB: u32 = 256 << 10;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an app model")]
+#[serde(deny_unknown_fields, expecting = "a simulated app")]
 pub(super) struct ModelFile {
     pub format: u64,
     pub package: Package,

@@ -139,7 +139,7 @@ impl<'m> Names<'m> {
             }
             (_, None) => Err(format!("a {on} edge needs `bounds`")),
             (_, Some(bounds)) if bounds.is_empty() => Err(format!(
-                "`bounds` {:?} hold no pixel, read as [left, top, right, bottom]",
+                "`bounds` {:?} enclose no pixel; write them as [left, top, right, bottom]",
                 <[i32; 4]>::from(bounds)
             )),
             (_, Some(_)) => Ok(()),

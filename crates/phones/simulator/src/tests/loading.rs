@@ -24,7 +24,7 @@ fn a_broken_model_is_refused_with_the_place() {
         (&*format!("{edge}/to"), json!(["x"]), r#""list", edge 3: no screen has the id "x""#),
         (&format!("{edge}/to"), json!(["@crash:x"]), r#"edge 3: `crashes` has no crash named "x""#),
         (&format!("{edge}/to"), json!([]), "edge 3: `to` is empty"),
-        (&format!("{edge}/bounds"), json!([9, 0, 9, 5]), "`bounds` [9, 0, 9, 5] hold no pixel"),
+        (&format!("{edge}/bounds"), json!([9, 0, 9, 5]), "`bounds` [9, 0, 9, 5] enclose no pixel"),
         (&format!("{edge}/bounds"), json!([1, 2]), "array of length 4 at line 1"),
         (&format!("{edge}/bounds"), json!(null), "a tap edge needs `bounds`"),
         (&format!("{edge}/on"), json!("back"), "a back edge takes no `bounds`"),

@@ -122,7 +122,7 @@ impl ObjectArtifacts {
         }
         match serde_json::from_slice(&json) {
             Ok(manifest @ Manifest { format: MANIFEST_FORMAT, .. }) => Ok(manifest),
-            Ok(_) => Err(unusable("is of a newer release; upgrade this coordinator".to_owned())),
+            Ok(_) => Err(unusable("is from a newer release; upgrade this coordinator".to_owned())),
             Err(error) => Err(unusable(format!("is damaged: {error}"))),
         }
     }

@@ -54,7 +54,7 @@ fn a_failing_report_backs_off_and_lets_others_go_first() {
     assert_eq!(attempts, [0, 2, 6, 14, 30, 62, 126, 246, 366, 486]);
     assert_eq!(
         world.status(failing).note,
-        "attempt 10 at its report failed, and it is tried again in 107s: no room"
+        "attempt 10 to build the report failed, and it will be retried in 107s: no room"
     );
 }
 

@@ -47,7 +47,7 @@ impl Api {
             Ok(Err(error)) => error.to_string(),
             Err(_) => "the artifact store is slow".to_owned(),
         };
-        tracing::warn!(package = %spec.package, "a campaign goes without its history's replays: {why}");
+        tracing::warn!(package = %spec.package, "the campaign will not replay the findings from the app's history: {why}");
         None
     }
 }

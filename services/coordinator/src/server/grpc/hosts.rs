@@ -54,7 +54,7 @@ impl HostService for Api {
         let campaign = parse(&delivery.campaign)?;
         let is_sound = |file: &v1::FilePart| is_trace_path(&file.path) && file.offset < MAX_OFFSET;
         if !delivery.parts.iter().all(|part| part.file.as_ref().is_some_and(is_sound)) {
-            return Err(Status::invalid_argument("only traces and their pictures are taken"));
+            return Err(Status::invalid_argument("only traces and their pictures are accepted"));
         }
         let fences = self.coordinator.fences(campaign).await?;
         delivery.parts.retain(|part| fences.binary_search(&Fence(part.fence)).is_ok());

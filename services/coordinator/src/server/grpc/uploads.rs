@@ -41,7 +41,7 @@ impl Api {
         messages: Streaming<v1::UploadApkRequest>,
     ) -> Result<Digest, Status> {
         let parts = stream::try_unfold(messages, |mut messages| async move {
-            let silent = |_| Status::deadline_exceeded("the upload fell silent");
+            let silent = |_| Status::deadline_exceeded("the upload stalled");
             let part = timeout(SILENCE, messages.message()).await.map_err(silent)??;
             Ok(part.map(|part| (part.data, messages)))
         });
@@ -87,7 +87,8 @@ impl Api {
         if bytes > self.max_apk_bytes {
             let mib = self.max_apk_bytes >> 20;
             return Err(Status::out_of_range(format!(
-                "this fleet takes APKs of up to {mib} MiB; its --max-apk-mib sets that"
+                "this fleet accepts APKs of up to {mib} MiB; the coordinator's --max-apk-mib \
+                 sets that limit"
             )));
         }
         Ok(())

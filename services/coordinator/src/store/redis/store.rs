@@ -78,7 +78,7 @@ impl RedisStore {
         }
         let revision = revision.parse().map_err(|_| {
             StoreError::Unreadable(
-                format!("its revision in Redis, {revision:?}, is not a UUID").into(),
+                format!("the fleet's revision in Redis, {revision:?}, is not a UUID").into(),
             )
         })?;
         match index {

@@ -41,7 +41,7 @@ impl TouchTargets {
                     (
                         CrashKind::UnlabelledTarget,
                         "A touch target has no label",
-                        "a screen reader has nothing to say of it".to_owned(),
+                        "a screen reader has nothing to announce for it".to_owned(),
                     )
                 }),
                 small.filter(|_| !is_cut_off(node, screen)).map(|(width, height)| {
