@@ -61,7 +61,7 @@ test: tools ## runs every test
 	$(TOOLS)/python -m pytest --quiet tests/deploy
 	$(TOOLS)/python -m tests.soak --short
 
-lint: tools tests/fuzz/Cargo.lock ## runs rustfmt, clippy, cargo-deny, ruff, mypy, google-java-format, javac and ktlint
+lint: tools tests/fuzz/Cargo.lock ## runs rustfmt, clippy, cargo-deny, ruff, mypy, ESLint, google-java-format, javac and ktlint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cargo clippy --package tapswarm --locked --no-default-features -- -D warnings
@@ -73,6 +73,8 @@ lint: tools tests/fuzz/Cargo.lock ## runs rustfmt, clippy, cargo-deny, ruff, myp
 	$(TOOLS)/ruff check
 	$(TOOLS)/mypy
 	$(TOOLS)/mypy --python-executable $(TRAINING_PYTHON) --cache-dir .tools/mypy-training training bench/inference_eager.py
+	cp scripts/node/eslint.config.js .tools/node
+	.tools/node/node_modules/.bin/eslint --config .tools/node/eslint.config.js crates services scripts
 	scripts/format.sh --check
 	scripts/lint-java.sh
 

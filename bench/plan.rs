@@ -1,4 +1,4 @@
-//! Times each of `swarm`'s decisions in a campaign on an app model, and prints JSON.
+//! Times each of `swarm`'s decisions in a campaign on an simulated app, and prints JSON.
 
 use std::env;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ struct Player {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
-    let path = env::args().nth(1).expect("the first argument names an app model");
+    let path = env::args().nth(1).expect("the first argument names an simulated app");
     let model = Arc::new(AppModel::load(path.as_ref())?);
     let app = App { package: model.package().clone(), apks: Vec::new() };
     let settings = Exploration { without: [SwarmPart::Model].into(), ..Exploration::default() };

@@ -46,6 +46,14 @@ python_packages() {
     cp scripts/requirements.txt "$venv/installed.txt"
 }
 
+node_packages() {
+    cmp -s scripts/node/package-lock.json "$tools/node/installed.json" && return
+    rm -rf "$tools/node" && mkdir "$tools/node"
+    cp scripts/node/package*.json "$tools/node"
+    npm ci --silent --ignore-scripts --no-audit --no-fund --prefix "$tools/node"
+    cp scripts/node/package-lock.json "$tools/node/installed.json"
+}
+
 kafka_broker() {
     cmp -s scripts/kafka.pom.xml "$tools/kafka/installed.xml" && return
     rm -rf "$tools/kafka"
@@ -159,9 +167,11 @@ formatters)
     ;;
 all)
     system_programs adb=adb aapt=aapt chromium=chromium java=default-jre-headless mvn=maven \
-        curl=curl openssl=openssl redis-cli=redis-tools redis-server=redis-server tini=tini
+        curl=curl openssl=openssl redis-cli=redis-tools redis-server=redis-server tini=tini \
+        chromedriver=chromium-driver firefox-esr=firefox-esr npm=npm
     java_tools
     python_packages
+    node_packages
     kafka_broker
     jacoco
     # PyPI's PyTorch would bring gigabytes of CUDA with it.

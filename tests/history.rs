@@ -1,10 +1,9 @@
 //! An app's history in a file, bisecting, and what a finding hands over, on simulated phones.
 
 use std::fs;
-use std::process::Command;
+use std::path::Path;
 
 use serde_json::{Value, json};
-use tapswarm_testkit::Process;
 
 use crate::support::{Desk, Finished, shop};
 
@@ -33,13 +32,7 @@ pub fn run_issues_command(desk: &Desk, folder: &str) -> Finished {
     let issue = fs::read_to_string(desk.path(folder).join("issue.md")).expect("issue.md exists");
     let command =
         issue.lines().find(|line| line.starts_with("tapswarm replay")).expect("a command");
-    let usual = desk.command("");
-    let mut shell = Command::new("/bin/sh");
-    shell.env_clear().envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    shell
-        .args(["-c", &format!("tapswarm() {{ \"$0\" \"$@\"; }}; {command}")])
-        .arg(usual.get_program());
-    Finished::of(Process::spawn(shell.current_dir("/")))
+    desk.paste(command, Path::new("/"))
 }
 
 #[test]

@@ -16,35 +16,34 @@ use crate::support::{Desk, Finished, SHOP, files, traces_under};
 use crate::toolkits::button;
 
 const PASSWORD: &str = "hunter2&Co";
-const EASY: &str = "--links 2 --min-time 1s --min-log-lines 0 --throttle 100ms --out out";
+pub const EASY: &str = "--links 2 --min-time 1s --min-log-lines 0 --throttle 100ms --out out";
 
-fn links(portal: &mut Process) -> Vec<String> {
+pub fn links(portal: &mut Process) -> Vec<String> {
     wait_for_words(portal, "the portal is open");
     let output = portal.output();
     output.lines().filter_map(|line| Some(line.split_once('\t')?.1.to_owned())).collect()
 }
 
 /// `height` is the display's, which has a navigation bar behind adb.
-fn tap_row(browser: &mut Browser, row: u8, height: f64) {
+pub fn tap_row(browser: &mut Browser, row: u8, height: f64) {
     let at = (0.5, (55.0 + 30.0 * f64::from(row)) / height);
     browser.drag("#screen", at, at);
 }
 
-fn start(browser: &mut Browser, link: &str) {
+pub fn start(browser: &mut Browser, link: &str) {
     browser.open(link);
     browser.read("This session is recorded");
-    browser.photograph("portal-consent");
     browser.click("#start");
 }
 
-fn await_screens(browser: &mut Browser, count: u8) {
+pub fn await_screens(browser: &mut Browser, count: u8) {
     wait_until("the screen is listed", || {
         browser.evaluate("document.querySelector('#screens').childElementCount") == count
     });
 }
 
 /// Gets past the password to the crash, and returns the completion code.
-fn crash_the_app(browser: &mut Browser, height: f64) -> String {
+pub fn crash_the_app(browser: &mut Browser, height: f64) -> String {
     tap_row(browser, 0, height);
     wait_until("the box hides its text", || {
         browser.evaluate("document.querySelector('#text').type") == "password"
@@ -56,17 +55,15 @@ fn crash_the_app(browser: &mut Browser, height: f64) -> String {
     await_screens(browser, 2);
     tap_row(browser, 2, height);
     browser.read("You found a crash");
-    browser.read("Finish and get my code");
-    browser.photograph("portal-desktop");
-    browser.resize(390, 780);
-    browser.photograph("portal-phone");
+    browser.read("Your completion code");
+    browser.audit("portal-live");
     browser.click("#finish");
     browser.read("Thank you");
-    assert_eq!(browser.errors, [""; 0]);
+    browser.audit("portal-finished");
     browser.evaluate("document.querySelector('#code').value").as_str().expect("a code").to_owned()
 }
 
-fn await_triage(desk: &Desk, folder: &str) {
+pub fn await_triage(desk: &Desk, folder: &str) {
     wait_until("the crash is triaged", || {
         let mut records = traces_under(&desk.path(folder)).into_iter().flat_map(|it| it.records);
         records.any(|record| matches!(record, Record::Triage(it) if it.is_complete))
@@ -137,10 +134,9 @@ fn a_tester_crashes_an_app_behind_adb_and_cannot_leave_it() {
     );
     assert_eq!(report["crashes"][0]["replay_verdict"], "always");
     assert_password_is_nowhere(files(&desk.path("out")));
-    browser.resize(1280, 1500);
-    browser.open(&format!("file://{}#people", desk.path("out/report.html").display()));
+    browser.open_file(&desk.path("out/report.html"), "#people");
     browser.read("People alone");
-    browser.photograph("report-people");
+    browser.audit("report-people");
     let mut replay = desk.command("replay out/scripts/session-001.json");
     Finished::of(Process::spawn(lab.adb.configure(&mut replay)))
         .expect(1, &["IllegalStateException"]);
@@ -161,8 +157,9 @@ fn on_a_fleet_a_second_tester_queues_and_no_server_keeps_the_password() {
     browser.open(&links[0]);
     browser.read("Continue");
     crash_the_app(&mut browser, 384.0);
+    await_triage(&fleet.desk, "state/rack");
     browser.open(&links[1]);
-    browser.read("Continue");
+    browser.wait_for("document.querySelector('#screen').checkVisibility()");
     portal.signal("INT");
     Finished::of(portal).expect(1, &["replays in 3 steps"]);
     assert_eq!(fleet.desk.report("out")["crowd"]["sessions"][0]["accepted"], true);
@@ -209,6 +206,7 @@ fn every_route_refuses_a_missing_or_wrong_link_and_oversized_messages() {
         ("GET /api/view", 200),
         ("POST /api/input", 409),
         ("POST /api/finish", 200),
+        ("POST /api/leave", 200),
         ("POST /api/join", 200),
     ];
     for (route, when_admitted) in routes {
@@ -280,9 +278,7 @@ fn a_password_goes_to_the_focused_field_and_stays_hidden_after_a_pause() {
     }
     browser.read("You were idle");
     browser.click("#resume");
-    wait_until("the phone is back", || {
-        browser.evaluate("document.querySelector('#screen').checkVisibility()") == true
-    });
+    browser.wait_for("document.querySelector('#screen').checkVisibility()");
     tap_row(&mut browser, 2, 384.0);
     await_screens(&mut browser, 2);
     portal.signal("INT");

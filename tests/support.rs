@@ -65,6 +65,14 @@ impl Desk {
         Finished::of(self.spawn(arguments))
     }
 
+    /// As if it were pasted into a shell in `folder`, where `tapswarm` is the binary.
+    pub fn paste(&self, script: &str, folder: &Path) -> Finished {
+        let (usual, mut shell) = (self.command(""), Command::new("/bin/sh"));
+        shell.env_clear().envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        shell.args(["-c", &format!("tapswarm() {{ \"$0\" \"$@\"; }}; {script}")]);
+        Finished::of(Process::spawn(shell.arg(usual.get_program()).current_dir(folder)))
+    }
+
     pub fn json(&self, arguments: &str) -> Value {
         let output = self.command(arguments).output().expect("the binary runs");
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -120,7 +120,7 @@ fn pytorch_ort_and_rten_agree_on_synthetic_screens() {
     write_trace(&desk, "traces", "org.a");
     let screens = read_screens(&desk.path("synthetic.json.xz")).unwrap();
     let mut traces: Vec<_> = screens.into_iter().step_by(10).collect();
-    traces.push(read_trace(&desk.path("traces/org.a.json")).unwrap());
+    traces.push(read_trace(&desk.path("traces/org.a.json"), &mut Default::default()).unwrap());
     assert_runtimes_agree(&desk, &traces);
 }
 
@@ -132,6 +132,10 @@ fn pytorch_ort_and_rten_agree_on_real_screens() {
     unpack.arg("-xf").arg(corpus().join("traces/traces.tar.xz")).arg("train");
     assert!(unpack.current_dir(desk.path("")).status().unwrap().success());
     let files: Vec<PathBuf> = trace_files(&desk.path("train")).unwrap();
-    let traces: Vec<_> = files.iter().step_by(20).map(|it| read_trace(it).unwrap()).collect();
+    let traces: Vec<_> = files
+        .iter()
+        .step_by(20)
+        .map(|it| read_trace(it, &mut Default::default()).unwrap())
+        .collect();
     assert_runtimes_agree(&desk, &traces);
 }

@@ -48,14 +48,20 @@ const RIGHTS: [(&str, &[&str]); 19] = [
 
 /// The desk's commands carry the operator's token.
 pub fn guarded(flags: &str) -> (Fleet, Process) {
+    let fleet = guarded_fleet();
+    let coordinator = fleet.coordinator(&format!("--tokens tokens.toml {flags}"));
+    (fleet, coordinator)
+}
+
+/// With `tokens.toml`, and no coordinator yet.
+pub fn guarded_fleet() -> Fleet {
     let mut fleet = Fleet::new();
     let entry = |token, role| format!("[[tokens]]\ntoken = '{token}'\nrole = '{role}'\n");
     let others =
         entry(SUBMITTER, "submitter") + &entry(OPERATOR, "operator") + &entry(HOST, "host");
     fleet.desk.write("tokens.toml", others + &entry(PAYMENTS, "submitter") + "team = 'payments'\n");
     fleet.desk.export("TAPSWARM_TOKEN", OPERATOR);
-    let coordinator = fleet.coordinator(&format!("--tokens tokens.toml {flags}"));
-    (fleet, coordinator)
+    fleet
 }
 
 async fn reflect(transport: Transport, about: MessageRequest) -> Result<MessageResponse, Status> {

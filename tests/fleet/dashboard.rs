@@ -1,7 +1,7 @@
-//! The dashboard in Chromium, on a fleet whose Redis has the documented users.
+//! The dashboard in real browsers, on a fleet whose Redis has the documented users.
 
 use serde_json::json;
-use tapswarm_testkit::{Browser, RedisServer, wait_until};
+use tapswarm_testkit::{Browser, RedisServer};
 
 use super::access::{HOST, OPERATOR, SUBMITTER, guarded};
 use super::harness::{Fleet, text};
@@ -16,10 +16,6 @@ pub fn sign_in(browser: &mut Browser, token: &str) {
     browser.click("#sign-in button");
 }
 
-fn wait_for(browser: &mut Browser, script: &str) {
-    wait_until(script, || browser.evaluate(script) == true);
-}
-
 fn order(browser: &mut Browser, path: &str, question: &str) {
     browser.click(&format!("main button[data-path={path}]"));
     browser.read(question);
@@ -27,7 +23,11 @@ fn order(browser: &mut Browser, path: &str, question: &str) {
 }
 
 #[test]
-fn an_operator_watches_drains_cancels_and_reads_the_report() {
+fn an_operator_watches_drains_cancels_and_reads_the_report_in_each_browser() {
+    Browser::each().for_each(watch_drain_cancel_and_read);
+}
+
+fn watch_drain_cancel_and_read(mut browser: Browser) {
     let (mut fleet, first) = guarded("");
     drop(first);
     fleet.redis = RedisServer::with_documented_users();
@@ -48,49 +48,47 @@ fn an_operator_watches_drains_cancels_and_reads_the_report() {
     let waiting =
         ["--priority 10", "--priority 90"].map(|it| submit(&format!("{it} --label absent")));
 
-    let (mut browser, home) = (Browser::start(), format!("http://127.0.0.1:{}/", fleet.port));
+    let home = format!("http://127.0.0.1:{}/", fleet.port);
     browser.open(&home);
     sign_in(&mut browser, "a-token-that-nobody-was-given");
     browser.read("does not know the token");
-    browser.photograph("dashboard-sign-in");
+    browser.audit("dashboard-sign-in");
     sign_in(&mut browser, SUBMITTER);
     browser.read("waiting for phones");
-    assert_eq!(browser.evaluate("document.querySelectorAll('main button').length"), 0);
+    assert_eq!(browser.evaluate("document.querySelectorAll('main button[data-path]').length"), 0);
     let linked = "[...document.querySelectorAll('main a[title]')].map(it => it.title)";
     assert_eq!(browser.evaluate(linked), json!([id, waiting[1], waiting[0]]));
     browser.click("#sign-out");
     sign_in(&mut browser, OPERATOR);
     browser.read("Drain rack");
-    browser.photograph("dashboard-fleet");
+    browser.audit("dashboard-fleet");
 
     browser.click("a[href='#/racks/a']");
-    wait_for(
-        &mut browser,
+    browser.wait_for(
         "[...document.querySelectorAll('.phone img')].filter(it => it.naturalWidth).length == 2",
     );
     browser.read("Leased to");
-    browser.photograph("dashboard-rack");
-    order(&mut browser, "drain", "Drain a?");
+    browser.audit("dashboard-rack");
+    order(&mut browser, "drain", "Drain rack a?");
     fleet.wait_for_states("a", &["drained"; 3]);
     browser.read("Undrain rack");
-    browser.click("main button[data-path=drain]");
+    order(&mut browser, "drain", "Undrain rack a?");
     fleet.wait_for_leases(&id, 2);
 
     browser.open(&format!("{home}#/campaigns/{id}"));
     browser.read(MARKUP);
     browser.read("2 of 3");
-    wait_for(
-        &mut browser,
+    browser.wait_for(
         "document.querySelectorAll('.curve').length == 2 && !document.querySelector('main img')",
     );
-    browser.photograph("dashboard-campaign");
+    browser.audit("dashboard-campaign");
     drop(coordinator);
-    browser.read("This may be out of date");
+    browser.read("may be out of date");
     browser.read(MARKUP);
     let _coordinator = start();
-    wait_for(&mut browser, "document.querySelector('#trouble').hidden");
+    browser.wait_for("document.querySelector('#trouble').hidden");
 
-    order(&mut browser, "cancel", "Cancel payments’s campaign");
+    order(&mut browser, "cancel", "of payments, for org.example.shop?");
     browser.read("Open the report");
     assert_eq!(fleet.status(&id)["ending"], "cancelled");
     browser.click("a.primary");
@@ -103,8 +101,8 @@ fn an_operator_watches_drains_cancels_and_reads_the_report() {
         "walled off"
     );
     browser.evaluate("document.querySelector('nav a[href=\"#phones\"]').click()");
-    wait_for(&mut browser, "scrollY > 0");
-    assert_eq!(browser.errors, [""; 0]);
+    browser.wait_for("scrollY > 0");
+    assert_eq!(browser.errors(), [""; 0]);
 }
 
 #[test]
@@ -117,8 +115,8 @@ fn a_stopped_rack_is_in_no_trouble_and_an_operator_removes_it() {
     browser.open(&format!("http://127.0.0.1:{}/", fleet.port));
     browser.read("Remove rack");
     browser.read("0 quarantined, 0 offline");
-    browser.photograph("dashboard-stopped-rack");
-    order(&mut browser, "remove", "Remove b from the list?");
+    browser.audit("dashboard-stopped-rack");
+    order(&mut browser, "remove", "Remove rack b?");
     fleet.wait_for_states("b", &[]);
-    assert_eq!(browser.errors, [""; 0]);
+    assert_eq!(browser.errors(), [""; 0]);
 }

@@ -35,10 +35,12 @@ fn a_fleet_tells_of_a_crash_that_comes_is_fixed_and_returns() {
     let mut browser = Browser::start();
     browser.open(&format!("http://127.0.0.1:{}/#/apps", fleet.port));
     browser.read("org.example.ledger");
+    browser.audit("dashboard-apps");
     browser.click("main table a");
     browser.read(STORY);
+    browser.audit("dashboard-app");
     browser.evaluate("document.documentElement.style.zoom = 0.62");
-    browser.photograph("dashboard-app");
+    browser.photograph("history");
 }
 
 #[test]

@@ -3,9 +3,14 @@
 use reqwest::Method;
 use reqwest::blocking::{Client, RequestBuilder};
 
-pub fn request(method: Method, port: u16, path: &str, token: Option<&str>) -> RequestBuilder {
+/// A client cannot be built without one.
+pub fn install_tls_provider() {
     #[expect(deprecated, reason = "it is the provider that the binary uses")]
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+pub fn request(method: Method, port: u16, path: &str, token: Option<&str>) -> RequestBuilder {
+    install_tls_provider();
     let client = Client::builder().no_proxy().tls_certs_only([]).build().expect("a client");
     let request = client.request(method, format!("http://127.0.0.1:{port}{path}"));
     token.into_iter().fold(request, RequestBuilder::bearer_auth)

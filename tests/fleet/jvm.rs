@@ -88,5 +88,5 @@ fn a_campaign_on_jvm_phones_outlives_a_killed_host_and_never_goes_to_a_plain_one
     let mut browser = Browser::start();
     browser.open(&format!("http://127.0.0.1:{}/#/campaigns/{id}", fleet.port));
     browser.read(&format!("JVM phones, with no device. Exploring covered {} of", union.len()));
-    browser.photograph("dashboard-jvm");
+    browser.audit("dashboard-jvm");
 }

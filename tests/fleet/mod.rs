@@ -1,10 +1,10 @@
 //! Coordinators, hosts and clients as separate processes, around a real Redis.
 
-mod access;
+pub mod access;
 mod audit;
 mod campaigns;
 mod connections;
-mod dashboard;
+pub mod dashboard;
 mod faults;
 pub mod harness;
 mod history;

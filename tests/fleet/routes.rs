@@ -15,10 +15,13 @@ use super::harness::{Fleet, list, look_until};
 use super::http::{answer, get, request};
 use crate::support::{files, small_shop};
 
-const RIGHTS: [(&str, Method, &[&str]); 9] = [
+const RIGHTS: [(&str, Method, &[&str]); 12] = [
     ("/api/fleet", Method::GET, PEOPLE),
     ("/api/campaigns/{id}", Method::GET, PEOPLE),
     ("/api/campaigns/{id}/report", Method::GET, PEOPLE),
+    ("/api/campaigns/{id}/findings/{name}", Method::GET, PEOPLE),
+    ("/api/campaigns/{id}/files/{*path}", Method::GET, PEOPLE),
+    ("/api/finished", Method::GET, PEOPLE),
     ("/api/apps", Method::GET, PEOPLE),
     ("/api/apps/{team}/{package}", Method::GET, PEOPLE),
     ("/api/racks/{host}", Method::GET, PEOPLE),
@@ -86,7 +89,10 @@ fn a_team_sees_no_other_teams_campaign_report_or_screen() {
 
     fleet.desk.run(&format!("cancel {theirs}")).expect(0, &[]);
     fleet.finish(theirs);
-    for path in [format!("/api/campaigns/{theirs}"), format!("/api/campaigns/{theirs}/report")] {
+    let finished = |token| list(&read("/api/finished?words=search", token)["finished"]).len();
+    assert_eq!([SUBMITTER, PAYMENTS].map(finished), [1, 0]);
+    for part in ["", "/report", "/files/report.json"] {
+        let path = format!("/api/campaigns/{theirs}{part}");
         assert_eq!(get(fleet.port, &path, Some(SUBMITTER)).0, 200);
         assert_eq!(get(fleet.port, &path, Some(PAYMENTS)).0, 404);
     }

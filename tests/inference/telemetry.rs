@@ -123,8 +123,8 @@ pub fn one_trace_follows_a_step_to_a_worker_and_back(broker: &KafkaBroker) {
     assert!(Some(traced("answer") as f64) < answered, "the worker follows the host's sampling");
 
     // The manual's table, `/metrics` and OTLP all have the same.
-    let manual =
-        std::fs::read_to_string(project_root().join("docs/fleet/telemetry.md")).expect("the manual");
+    let manual = std::fs::read_to_string(project_root().join("docs/fleet/telemetry.md"))
+        .expect("the manual");
     let rows = manual
         .lines()
         .filter_map(|line| line.strip_prefix("| `tapswarm_")?.split(['`', '{']).next());

@@ -60,9 +60,9 @@ fn history_reports_and_bisect_tell_of_a_crash_that_comes_is_fixed_and_returns() 
     }
     desk.run("history --history h.db").expect(0, &["7 builds", "regressed", STORY]);
     let mut browser = Browser::start();
-    browser.open(&format!("file://{}", desk.path("v7/report.html").display()));
+    browser.open_file(&desk.path("v7/report.html"), "");
     browser.read(STORY);
-    browser.photograph("report-regression");
+    browser.audit("report-regression");
 
     let folder = format!("v7/{}", desk.report("v7")["crashes"][0]["folder"].as_str().unwrap());
     run_issues_command(&desk, &folder).expect(1, &["still there"]);
@@ -108,9 +108,9 @@ fn a_campaign_goes_to_what_a_build_has_changed_and_says_what_ran() {
     assert_eq!(Value::from_iter(told), expected);
     assert_eq!([0, 1, 2].map(|at| &changes[at]["ran"]), [true; 3]);
     let mut browser = Browser::start();
-    browser.open(&format!("file://{}#aim", desk.path("out/report.html").display()));
+    browser.open_file(&desk.path("out/report.html"), "#aim");
     browser.read("expected on Scales");
-    browser.photograph("report-aim");
+    browser.audit("report-aim");
 
     desk.run(&format!("run --apk app.apk --changed-since app.apk --steps 10 {usual} --out same"))
         .expect(0, &[]);

@@ -115,11 +115,11 @@ fn a_failed_login_behind_adb_fails_the_campaign_with_a_masked_screenshot() {
     assert!(field.all(|(x, y)| picture.get_pixel(x, y).0 == [64; 3]));
     assert_no_secret(files(&desk.path("out")));
     let mut browser = Browser::start();
-    browser.open(&format!("file://{}", desk.path("out/report.html").display()));
+    browser.open_file(&desk.path("out/report.html"), "");
     browser.read("every step ran");
     let shown = "document.querySelector('.routine img').naturalWidth > 0";
     assert_eq!(browser.evaluate(shown), true);
-    browser.photograph("report-steering");
+    browser.audit("report-steering");
 }
 
 #[test]

@@ -56,9 +56,8 @@ fn the_gate_fails_for_the_new_crash_alone_and_reports_the_fixed_one() {
         json!({"gained": [], "lost": ["org.example.bank.Offers"]})
     );
     let mut browser = Browser::start();
-    browser.open(&format!("file://{}", desk.path("branch/report.html").display()));
+    browser.open_file(&desk.path("branch/report.html"), "");
     browser.read("fixed: its replay ran to the end");
-    browser.photograph("report-baseline");
 
     edit(&desk, "bank-accounts.csv", "Sésame&2", "wrong");
     desk.run(&format!("{run} --baseline branch --out locked"))

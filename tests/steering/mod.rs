@@ -1,6 +1,6 @@
 //! A team's own app: logging in, avoiding, gating a merge, coverage, and moving from Fastbot.
 
-mod bank;
+pub mod bank;
 mod campaigns;
 mod coverage;
 mod doctor;

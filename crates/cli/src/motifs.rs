@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use indicatif::ProgressBar;
 use tapswarm_core::{Event, MAX_MOTIF_EVENTS, MAX_MOTIFS, seeded};
-use tapswarm_dataset::{Trace, read_trace, trace_files};
+use tapswarm_dataset::{PassedTesters, Trace, read_trace, trace_files};
 use tapswarm_motif::{Alphabet, MotifFile, Settings, mine, shortest_transitions};
 
 use crate::exit::{Exit, Failure, OrFailure};
@@ -86,8 +86,9 @@ pub fn execute(Command::Mine(args): Command) -> Result<Exit, Failure> {
     let files = args.traces.iter().map(|path| trace_files(path)).collect::<Result<Vec<_>, _>>();
     let (files, mut sequences) = (files.or_bad_input()?.concat(), Vec::new());
     let bar = BARS.add(ProgressBar::new(files.len() as u64));
+    let mut passed = PassedTesters::default();
     for file in bar.wrap_iter(files.iter()) {
-        sequences.extend(transitions(&read_trace(file).or_bad_input()?, alphabet));
+        sequences.extend(transitions(&read_trace(file, &mut passed).or_bad_input()?, alphabet));
     }
     let source = format!(
         "{} transitions in {} traces, by {name}, with seed {seed}",

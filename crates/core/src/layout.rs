@@ -1,5 +1,6 @@
 //! The part of a screen that a trace keeps.
 
+use quick_xml::escape::escape;
 use serde::{Deserialize, Serialize};
 
 use crate::screen::{Heading, title_among};
@@ -42,9 +43,7 @@ impl Layout {
         let mut around: Vec<&Widget> = Vec::new();
         let headings = self.widgets.iter().filter_map(|widget| {
             let Widget { class, text, description, bounds, .. } = widget;
-            around.retain(|outer| {
-                outer.depth < widget.depth && outer.bounds.contains(bounds.center())
-            });
+            around.retain(|outer| outer.holds(widget));
             let is_in_list = around.iter().any(|outer| outer.is_list());
             let small =
                 around.iter().filter(|outer| 3 * outer.bounds.area() < self.size.rect().area());
@@ -55,6 +54,20 @@ impl Layout {
             Some(Heading { label, class, bounds: *bounds, is_in_list, flags })
         });
         title_among(headings, self.size.rect())
+    }
+
+    /// A UI dump of these widgets, so that a stored screen can be read like a live one.
+    pub fn to_dump(&self) -> String {
+        let window = Widget { bounds: self.size.rect(), ..Widget::default() };
+        let (mut xml, mut around) = (format!("<hierarchy>{}", window.start_tag()), Vec::new());
+        for widget in &self.widgets {
+            while around.pop_if(|outer: &mut &Widget| !outer.holds(widget)).is_some() {
+                xml += "</node>";
+            }
+            xml += &widget.start_tag();
+            around.push(widget);
+        }
+        xml + &"</node>".repeat(around.len() + 1) + "</hierarchy>"
     }
 }
 
@@ -81,6 +94,30 @@ impl ScreenId {
 impl Widget {
     pub fn is_list(&self) -> bool {
         self.flags.is_list(&self.class)
+    }
+
+    /// For a widget that comes later in the layout.
+    fn holds(&self, inner: &Self) -> bool {
+        self.depth < inner.depth && self.bounds.contains(inner.bounds.center())
+    }
+
+    fn start_tag(&self) -> String {
+        let [class, id, text, description] =
+            [&self.class, &self.id, &self.text, &self.description].map(escape);
+        let Rect { left, top, right, bottom } = self.bounds;
+        let flags = [
+            ("clickable", Flags::CLICKABLE),
+            ("long-clickable", Flags::LONG_CLICKABLE),
+            ("checkable", Flags::CHECKABLE),
+            ("scrollable", Flags::SCROLLABLE),
+            ("password", Flags::PASSWORD),
+        ];
+        let flags = flags.map(|(name, flag)| format!(" {name}='{}'", self.flags.contains(flag)));
+        format!(
+            "<node package='app' class='{class}' resource-id='{id}' text='{text}' \
+             content-desc='{description}' bounds='[{left},{top}][{right},{bottom}]'{}>",
+            flags.concat()
+        )
     }
 
     fn of(node: &Node<'_>) -> Self {

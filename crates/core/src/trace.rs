@@ -60,6 +60,7 @@ pub enum Record {
     Unsupported(UnsupportedRecord),
     /// Only in a campaign that aims at something.
     Aim(AimRecord),
+    Entered(EnteredRecord),
     /// Last, unless the process was killed.
     End(End),
 }
@@ -202,6 +203,13 @@ pub struct RoutineRecord {
     pub is_optional: bool,
     /// The screen at the failure: a file in [`PICTURES_FOLDER`].
     pub picture: Option<String>,
+}
+
+/// Activities that were in front on this phone, and in which exploring has not been so far. A script
+/// or a replay entered them, or the app passed through them by itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EnteredRecord {
+    pub activities: Vec<String>,
 }
 
 /// A baseline's crash that its replay did not bring back.

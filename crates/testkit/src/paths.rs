@@ -37,7 +37,7 @@ pub fn onnxruntime() -> PathBuf {
     installed("lib/libonnxruntime.so")
 }
 
-fn installed(name: &str) -> PathBuf {
+pub(crate) fn installed(name: &str) -> PathBuf {
     let path = project_root().join(".tools").join(name);
     assert!(path.exists(), "{} is missing; run `make tools`", path.display());
     path

@@ -56,7 +56,8 @@ impl RedisServer {
 
     /// With the roles `coordinator` and `host` exactly as `docs/fleet/redis.md` defines them, and `admin`.
     pub fn with_documented_users() -> Self {
-        let manual = fs::read_to_string(project_root().join("docs/fleet/redis.md")).expect("the manual");
+        let manual =
+            fs::read_to_string(project_root().join("docs/fleet/redis.md")).expect("the manual");
         let rules = manual.lines().filter_map(|line| line.strip_prefix("user "));
         let rules = rules.chain(["tapswarm-admin on >ADMIN_PASSWORD ~* +@all"]);
         let users: Vec<_> = rules.map(|rule| format!("--user {rule}")).collect();

@@ -1,17 +1,18 @@
 // The apps that have a history, and one app's builds and findings.
 
-import { appLink, badge, counted, empty, facts, h, number, section, table, tile } from "./parts.js";
+import { h } from "./dom.js";
+import { appLink, badge, counted, empty, facts, number, section, table, tile } from "./parts.js";
 
 const PLOT = { width: 560, height: 170, left: 48, right: 10, top: 12, bottom: 146 };
 const BUILDS_LISTED = 30;
 const LABEL_CHARS = 24;
 
 export function appsView({ apps }) {
-  const rows = apps.map((it) => [appLink(it.team, it.package), it.team]);
+  const row = (it) => [appLink(it.team, it.package), it.team];
   return [
     h("a.crumb", { href: "#/" }, "← Fleet"),
     h("h1", "Apps"),
-    h("section", rows.length ? table(["App", "Team"], rows) : empty("No campaign has finished yet. Each app gets its history here.")),
+    h("section", apps.length ? table(["App", "Team"], apps, (it) => `${it.team} ${it.package}`, row) : empty("No campaign has finished yet. Each app gets its history here.")),
   ];
 }
 
@@ -74,10 +75,10 @@ export function appView({ team, package: app, builds, counts, findings, pages },
       hasCode && trend("Code covered", builds, codeCovered, { unit: "%" }),
       hasCode && trend("Activities reached", builds, (it) => it.activities_visited),
     ), h("small", "A dot marks a build in which a finding came back.")),
-    section("Findings", counts.open + counts.regressed + counts.fixed, !findings.length ? empty(pages ? "There is no such page." : "No campaign has found anything.") : table(["Finding", "Status", "History"], findings.map((it) => [
+    section("Findings", counts.open + counts.regressed + counts.fixed, !findings.length ? empty(pages ? "There is no such page." : "No campaign has found anything.") : table(["Finding", "Status", "History"], findings, (it) => it.signature, (it) => [
       h("span.detail.wide", h("code", it.title), h("small", it.kind)), badge(it.status), h("span.detail", it.story),
-    ])), pager(team, app, page, pages)),
-    section("Builds", builds.length, table(["Build", "Campaigns#", "Screens#", "Code#", "Open#", "New#", "Came back#", "Fixed#"], builds.slice(-BUILDS_LISTED).reverse().map(buildRow)),
+    ]), pager(team, app, page, pages)),
+    section("Builds", builds.length, table(["Build", "Campaigns#", "Screens#", "Code#", "Open#", "New#", "Came back#", "Fixed#"], builds.slice(-BUILDS_LISTED).reverse(), (it) => it.build, buildRow),
       builds.length > BUILDS_LISTED && h("small", `These are the latest ${BUILDS_LISTED}. The command tapswarm history --json lists them all.`)),
   ];
 }

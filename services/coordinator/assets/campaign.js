@@ -1,6 +1,9 @@
 // One campaign: live figures while it runs, and its report's afterwards.
 
-import { appLink, badge, bar, cancel, counted, coverage, duration, empty, facts, h, number, outcome, rackLink, screens, section, table, tile } from "./parts.js";
+import { h } from "./dom.js";
+import { findingName } from "./finding.js";
+import { cancel } from "./orders.js";
+import { appLink, badge, bar, counted, coverage, duration, empty, facts, number, outcome, rackLink, replayWords, screens, section, table, tile } from "./parts.js";
 
 const PLOT = { width: 560, height: 170, left: 44, top: 10, bottom: 148 };
 
@@ -21,12 +24,12 @@ function curve(title, points, column, elapsedMs) {
   ));
 }
 
-function reportedCrashes(crashes, history) {
-  const mark = ({ folder }) => history && (history.regressions.includes(folder) ? [" ", badge("regression")] : history.new.includes(folder) && [" ", badge("new")]);
-  const replay = (it) => (it ? `${counted(it.steps, "step")}, ${it.reproductions} of ${it.attempts} tries` : "not replayed");
-  return table(["Error", "Kind", "Times#", "Replay#"], crashes.map((it) => [
-    h("span.detail.wide", h("code", it.error), mark(it), h("small", it.location ?? "")), it.muted ? `${it.kind}, muted` : it.kind, number(it.occurrences), replay(it.replay),
-  ]));
+function reportedCrashes(id, crashes, standings) {
+  const isNew = (it) => ["new", "regression"].includes(standings[it.folder]);
+  return table(["Error", "Kind", "Times#", "Replay#"], crashes.toSorted((one, other) => isNew(other) - isNew(one)), findingName, (it) => [
+    h("span.detail.wide", h("a", { href: `#/campaigns/${id}/${it.folder}` }, h("code", it.error)), standings[it.folder] && [" ", badge(standings[it.folder])], h("small", it.location ?? "")),
+    it.kind, number(it.occurrences), replayWords(it.replay),
+  ]);
 }
 
 function liveCrashes(titles, count) {
@@ -43,7 +46,7 @@ function jvmResults({ code, unsupported }) {
   ].filter(Boolean);
 }
 
-export function campaignView({ caller, campaign: it, growth, crash_titles, racks, summary }) {
+export function campaignView({ caller, campaign: it, growth, crash_titles, racks, summary, standings }) {
   const isOver = it.phase === "finished";
   const reason = summary?.verdict.could_not_explore?.reason;
   return [
@@ -61,9 +64,9 @@ export function campaignView({ caller, campaign: it, growth, crash_titles, racks
     ),
     summary?.jvm && h("p.note", jvmResults(summary.jvm)),
     growth.length > 0 && section("Coverage", 0, h("div.pair", curve("States", growth, 1, it.elapsed_ms), curve("Activities", growth, 2, it.elapsed_ms)), h("small", "A dot marks new crashes.")),
-    section("Crashes", it.crashes, !it.crashes ? empty(isOver ? "None was found." : "None so far.") : summary ? reportedCrashes(summary.crashes, summary.history) : liveCrashes(crash_titles, it.crashes)),
-    summary?.findings && section("Other findings", summary.findings.length, reportedCrashes(summary.findings, summary.history)),
+    section("Crashes", it.crashes, !it.crashes ? empty(isOver ? "None was found." : "None so far.") : summary ? reportedCrashes(it.id, summary.crashes, standings) : liveCrashes(crash_titles, it.crashes)),
+    summary?.findings && section("Other findings", summary.findings.length, reportedCrashes(it.id, summary.findings, standings)),
     summary?.history?.fixed.length > 0 && section("Fixed in this build", summary.history.fixed.length, liveCrashes(summary.history.fixed, 0)),
-    Object.keys(racks).length > 0 && section("Racks", 0, h("ul.card.rows", Object.entries(racks).map(([host, phones]) => h("li", rackLink(host), h("small", counted(phones, "phone")))))),
+    Object.keys(racks).length > 0 && section("Racks", 0, h("ul.card.rows", Object.entries(racks).map(([host, phones]) => h("li", { "data-key": host }, rackLink(host), h("small", counted(phones, "phone")))))),
   ];
 }

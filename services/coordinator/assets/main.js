@@ -1,84 +1,112 @@
-// Follows the address, keeps its view fresh, signs in and passes on an operator's orders.
+// Follows the address, keeps its view fresh, says when it is not, and signs in.
 
-import { appView, appsView } from "./apps.js";
-import { campaignView } from "./campaign.js";
-import { fleetView } from "./fleet.js";
-import { empty, h, patch } from "./parts.js";
-import { rackView } from "./rack.js";
-import { call, token } from "./server.js";
+import { arrangement, h, patch } from "./dom.js";
+import { takeOrders } from "./orders.js";
+import { duration, empty } from "./parts.js";
+import { REFRESH_MS, route } from "./routes.js";
+import { changeEntry } from "./scrolling.js";
+import { token } from "./server.js";
 
-const REFRESH_MS = 2000;
-// A history changes only when a campaign ends, and is read whole each time.
-const HISTORY_REFRESH_MS = 15_000;
+// How long a refresh may be overdue before the page says so.
+const GRACE_MS = 3000;
 const $ = (selector) => document.querySelector(selector);
-let [turn, timer, failedOrder] = [0, 0, ""];
+const main = $("main");
+let [turn, timer] = [0, 0];
+// When the data on the page was loaded, when newer data is overdue, and why there is none.
+let shown = null;
+let [trouble, failedOrder] = ["", ""];
+// Where to scroll once the new address has its view.
+let arrival = changeEntry();
+let isPointingAtOrder = false;
 
-function route() {
-  const [, kind, name, ...rest] = location.hash.split("/");
-  if (kind === "campaigns" && name) return [`campaigns/${encodeURIComponent(name)}`, campaignView];
-  const index = Math.max(parseInt(rest[kind === "apps" ? 1 : 0]) || 0, 0);
-  if (kind === "apps" && rest[0]) return [`apps/${encodeURIComponent(name)}/${encodeURIComponent(rest[0])}?page=${index}`, (data) => appView(data, index), HISTORY_REFRESH_MS];
-  if (kind === "apps") return ["apps", appsView, HISTORY_REFRESH_MS];
-  if (kind === "racks" && name) return [`racks/${encodeURIComponent(name)}?page=${index}`, (data) => rackView(data, index)];
-  return ["fleet", fleetView];
+function showNotices() {
+  const isStale = shown && (trouble || Date.now() > shown.overdueAt);
+  const dated = isStale && `This page is from ${new Date(shown.at).toLocaleTimeString()}`;
+  const why = trouble || "the coordinator has not answered yet";
+  const words = [isStale ? `${dated}, and may be out of date: ${why}.` : trouble && `Cannot show this yet: ${trouble}.`, failedOrder].filter(Boolean).join(" ");
+  if ($("#trouble-words").textContent !== words) $("#trouble-words").textContent = words;
+  $("#age").textContent = isStale ? `(${duration(Date.now() - shown.at)} ago)` : "";
+  $("#dismiss").hidden = !failedOrder;
+  $("#trouble").hidden = !words;
 }
 
-function show(content, trouble) {
-  if (content) patch($("main"), h("main", content));
-  $("#trouble").textContent = trouble;
-  $("#trouble").hidden = !trouble;
+// Returns whether the page now shows it. No row moves while the mouse is on an order's button.
+function show(content) {
+  const [fresh, focused] = [h("main", { tabindex: -1 }, content), document.activeElement];
+  if (isPointingAtOrder && arrangement(fresh) !== arrangement(main)) return false;
+  const key = main.contains(focused) && focused.dataset.key;
+  patch(main, fresh);
+  // A campaign's button keeps the focus when its row moves, even to another table.
+  if (document.activeElement === document.body && focused !== document.body) {
+    const same = focused.isConnected ? focused : key && main.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    (same || main).focus({ preventScroll: true });
+  }
+  return true;
 }
 
-function askForToken(trouble) {
+function clear() {
+  [shown, trouble, failedOrder, isPointingAtOrder] = [null, "", "", false];
+  show([]);
+  showNotices();
+}
+
+function askForToken(why) {
   token.forget();
-  show([], trouble);
+  clear();
+  $("#refusal").textContent = why;
   $("#who").textContent = "";
   $("#sign-out").hidden = true;
   $("#sign-in").hidden = false;
   $("#token").focus();
 }
 
+function present(content, { caller }, pause) {
+  if (!show(content)) return (trouble = "rows would move, so it waits until your mouse leaves the button");
+  [shown, trouble] = [{ at: Date.now(), overdueAt: Date.now() + (pause ?? Infinity) + GRACE_MS }, ""];
+  if (caller) $("#who").textContent = !token.get() ? "" : caller.may_operate ? "Operator" : caller.team ? `Team ${caller.team}` : "Submitter";
+  $("#sign-out").hidden = !token.get();
+  document.title = `${$("main h1")?.firstChild.data ?? "Loading"} · tapswarm`;
+  if (arrival !== null) scrollTo(0, arrival);
+  arrival = null;
+}
+
 async function refresh() {
   clearTimeout(timer);
   // A tab that nobody sees must not keep hosts scaling pictures.
   if (document.hidden || !$("#sign-in").hidden) return;
-  const [mine, [path, view, pause = REFRESH_MS]] = [++turn, route()];
-  try {
-    const data = await (await call(path)).json();
-    if (mine !== turn) return;
-    show(view(data), failedOrder);
-    const { may_operate, team } = data.caller;
-    $("#who").textContent = !token.get() ? "" : may_operate ? "Operator" : team ? `Team ${team}` : "Submitter";
-    $("#sign-out").hidden = !token.get();
-    document.title = `${$("main h1").firstChild.data} · tapswarm`;
-  } catch (refusal) {
-    if (mine !== turn) return;
-    const isTokenAtFault = refusal.status === 401 || (refusal.status === 403 && token.get());
-    if (isTokenAtFault) return askForToken(token.get() ? `Cannot sign in: ${refusal.message}.` : "");
-    if ([400, 403, 404].includes(refusal.status)) show([h("a.crumb", { href: "#/" }, "← Fleet"), empty(`Cannot show this: ${refusal.message}.`)], "");
-    else show(null, `This may be out of date: ${refusal.message}. Trying again…`);
-  }
-  timer = setTimeout(refresh, pause);
+  const [mine, { load, view, pause }] = [++turn, route()];
+  const [data, refusal] = await load().then((data) => [data], (refusal) => [null, refusal]);
+  if (mine !== turn) return;
+  const status = refusal?.isOwn && refusal.status;
+  if (status === 401 || (status === 403 && token.get())) return askForToken(token.get() ? `Cannot sign in: ${refusal.message}.` : "");
+  if (!refusal) present(view(data), data, pause);
+  else if ([400, 403, 404, 409].includes(status)) present([h("a.crumb", { href: "#/" }, "← Fleet"), h("h1", "Nothing to show"), h("section", empty(`Cannot show this: ${refusal.message}.`))], {}, pause);
+  else trouble = refusal.message;
+  showNotices();
+  if (pause || trouble) timer = setTimeout(refresh, trouble ? REFRESH_MS : pause);
 }
 
-async function send(path, body) {
-  $("dialog").close();
-  failedOrder = await call(path, { body }).then(() => "", (refusal) => `That was not done: ${refusal.message}.`);
+function point(isAtOrder) {
+  const wasAtOrder = isPointingAtOrder;
+  isPointingAtOrder = isAtOrder;
+  if (wasAtOrder && !isAtOrder && trouble) refresh();
+}
+
+takeOrders((failure) => {
+  [failedOrder, isPointingAtOrder] = [failure, false];
+  showNotices();
   refresh();
-}
-
-$("main").addEventListener("click", ({ target }) => {
-  const button = target.closest("button[data-path]");
-  if (!button) return;
-  // Read now: a refresh may give this button another meaning while the question is open.
-  const { path, body, question } = button.dataset;
-  if (!question) return send(path, JSON.parse(body));
-  $("#question").textContent = question;
-  $("#yes").textContent = button.textContent;
-  $("#yes").onclick = () => send(path, JSON.parse(body));
-  $("dialog").showModal();
 });
-$("#no").addEventListener("click", () => $("dialog").close());
+addEventListener("pointermove", ({ target, pointerType }) => point(pointerType === "mouse" && Boolean(target.closest?.("button[data-path]"))));
+document.documentElement.addEventListener("pointerleave", () => point(false));
+main.addEventListener("submit", (event) => {
+  event.preventDefault();
+  location.hash = `${event.target.dataset.address}?${new URLSearchParams(new FormData(event.target))}`;
+});
+$("#dismiss").addEventListener("click", () => {
+  failedOrder = "";
+  showNotices();
+});
 $("#sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
   token.set($("#token").value.trim());
@@ -91,9 +119,10 @@ $("#sign-out").addEventListener("click", () => {
   askForToken("");
 });
 addEventListener("hashchange", () => {
-  failedOrder = "";
-  show([], "");
+  arrival = changeEntry();
+  clear();
   refresh();
 });
 document.addEventListener("visibilitychange", refresh);
+setInterval(showNotices, 1000);
 refresh();

@@ -1,6 +1,8 @@
 // One rack's phones, with their health, lease and latest screen.
 
-import { PHONE_STATES, badge, campaignLink, drain, duration, empty, facts, h, number, rackState, remove } from "./parts.js";
+import { h } from "./dom.js";
+import { drain, remove } from "./orders.js";
+import { PHONE_STATES, badge, campaignLink, duration, empty, facts, number, rackState } from "./parts.js";
 
 const STALE_MS = 15_000;
 
@@ -11,8 +13,9 @@ function phoneCard(caller, rack, it) {
     : h("span.none", "No picture");
   return h(
     "li.card.phone",
+    { "data-key": it.serial },
     h("figure", screen),
-    h("div.heading", h("code", it.serial), badge(it.state)),
+    h("div.heading", h("code", it.serial), badge(rack.silent_ms ? "silent" : it.state)),
     h("small", it.model === null ? "Has not answered yet" : `${it.model} · API\u00a0${it.api_level}`),
     h("small", health.filter(Boolean).join(" · ")),
     it.state === "leased" && h("small", "Leased to ", it.campaign ? campaignLink(it.campaign) : "another team"),

@@ -1,19 +1,31 @@
-// Shows a report in a sandbox, from which it cannot reach the token.
+// Shows a report in a sandbox, from which it cannot reach the token. The address is `#CAMPAIGN/PLACE`,
+// where PLACE is what would follow the `#` of the report itself.
 
 import { call } from "./server.js";
 
-const id = encodeURIComponent(location.hash.slice(1));
-const [back, state, save] = ["back", "state", "save"].map((name) => document.getElementById(name));
+const address = () => location.hash.slice(1).split("/").map(encodeURIComponent);
+const [id] = address();
+const [back, state, save, frame] = ["back", "state", "save", "frame"].map((name) => document.getElementById(name));
+const tell = (message) => frame.contentWindow.postMessage({ ...message, place: address()[1] ?? "" }, "*");
+
+function follow(html, { wants, place, file }) {
+  // The frame asks again whenever the browser has loaded it anew, as Back can make it do.
+  if (wants === "report") tell({ html });
+  if (typeof place === "string") history.replaceState(null, "", `#${id}${place && `/${encodeURIComponent(place)}`}`);
+  if (/^(crashes|findings)\/[\w-]+\/[\w.-]+$/.test(file)) location.href = `./#/campaigns/${id}/${file}`;
+}
+
 back.href = `./#/campaigns/${id}`;
+addEventListener("hashchange", () => (address()[0] === id ? tell({}) : location.reload()));
 try {
   const report = await (await call(`campaigns/${id}/report`, { patience: 300_000 })).blob();
-  const [frame, html] = [document.querySelector("iframe"), await report.text()];
-  frame.addEventListener("load", () => frame.contentWindow.postMessage(html, "*"), { once: true });
-  frame.src = "frame";
+  const html = await report.text();
+  addEventListener("message", ({ source, data }) => source === frame.contentWindow && follow(html, data));
+  frame.contentWindow.location.replace("frame");
   save.href = URL.createObjectURL(report);
   save.hidden = false;
   state.textContent = "";
 } catch (refusal) {
-  if (refusal.status === 401) location.replace(back.href);
-  state.textContent = `No report: ${refusal.message}`;
+  if (refusal.isOwn && refusal.status === 401) location.replace(`./#/report/${address().join("/")}`);
+  state.textContent = `Cannot show the report: ${refusal.message}.`;
 }

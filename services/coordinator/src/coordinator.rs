@@ -23,7 +23,7 @@ use crate::{Artifacts, CampaignStatus, CampaignStore, CoordinatorError, Phase, P
 
 pub struct Coordinator {
     id: Uuid,
-    policy: Policy,
+    pub(crate) policy: Policy,
     store: Arc<dyn CampaignStore>,
     graphs: Arc<dyn GraphStore>,
     artifacts: Arc<dyn Artifacts>,

@@ -1,31 +1,63 @@
-const LONG_TAP_MS = 500;
-const SLOP_PIXELS = 10;
-const WHOLE = 10000;
-const byId = (id) => document.getElementById(id);
-const screen = byId("screen");
+// Follows a tester's standing at the portal, and shows the stage that they are in.
+
+import { Refusal, byId, call, keepCode, post } from "./link.js";
+import { allSent, showPhone } from "./phone.js";
+
+// The portal answers at least once a second.
+const SILENCE_MS = 4000;
+const RETRY_MS = 1000;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const item = (words) => Object.assign(document.createElement("li"), { textContent: words });
+const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+const inWords = (seconds) => (seconds && seconds % 60 === 0 ? counted(seconds / 60, "minute") : counted(seconds, "second"));
 
 let revision = null;
 let isOver = false;
-let ownNotice = { text: "", until: 0 };
+let code = keepCode();
 
-function call(path, options = {}) {
-  const headers = { Authorization: `Bearer ${location.hash.slice(1)}`, "Content-Type": "application/json" };
-  return fetch(`api/${path}`, { headers, signal: AbortSignal.timeout(15000), ...options });
+/** Unchanged words are left alone, so that a selection stays and a screen reader does not repeat them. */
+function say(id, words) {
+  if (byId(id).textContent !== words) byId(id).textContent = words;
 }
 
 function enter(stage) {
+  if (stage === document.body.dataset.stage) return;
+  const hadFocus = document.activeElement;
   document.body.dataset.stage = stage;
   for (const part of document.querySelectorAll("[data-in]")) part.hidden = !part.dataset.in.split(" ").includes(stage);
   isOver = stage === "finished" || stage === "refused";
+  // The focus must not be left on what has just been hidden.
+  const heading = document.querySelector("main > :not([hidden]) h1");
+  heading?.setAttribute("tabindex", -1);
+  if (hadFocus !== document.body) (heading ?? byId("glass")).focus({ preventScroll: true });
 }
 
-function tell(text) {
-  ownNotice = { text, until: Date.now() + 2000 };
-  byId("notice").textContent = text;
+/** With words, the page says that it is not live, and takes no input for the phone. */
+function showOutage(words) {
+  say("outage", words);
+  document.body.classList.toggle("cut-off", Boolean(words));
+  document.querySelector(".phone").inert = Boolean(words);
 }
 
-function showProgress({ done, needed, screens, crashes }) {
+function showCode() {
+  byId("reward").hidden = !code;
+  say("code", code ?? "");
+}
+
+function showTerms({ needed, idle_limit_seconds, session_limit_seconds }) {
+  const terms = [
+    needed.seconds && `Use the app for ${inWords(needed.seconds)}.`,
+    needed.screens && `Reach ${counted(needed.screens, "different screen")}.`,
+    needed.activities && `Open ${counted(needed.activities, "different part")} of the app.`,
+    needed.log_lines && "Keep using the app until the bar for app usage is full.",
+    "Your code appears on this page as soon as you have earned it.",
+  ];
+  byId("terms").replaceChildren(...terms.filter(Boolean).map(item));
+  const limits = `If you do nothing for ${inWords(idle_limit_seconds)}, or after ${inWords(session_limit_seconds)} in all, the phone goes to the next tester.`;
+  say("limits", `${limits} You can then queue again, and you keep your progress.`);
+}
+
+function showProgress({ done, needed, screens, crashes, stage }) {
   const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   for (const bar of document.querySelectorAll("progress")) {
     const check = bar.dataset.check;
@@ -34,94 +66,66 @@ function showProgress({ done, needed, screens, crashes }) {
     bar.value = done[check] / Math.max(needed[check], 1);
     bar.previousElementSibling.textContent = done[check] >= needed[check] ? "done" : `${words(done[check])} of ${words(needed[check])}`;
   }
-  const passes = Object.keys(needed).every((check) => done[check] >= needed[check]);
-  byId("finish").textContent = passes ? "Finish and get my code" : "Stop without a code";
-  byId("finish").classList.toggle("main", passes);
-  const found = crashes ? `, ${crashes} ${crashes === 1 ? "crash" : "crashes"}` : "";
-  byId("tally").textContent = `${screens.length}${found}`;
-  if (byId("screens").childElementCount !== screens.length) {
-    const item = (name) => Object.assign(document.createElement("li"), { textContent: name });
-    byId("screens").replaceChildren(...screens.map(item));
-  }
+  say("finish", code ? "Finish" : "Stop without a code");
+  byId("finish").hidden = !code && stage === "paused";
+  byId("finish").classList.toggle("main", Boolean(code));
+  say("tally", `${screens.length}${crashes ? `, ${counted(crashes, "crash", "crashes")}` : ""}`);
+  if (byId("screens").childElementCount !== screens.length) byId("screens").replaceChildren(...screens.map(item));
 }
 
 function show(view) {
   revision = view.revision;
-  enter(view.stage);
-  if (view.picture) screen.src = view.picture;
-  byId("place").textContent = view.place;
-  byId("code").textContent = view.code;
-  byId("pause").textContent = view.notice;
-  byId("notice").textContent = Date.now() < ownNotice.until ? ownNotice.text : view.notice;
-  const text = byId("text");
-  const type = view.field === "password" ? "password" : "text";
-  // A password that was not sent must not show, or go into a plain field.
-  if (text.type !== type) Object.assign(text, { type, value: "" });
-  text.disabled = byId("type").disabled = !view.field;
-  text.placeholder = { text: "Text", password: "Password" }[view.field] ?? "Tap a field first";
+  if (view.code && view.code !== code) code = keepCode(view.code);
+  // A portal that was restarted may know nothing of a code that this browser has kept.
+  const stage = code && view.stage === "invited" ? "finished" : view.stage;
+  if (stage === "invited" && stage !== document.body.dataset.stage) showTerms(view);
+  showOutage(view.is_stalled ? "The phone is not answering. If it does not come back within a minute, you get the next free one." : "");
+  enter(stage);
+  say("place", String(view.place));
+  say("pause", view.notice);
+  showCode();
+  showPhone(view);
   showProgress(view);
+}
+
+function showSilence() {
+  const hope = code ? "Your code is safe. Copy it now." : "This page keeps trying.";
+  showOutage(navigator.onLine ? `The test's server does not answer, and may have closed. ${hope}` : `You are offline. ${hope}`);
+  showCode();
 }
 
 async function follow() {
   while (!isOver) {
+    const watchdog = setTimeout(showSilence, SILENCE_MS);
     try {
-      const answer = await call(revision === null ? "view" : `view?after=${revision}`);
-      if (isOver) return;
-      if (answer.status === 401 || answer.status === 410) {
-        byId("refusal").textContent = await answer.text();
-        return enter("refused");
-      }
-      show(await answer.json());
-    } catch {
+      const view = await (await call(revision === null ? "view" : `view?after=${revision}`)).json();
+      if (!isOver) show(view);
+    } catch (error) {
       revision = null;
-      tell("The connection is lost. Trying again…");
-      await pause(1000);
+      const isFinal = error instanceof Refusal && [401, 410].includes(error.status);
+      if (isFinal && !isOver) {
+        showOutage("");
+        say("refusal", error.message);
+        showCode();
+        enter(code ? "finished" : "refused");
+      } else if (!isOver && !(error instanceof Refusal)) showSilence();
+      await pause(RETRY_MS);
     }
+    clearTimeout(watchdog);
   }
 }
 
-// Each input waits for the one before, so that they arrive in order.
-let sending = Promise.resolve();
-function send(input) {
-  sending = sending
-    .then(() => call("input", { method: "POST", body: JSON.stringify(input) }))
-    .then(async (answer) => answer.ok || tell(await answer.text()))
-    .catch(() => tell("That did not reach the phone."));
-}
+// If such a call fails, so does `follow`, which tells the tester why.
+const join = () => post("join").catch(() => {});
+const finish = () => allSent().then(() => post("finish")).then((answer) => answer.json()).then(show, () => code && enter("finished"));
 
-function spot({ clientX, clientY }) {
-  const { left, top, width, height } = screen.getBoundingClientRect();
-  const part = (share) => Math.min(Math.max(Math.round(share * WHOLE), 0), WHOLE - 1);
-  return [part((clientX - left) / width), part((clientY - top) / height)];
-}
-
-let landing = null;
-screen.addEventListener("pointerdown", (event) => {
-  if (!event.isPrimary || event.button !== 0) return;
-  landing = event;
-  screen.setPointerCapture(event.pointerId);
+for (const id of ["start", "resume"]) byId(id).addEventListener("click", join);
+for (const id of ["finish", "leave"]) byId(id).addEventListener("click", finish);
+byId("copy").addEventListener("click", () => {
+  getSelection().selectAllChildren(byId("code"));
+  // The Clipboard API is closed to pages on plain HTTP.
+  say("copy", document.execCommand("copy") ? "Copied" : "Press Ctrl+C");
 });
-screen.addEventListener("pointerup", (event) => {
-  if (landing?.pointerId !== event.pointerId) return;
-  const moved = Math.hypot(event.clientX - landing.clientX, event.clientY - landing.clientY);
-  const isLong = event.timeStamp - landing.timeStamp >= LONG_TAP_MS;
-  send(moved > SLOP_PIXELS ? { swipe: [spot(landing), spot(event)] } : { [isLong ? "long_tap" : "tap"]: spot(landing) });
-  landing = null;
-});
-screen.addEventListener("contextmenu", (event) => event.preventDefault());
-
-byId("typing").addEventListener("submit", (event) => {
-  event.preventDefault();
-  send({ type: byId("text").value });
-  byId("text").value = "";
-});
-byId("back").addEventListener("click", () => send("back"));
-byId("enter").addEventListener("click", () => send("enter"));
-for (const id of ["start", "resume"]) byId(id).addEventListener("click", () => call("join", { method: "POST" }));
-byId("finish").addEventListener("click", async () => {
-  await sending;
-  const answer = await call("finish", { method: "POST" });
-  if (answer.ok) show(await answer.json());
-});
+addEventListener("pagehide", () => post("leave", { keepalive: true }).catch(() => {}));
 addEventListener("hashchange", () => location.reload());
 follow();

@@ -6,14 +6,19 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use ring::hmac;
 use ring::rand::{SecureRandom, SystemRandom};
+use serde::{Deserialize, Serialize};
 
 /// A key's text is this, a dot and its secret. It also fixes the form of links and codes.
 const FORMAT: u32 = 1;
 const SECRET_BYTES: usize = 32;
 /// A code is only ever checked by the operator, so 64 bits are beyond guessing.
 const CODE_TAG_BYTES: usize = 8;
+/// Of the part of a link after the `#`. `portal.js` knows it too.
+const TOKEN_CHARS: usize = 63;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
+#[derive(Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 #[display("{}", hex(_0))]
 pub struct TesterId([u8; 6]);
 
@@ -45,6 +50,26 @@ fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+impl TesterId {
+    fn parse(text: &str) -> Option<Self> {
+        Some(Self(*u64::from_str_radix(text, 16).ok()?.to_be_bytes().last_chunk()?))
+    }
+}
+
+impl From<TesterId> for String {
+    fn from(tester: TesterId) -> Self {
+        tester.to_string()
+    }
+}
+
+impl TryFrom<String> for TesterId {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, &'static str> {
+        Self::parse(&text).ok_or("that is not a tester's id")
+    }
+}
+
 impl Key {
     /// The text of a new key.
     pub fn generate() -> Result<String, KeyError> {
@@ -70,6 +95,13 @@ impl Key {
         })
     }
 
+    /// The genuine token in a link that a mail program or a chat has mangled.
+    pub(crate) fn find_token<'l>(&self, link: &'l str) -> Option<&'l str> {
+        let starts = 0..link.len().min(4 * TOKEN_CHARS);
+        let mut candidates = starts.filter_map(|start| link.get(start..start + TOKEN_CHARS));
+        candidates.find(|token| self.read(token).is_some())
+    }
+
     pub(crate) fn code(&self, tester: TesterId) -> String {
         let tag = hmac::sign(&self.0, &[b"C", &tester.0[..]].concat());
         format!("{tester}-{}", hex(&tag.as_ref()[..CODE_TAG_BYTES]))
@@ -77,8 +109,7 @@ impl Key {
 
     /// Whose completion code this is, if it is genuine.
     pub fn verify(&self, code: &str) -> Option<TesterId> {
-        let number = u64::from_str_radix(code.trim().split_once('-')?.0, 16).ok()?;
-        let tester = TesterId(*number.to_be_bytes().last_chunk()?);
+        let tester = TesterId::parse(code.trim().split_once('-')?.0)?;
         self.code(tester).eq_ignore_ascii_case(code.trim()).then_some(tester)
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-use serde::Serialize;
 use tapswarm_protocol::Fence;
-use tapswarm_relay::{Field, Input, PhoneStatus, PortalCommand, SessionId, SessionStart};
+use tapswarm_relay::{Input, PhoneStatus, PortalCommand, SessionId, SessionStart};
 
 use crate::tester::{Session, Stage, Tester};
-use crate::{Checks, Rules, TesterId};
+use crate::view::View;
+use crate::{Rules, TesterId};
 
 const INPUTS_PER_SECOND: u32 = 5;
 const REQUESTS_PER_SECOND: u32 = 30;
@@ -16,8 +16,12 @@ const REQUESTS_PER_SECOND: u32 = 30;
 const OFFER_LIFETIME: Duration = Duration::from_secs(2);
 /// Longer than a phone takes to clear the app's data and start it.
 const PHONE_SILENCE: Duration = Duration::from_secs(60);
-/// A browser slows the timers of a tab that is not in front.
+/// A tester whose page is gone is passed over, but keeps their place this long.
 const PAGE_SILENCE: Duration = Duration::from_secs(90);
+/// One who has a phone keeps it this long while others wait, which is enough to reload the page.
+const SEATED_PAGE_SILENCE: Duration = Duration::from_secs(20);
+
+const LEFT_THE_QUEUE: &str = "You left the queue.";
 
 pub(crate) struct Lobby {
     rules: Rules,
@@ -29,6 +33,8 @@ pub(crate) struct Lobby {
     ended: BTreeMap<Fence, (SessionId, bool)>,
     last_session: u64,
     pub(crate) outbox: Vec<(Fence, PortalCommand)>,
+    /// For the server to put on record.
+    pub(crate) newly_earned: Vec<TesterId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,34 +46,26 @@ pub(crate) enum Refusal {
     BadInput,
 }
 
-/// All that the page shows.
-#[derive(Debug, Serialize)]
-pub(crate) struct View {
-    pub(crate) revision: u64,
-    pub(crate) stage: &'static str,
-    /// In the queue, from 1.
-    pub(crate) place: Option<usize>,
-    /// Absent if the page has it already.
-    pub(crate) picture: Option<String>,
-    pub(crate) field: Option<Field>,
-    pub(crate) notice: String,
-    pub(crate) screens: BTreeSet<String>,
-    pub(crate) activities: BTreeSet<String>,
-    pub(crate) activities_total: u64,
-    pub(crate) crashes: u64,
-    pub(crate) done: Checks,
-    pub(crate) needed: Checks,
-    pub(crate) code: Option<String>,
-}
-
 impl Lobby {
     /// Sessions count on from `first_session`, which must be above an earlier portal's.
-    pub(crate) fn new(rules: Rules, first_session: u64) -> Self {
-        let (testers, queue, offers, ended, outbox) = Default::default();
-        Self { rules, testers, queue, offers, ended, last_session: first_session, outbox }
+    /// `earned` are those who got their code from such a portal.
+    pub(crate) fn new(rules: Rules, first_session: u64, earned: &BTreeSet<TesterId>) -> Self {
+        let testers = earned.iter().map(|&id| (id, Tester::finished())).collect();
+        let (queue, offers, ended, outbox, newly_earned) = Default::default();
+        Self {
+            rules,
+            testers,
+            queue,
+            offers,
+            ended,
+            last_session: first_session,
+            outbox,
+            newly_earned,
+        }
     }
 
-    /// Comes before each request. A link that expires in a session holds until the session ends.
+    /// Comes before each request. A link that expires in a session holds until the session ends, and
+    /// after that it still shows a code that was earned.
     pub(crate) fn admit(
         &mut self,
         id: TesterId,
@@ -75,10 +73,14 @@ impl Lobby {
         now: Duration,
     ) -> Result<(), Refusal> {
         if has_expired && self.testers.get(&id).and_then(Tester::session).is_none() {
-            return Err(Refusal::Expired);
+            match self.testers.get(&id).filter(|tester| tester.has_earned) {
+                None => return Err(Refusal::Expired),
+                Some(Tester { stage: Stage::Finished, .. }) => {}
+                Some(_) => self.change(id, Stage::Finished, now),
+            }
         }
         let tester = self.testers.entry(id).or_default();
-        tester.last_request = now;
+        (tester.last_request, tester.has_left) = (now, false);
         tester.requests.take(now, REQUESTS_PER_SECOND).then_some(()).ok_or(Refusal::TooFast)
     }
 
@@ -90,6 +92,11 @@ impl Lobby {
             self.queue.push_back(id);
             self.seat_testers(now);
         }
+    }
+
+    /// The page is closing, or only reloading.
+    pub(crate) fn leave(&mut self, id: TesterId) {
+        self.testers.entry(id).and_modify(|tester| tester.has_left = true);
     }
 
     pub(crate) fn input(
@@ -113,11 +120,14 @@ impl Lobby {
     }
 
     pub(crate) fn finish(&mut self, id: TesterId, now: Duration) {
-        let passes =
-            self.testers.get(&id).is_some_and(|tester| tester.passes(self.rules.checks, now));
-        let short =
-            Stage::Paused("You have not done enough for a code yet. Your progress is kept.");
-        self.change(id, if passes { Stage::Finished } else { short }, now);
+        let stage = match self.credit(id, now) {
+            true => Stage::Finished,
+            false if self.queue.contains(&id) => Stage::Paused(LEFT_THE_QUEUE),
+            false => {
+                Stage::Paused("You have not done enough for a code yet. Your progress is kept.")
+            }
+        };
+        self.change(id, stage, now);
     }
 
     pub(crate) fn hear(&mut self, status: PhoneStatus, now: Duration) {
@@ -162,11 +172,16 @@ impl Lobby {
     /// Once a second: keeps sessions open, and ends those that should end.
     pub(crate) fn tick(&mut self, now: Duration) {
         let Rules { idle_limit, session_limit, .. } = self.rules;
+        let seated = self.testers.iter().filter(|(_, tester)| tester.session().is_some());
+        for id in Vec::from_iter(seated.map(|(&id, _)| id)) {
+            self.credit(id, now);
+        }
+        let is_wanted = self.next_in_queue(now).is_some();
         let mut changes = Vec::new();
         for (&id, tester) in &self.testers {
             let stage = match &tester.stage {
                 Stage::Queued if now > tester.last_request + PAGE_SILENCE => {
-                    Stage::Paused("You left the queue.")
+                    Stage::Paused(LEFT_THE_QUEUE)
                 }
                 Stage::Seated(it) if now > it.last_status + PHONE_SILENCE => Stage::Queued,
                 Stage::Seated(it)
@@ -177,8 +192,15 @@ impl Lobby {
                 Stage::Seated(it) if now > it.last_input + idle_limit => {
                     Stage::Paused("You were idle, so the phone went back. Your progress is kept.")
                 }
+                Stage::Seated(_)
+                    if is_wanted && now > tester.last_request + SEATED_PAGE_SILENCE =>
+                {
+                    Stage::Paused(
+                        "You were away, so the phone went to the next tester. Your progress is kept.",
+                    )
+                }
                 Stage::Seated(it) => {
-                    self.outbox.push((it.fence, seat(&self.rules, id, it.id)));
+                    self.outbox.push((it.fence, seat(&self.rules, id, it.id, tester.has_earned)));
                     continue;
                 }
                 _ => continue,
@@ -198,50 +220,41 @@ impl Lobby {
 
     /// The page has shown everything up to the revision `after`.
     pub(crate) fn view(&self, id: TesterId, after: u64, now: Duration) -> Option<View> {
-        let tester = self.testers.get(&id)?;
-        let (session, (progress, _)) = (tester.session(), tester.progress(now));
-        let live = session.and_then(|session| session.view.as_ref());
-        let picture = session.and_then(|session| session.picture.as_ref());
-        let (stage, notice) = match &tester.stage {
-            Stage::Invited => ("invited", ""),
-            Stage::Queued => ("queued", ""),
-            Stage::Seated(_) if picture.is_none() => ("starting", ""),
-            Stage::Seated(_) => ("live", live.map_or("", |live| &live.notice)),
-            Stage::Paused(why) => ("paused", *why),
-            Stage::Finished => ("finished", ""),
-        };
-        Some(View {
-            revision: tester.revision,
-            stage,
-            place: self.queue.iter().position(|&queued| queued == id).map(|index| index + 1),
-            picture: picture.filter(|picture| picture.0 > after).map(|picture| picture.1.clone()),
-            field: live.and_then(|live| live.field),
-            notice: notice.to_owned(),
-            screens: progress.screens,
-            activities: progress.activities,
-            activities_total: live.map_or(0, |live| live.activities_total),
-            crashes: progress.crashes,
-            done: tester.done(now),
-            needed: self.rules.checks,
-            code: None,
-        })
+        let present = self.queue.iter().filter(|&it| *it == id || self.testers[it].is_present(now));
+        let place = (1..).zip(present).find(|(_, queued)| **queued == id).map(|(place, _)| place);
+        Some(View::of(self.testers.get(&id)?, &self.rules, place, after, now))
+    }
+
+    /// Returns whether the tester has earned their code, now or before.
+    fn credit(&mut self, id: TesterId, now: Duration) -> bool {
+        let Some(tester) = self.testers.get_mut(&id) else { return false };
+        let has_started = !matches!(tester.stage, Stage::Invited);
+        if !tester.has_earned && has_started && tester.passes(self.rules.checks, now) {
+            (tester.has_earned, tester.revision) = (true, tester.revision + 1);
+            self.newly_earned.push(id);
+        }
+        tester.has_earned
     }
 
     fn change(&mut self, id: TesterId, stage: Stage, now: Duration) {
         self.queue.retain(|&queued| queued != id);
         let Some(tester) = self.testers.get_mut(&id) else { return };
         if let Some((fence, session)) = tester.enter(stage, now) {
-            let passes = tester.passes(self.rules.checks, now);
+            let passes = self.credit(id, now);
             self.ended.insert(fence, (session, passes));
             self.outbox.push((fence, PortalCommand::End(session, Some(passes))));
         }
+    }
+
+    fn next_in_queue(&self, now: Duration) -> Option<TesterId> {
+        self.queue.iter().copied().find(|id| self.testers[id].is_present(now))
     }
 
     fn seat_testers(&mut self, now: Duration) {
         let taken: BTreeSet<_> =
             self.testers.values().filter_map(|tester| Some(tester.session()?.fence)).collect();
         self.offers.retain(|fence, at| now < *at + OFFER_LIFETIME && !taken.contains(fence));
-        while let Some(&id) = self.queue.front()
+        while let Some(id) = self.next_in_queue(now)
             && let Some((fence, _)) = self.offers.pop_first()
         {
             self.last_session += 1;
@@ -257,12 +270,18 @@ impl Lobby {
                 picture,
             };
             self.change(id, Stage::Seated(Box::new(session)), now);
-            self.outbox.push((fence, seat(&self.rules, id, session_id)));
+            self.outbox.push((fence, seat(&self.rules, id, session_id, false)));
         }
     }
 }
 
-fn seat(rules: &Rules, tester: TesterId, session: SessionId) -> PortalCommand {
+fn seat(rules: &Rules, tester: TesterId, session: SessionId, has_passed: bool) -> PortalCommand {
     let (tester, reset_after) = (tester.to_string(), Some(rules.reset_every));
-    PortalCommand::Seat(SessionStart { session, tester, reset_after, is_in_hand: false })
+    PortalCommand::Seat(SessionStart {
+        session,
+        tester,
+        reset_after,
+        is_in_hand: false,
+        has_passed,
+    })
 }

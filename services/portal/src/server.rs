@@ -6,9 +6,9 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use axum::extract::{DefaultBodyLimit, FromRequestParts, Query, State};
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
+use axum::http::{StatusCode, Uri, header};
 use axum::middleware::map_response;
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
@@ -18,18 +18,22 @@ use tapswarm_protocol::CampaignId;
 use tapswarm_relay::{Input, Relay};
 use tokio::net::TcpListener;
 use tokio::sync::Notify;
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, interval, timeout_at};
 
-use crate::lobby::{Lobby, Refusal, View};
-use crate::{Key, Rules, TesterId};
+use crate::lobby::{Lobby, Refusal};
+use crate::view::View;
+use crate::{Key, Ledger, Rules, TesterId};
 
 const MAX_BODY_BYTES: usize = 4096;
 const TICK: Duration = Duration::from_secs(1);
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'self'; script-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-const ASSETS: [(&str, &str, &str); 3] = [
+const ASSETS: [(&str, &str, &str); 5] = [
     ("/", "text/html; charset=utf-8", include_str!("../assets/index.html")),
     ("/portal.css", "text/css", include_str!("../assets/portal.css")),
+    ("/link.js", "text/javascript", include_str!("../assets/link.js")),
+    ("/phone.js", "text/javascript", include_str!("../assets/phone.js")),
     ("/portal.js", "text/javascript", include_str!("../assets/portal.js")),
 ];
 
@@ -47,11 +51,12 @@ type Shared = State<Arc<Portal>>;
 pub async fn serve(
     listener: TcpListener,
     key: Key,
+    ledger: Ledger,
     rules: Rules,
     relay: Arc<dyn Relay>,
     campaign: CampaignId,
 ) -> io::Result<()> {
-    let lobby = Mutex::new(Lobby::new(rules, unix_time().as_millis() as u64));
+    let lobby = Mutex::new(Lobby::new(rules, unix_time().as_millis() as u64, &ledger.earned));
     let (has_commands, has_changed) = Default::default();
     let portal =
         Arc::new(Portal { key, lobby, started: Instant::now(), has_commands, has_changed });
@@ -60,6 +65,8 @@ pub async fn serve(
         .route("/api/join", post(join))
         .route("/api/input", post(input))
         .route("/api/finish", post(finish))
+        .route("/api/leave", post(leave))
+        .fallback(mend_link)
         .layer(map_response(uncached));
     for (path, kind, text) in ASSETS {
         let headers = [(header::CONTENT_TYPE, kind), (header::CONTENT_SECURITY_POLICY, POLICY)];
@@ -71,6 +78,7 @@ pub async fn serve(
     tokio::select! {
         served = axum::serve(listener, routes) => served,
         () = relay_messages(&portal, relay, campaign) => Ok(()),
+        () = keep_ledger(&portal, ledger) => Ok(()),
     }
 }
 
@@ -96,6 +104,20 @@ async fn relay_messages(portal: &Portal, relay: Arc<dyn Relay>, campaign: Campai
     }
 }
 
+async fn keep_ledger(portal: &Portal, mut ledger: Ledger) {
+    loop {
+        let changed = portal.has_changed.notified();
+        let earned = std::mem::take(&mut portal.lobby.lock().newly_earned);
+        if earned.is_empty() {
+            changed.await;
+        } else {
+            ledger.earned.extend(earned);
+            let copy = ledger.clone();
+            let _ = spawn_blocking(move || copy.save()).await;
+        }
+    }
+}
+
 fn unix_time() -> Duration {
     UNIX_EPOCH.elapsed().unwrap_or_default()
 }
@@ -112,8 +134,9 @@ impl Portal {
     }
 
     fn view(&self, id: TesterId, after: u64) -> Result<Json<View>, Refusal> {
-        let view = self.lobby.lock().view(id, after, self.now()).ok_or(Refusal::Forged)?;
-        Ok(Json(View { code: (view.stage == "finished").then(|| self.key.code(id)), ..view }))
+        let mut view = self.lobby.lock().view(id, after, self.now()).ok_or(Refusal::Forged)?;
+        view.code = view.has_earned.then(|| self.key.code(id));
+        Ok(Json(view))
     }
 }
 
@@ -183,4 +206,20 @@ async fn input(State(portal): Shared, id: TesterId, Json(input): Json<Input>) ->
 async fn finish(State(portal): Shared, id: TesterId) -> impl IntoResponse {
     portal.change(|lobby, now| lobby.finish(id, now));
     portal.view(id, 0)
+}
+
+async fn leave(State(portal): Shared, id: TesterId) {
+    portal.change(|lobby, _| lobby.leave(id));
+}
+
+/// A link's `#` is often escaped or dropped on its way, and its token then arrives as a path.
+async fn mend_link(State(portal): Shared, uri: Uri) -> Response {
+    let Some(token) = portal.key.find_token(&uri.to_string()).map(str::to_owned) else {
+        let advice =
+            "There is no such page. If you were sent a link, check that you copied all of it.";
+        return (StatusCode::NOT_FOUND, advice).into_response();
+    };
+    // Relative, since a proxy may serve the portal under a prefix.
+    let up = "../".repeat(uri.path().matches('/').count().saturating_sub(1));
+    Redirect::to(&format!("./{up}#{token}")).into_response()
 }

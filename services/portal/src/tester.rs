@@ -6,6 +6,9 @@ use serde::Serialize;
 use tapswarm_protocol::Fence;
 use tapswarm_relay::{Progress, SessionId, SessionView};
 
+/// An open page asks for news every second, also from a tab that is not in front.
+const PRESENCE: Duration = Duration::from_secs(4);
+
 #[derive(Clone, Copy, Debug)]
 pub struct Rules {
     /// A tester who gives no input for this long loses the phone, and may queue again.
@@ -53,6 +56,10 @@ pub(crate) struct Tester {
     /// Rises with each change that the page should show at once.
     pub(crate) revision: u64,
     pub(crate) last_request: Duration,
+    /// Since that request, their page has said that it is closing.
+    pub(crate) has_left: bool,
+    /// Once they have passed the checks, the code is theirs whatever happens.
+    pub(crate) has_earned: bool,
     pub(crate) requests: RateLimit,
     pub(crate) inputs: RateLimit,
     /// From sessions that have ended.
@@ -77,6 +84,15 @@ impl RateLimit {
 }
 
 impl Tester {
+    pub(crate) fn finished() -> Self {
+        Self { stage: Stage::Finished, has_earned: true, ..Self::default() }
+    }
+
+    /// Whether their page is open.
+    pub(crate) fn is_present(&self, now: Duration) -> bool {
+        !self.has_left && now <= self.last_request + PRESENCE
+    }
+
     pub(crate) fn session(&self) -> Option<&Session> {
         if let Stage::Seated(session) = &self.stage { Some(session) } else { None }
     }

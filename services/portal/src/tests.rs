@@ -22,7 +22,8 @@ fn lobby() -> (Lobby, [TesterId; 2]) {
     let checks = Checks { screens: 2, seconds: 180, activities: 2, log_lines: 300 };
     let rules =
         Rules { idle_limit: at(120), session_limit: at(600), reset_every: at(1800), checks };
-    let (mut lobby, testers) = (Lobby::new(rules, 0), [(); 2].map(|()| key().invite(0).unwrap().0));
+    let (mut lobby, testers) =
+        (Lobby::new(rules, 0, &[].into()), [(); 2].map(|()| key().invite(0).unwrap().0));
     offer(&mut lobby, 0);
     for id in testers {
         lobby.admit(id, false, at(0)).unwrap();

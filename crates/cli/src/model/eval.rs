@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tapswarm_dataset::{Ranks, Scoreboard, read_trace, trace_files};
+use tapswarm_dataset::{PassedTesters, Ranks, Scoreboard, read_trace, trace_files};
 use tapswarm_mubot::{Models, RtenRuntime};
 
 use crate::exit::{Failure, OrFailure};
@@ -25,8 +25,9 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
     let files = trace_files(&args.traces).or_bad_input()?;
     let mut models = Models::load(args.bundle.as_slice(), RtenRuntime::start).or_bad_input()?;
     let (predictor, mut board) = (models.select(None).or_bad_input()?, Scoreboard::default());
+    let mut passed = PassedTesters::default();
     for file in files {
-        board.add(&read_trace(&file).or_bad_input()?, predictor).or_bad_input()?;
+        board.add(&read_trace(&file, &mut passed).or_bad_input()?, predictor).or_bad_input()?;
     }
     if board.steps == 0 {
         return Err(Failure::bad_input(format_args!(

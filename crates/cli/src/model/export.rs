@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use tapswarm_dataset::{
-    ExportCounts, Exporter, ReadError, Trace, read_screens, read_trace, screen_files, trace_files,
+    ExportCounts, Exporter, PassedTesters, ReadError, Trace, read_screens, read_trace,
+    screen_files, trace_files,
 };
 
 use crate::exit::{Failure, OrFailure};
@@ -39,14 +40,14 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> Result<(), Failure> {
     let (traces, screens) = (all(&args.traces, trace_files)?, all(&args.screens, screen_files)?);
-    let mut left_out = HashSet::new();
+    let (mut left_out, mut passed) = (HashSet::new(), PassedTesters::default());
     for file in all(&args.without_apps_of, trace_files)? {
-        left_out.insert(read_trace(&file).or_bad_input()?.package);
+        left_out.insert(read_trace(&file, &mut passed).or_bad_input()?.package);
     }
     let writing = || format!("cannot write to {}", args.out.display());
     let mut exporter =
         Exporter::create(&args.out, args.variants, args.seed).with_context(writing).or_trouble()?;
-    let traces = traces.iter().map(|file| read_trace(file).map(|trace| vec![trace]));
+    let traces = traces.iter().map(|file| read_trace(file, &mut passed).map(|trace| vec![trace]));
     for read in traces.chain(screens.iter().map(|file| read_screens(file))) {
         let found: Vec<Trace> = match read {
             Err(error) if args.skip_bad => {

@@ -9,14 +9,16 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Context;
 use tapswarm_config::text_file;
-use tapswarm_portal::Key;
+use tapswarm_portal::{Key, Ledger};
 
+use super::open::USUAL_ADDRESS;
 use crate::exit::{Exit, Failure, OrFailure};
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct KeyFile {
-    /// Signs links and codes; `open` makes it. Keep it secret, and use one for each campaign
+    /// The key that signs links and completion codes; `portal open` creates it. Keep it secret, and
+    /// use a new one for each campaign
     #[arg(long, value_name = "FILE", default_value = "tapswarm-portal.key")]
     key_file: PathBuf,
 }
@@ -27,12 +29,13 @@ pub struct LinkArgs {
     /// How many links to print, one for each tester
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(..=100_000))]
     links: u32,
-    /// How long a link can start a session
+    /// How long a link stays valid for starting a session
     #[arg(long, value_name = "D", default_value = "24h", value_parser = humantime::parse_duration)]
     link_lifetime: Duration,
-    /// Where testers reach the portal, if that is through a proxy
+    /// Where testers reach the portal [default: the address on which `portal open` last listened
+    /// with this key, or the --url that it was given]
     #[arg(long)]
-    url: Option<String>,
+    pub url: Option<String>,
     #[command(flatten)]
     pub key_file: KeyFile,
 }
@@ -51,6 +54,11 @@ impl KeyFile {
         key.or_bad_file(&self.key_file)
     }
 
+    pub fn read_ledger(&self) -> Result<Ledger, Failure> {
+        let path = Ledger::path_beside(&self.key_file);
+        Ledger::read(&path).or_bad_file(&path)
+    }
+
     pub fn read_or_make(&self) -> Result<Key, Failure> {
         let text = Key::generate().or_trouble()?;
         match File::options().write(true).create_new(true).mode(0o600).open(&self.key_file) {
@@ -65,9 +73,11 @@ impl KeyFile {
 }
 
 impl LinkArgs {
-    /// A line has a tester's id, a tab and their link.
-    pub fn print(&self, key: &Key, address: &str) -> Result<(), Failure> {
-        let url = self.url.clone().unwrap_or_else(|| format!("http://{address}"));
+    /// A line has a tester's id, a tab and their link. The links lead where the ledger's portal was
+    /// last open, unless `--url` is given.
+    pub fn print(&self, key: &Key, ledger: &Ledger) -> Result<(), Failure> {
+        let usual = format!("http://{USUAL_ADDRESS}");
+        let url = self.url.as_ref().or(ledger.url.as_ref()).unwrap_or(&usual);
         let expiry = UNIX_EPOCH.elapsed().unwrap_or_default().saturating_add(self.link_lifetime);
         for _ in 0..self.links {
             let (tester, token) = key.invite(expiry.as_secs()).or_trouble()?;

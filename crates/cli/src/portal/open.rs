@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::Context;
 use humantime::parse_duration;
-use tapswarm_config::CampaignArgs;
-use tapswarm_portal::{Checks, Rules, serve};
+use tapswarm_config::{CampaignArgs, CampaignOptions};
+use tapswarm_portal::{Checks, PhoneLog, Prospect, Rules, serve};
 use tapswarm_protocol::CampaignId;
 use tapswarm_relay::{MemoryRelay, Relay};
 use tokio::net::TcpListener;
@@ -83,20 +83,41 @@ impl SessionArgs {
     }
 }
 
+fn prospect(options: &CampaignOptions) -> Result<Prospect, Failure> {
+    let app = options.read_app()?;
+    let log = match (&app.model, options.uses_jvm()) {
+        (Some(_), _) => PhoneLog::Empty,
+        (None, true) => PhoneLog::AppOnly,
+        (None, false) => PhoneLog::Usual,
+    };
+    Ok(Prospect {
+        duration: options.duration.unwrap_or(USUAL_DURATION),
+        activities: Some(app.activities.len() as u64).filter(|&count| count > 0),
+        screens: app.model.map(|model| model.totals().screens as u64),
+        log,
+    })
+}
+
 pub fn execute(args: Args) -> Result<Exit, Failure> {
     let options = args.campaign.load()?.for_people(USUAL_DURATION);
+    for hurdle in args.sessions.rules().hurdles(&prospect(&options)?) {
+        terminal::tell(format_args!("warning: {hurdle}"));
+    }
     Clock::Real.block_on(async {
         let listener = TcpListener::bind(args.listen).await;
         let listener =
             listener.with_context(|| format!("cannot listen on {}", args.listen)).or_trouble()?;
         let (key, address) =
             (args.links.key_file.read_or_make()?, listener.local_addr().or_trouble()?);
+        let mut ledger = args.links.key_file.read_ledger()?;
+        ledger.url = args.links.url.clone().or(Some(format!("http://{address}")));
         let open = |relay: Arc<dyn Relay>, campaign: CampaignId| {
-            args.links.print(&key, &address.to_string())?;
+            ledger.save();
+            args.links.print(&key, &ledger)?;
             terminal::tell(format_args!(
                 "the portal is open on {address}; Ctrl-C closes it and writes the report"
             ));
-            tokio::spawn(serve(listener, key, args.sessions.rules(), relay, campaign));
+            tokio::spawn(serve(listener, key, ledger, args.sessions.rules(), relay, campaign));
             Ok::<_, Failure>(())
         };
         #[cfg(feature = "fleet")]

@@ -112,6 +112,7 @@ async fn hand_over(mut gestures: mpsc::Receiver<Input>, relay: Arc<dyn Relay>) {
         tester: String::new(),
         reset_after: None,
         is_in_hand: true,
+        has_passed: false,
     };
     let (mut statuses, mut recording) = (relay.statuses(CAMPAIGN), None);
     loop {

@@ -12,7 +12,7 @@ pub(super) fn present_script(
     outcome: &ScriptOutcome,
     as_json: bool,
 ) -> Result<Exit, Failure> {
-    let ScriptOutcome { crashes, skipped, misplaced, touches } = outcome;
+    let ScriptOutcome { crashes, skipped, misplaced, touches, last_screen } = outcome;
     let (exit, result) = match (crashes.len(), skipped.len() + misplaced.iter().len()) {
         (1.., _) => (Exit::Crashes, "crashed"),
         (0, 1..) => (Exit::Trouble, "lost"),
@@ -36,9 +36,18 @@ pub(super) fn present_script(
             .iter()
             .map(|crash| format!("crashed: {} ({})", crash.error.escape_debug(), crash.signature)),
     );
+    lines.extend(last_screen.as_ref().map(|it| format!("ended on the screen {:?}", it.name)));
+    let last_screen = last_screen
+        .as_ref()
+        .map(|it| json!({"activity": it.activity, "name": it.name, "state": it.state}));
     let steps = steps_json(script.script.iter().map(|timed| &timed.step), touches);
-    let json =
-        json!({"result": result, "crashes": crashes, "skipped_steps": numbers, "steps": steps});
+    let json = json!({
+        "result": result,
+        "crashes": crashes,
+        "skipped_steps": numbers,
+        "steps": steps,
+        "last_screen": last_screen,
+    });
     terminal::print(if as_json { json.to_string() } else { lines.join("\n") })?;
     Ok(exit)
 }

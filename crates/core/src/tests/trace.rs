@@ -53,7 +53,11 @@ fn format_1_has_every_kind_of_record() {
         Record::Regression(_) => 12,
         Record::Coverage(_) => 13,
         Record::End(_) => 14,
-        Record::Code(_) | Record::Unsupported(_) | Record::Finding(_) | Record::Aim(_) => {
+        Record::Code(_)
+        | Record::Unsupported(_)
+        | Record::Finding(_)
+        | Record::Aim(_)
+        | Record::Entered(_) => {
             unreachable!("these came after release 0.1")
         }
     };

@@ -9,7 +9,7 @@ mod trace;
 
 pub use error::ReadError;
 pub use export::{ExportCounts, Exporter};
-pub use read::{read_screens, read_trace, screen_files, trace_files};
+pub use read::{PassedTesters, read_screens, read_trace, screen_files, trace_files};
 pub use score::{Ranks, Scoreboard};
 pub use trace::{Step, Trace};
 

@@ -32,7 +32,7 @@ fn folder(files: &[(&str, String)]) -> TempDir {
 fn only_trace(files: &[(&str, String)]) -> Result<Trace, ReadError> {
     let folder = folder(files);
     let [file] = &trace_files(folder.path())?[..] else { panic!("one trace is expected") };
-    read_trace(file)
+    read_trace(file, &mut Default::default())
 }
 
 fn of_dumps(actions: &[Value]) -> Result<Trace, ReadError> {

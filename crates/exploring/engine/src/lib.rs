@@ -30,6 +30,7 @@ pub use lease::Stop;
 pub use link::{Link, LinkError};
 pub use metrics::register_metrics;
 pub use replay::{
-    ReplayOutcome, Replayed, ScriptOutcome, Touch, TouchedWidget, Untested, replay, replay_script,
+    LastScreen, ReplayOutcome, Replayed, ScriptOutcome, Touch, TouchedWidget, Untested, replay,
+    replay_script,
 };
 pub use shard::{Services, Shard, ShardHandle};

@@ -29,7 +29,7 @@ pub(crate) struct PhoneRun<'a> {
     pub(crate) app: AppUnderTest<'a>,
     pub(crate) recorder: StepRecorder<'a>,
     pub(crate) recovery: Recovery,
-    triage: TriageWorker,
+    pub(crate) triage: TriageWorker,
     failed_actions: u32,
     next_check_up: Instant,
     /// What a replay that is cut short leaves on the phone is no result of exploring.
@@ -110,7 +110,7 @@ impl<'a> PhoneRun<'a> {
         outcome: Outcome,
         in_app: Option<Place>,
     ) -> Result<StepResult, Halt> {
-        self.app.write_steering_records(self.recorder.trace)?;
+        self.app.write_records(self.recorder.trace, &self.recorder.activity)?;
         let (mut refusal, mut code) = (None, RanCode::default());
         if self.recorder.measures_code() {
             match self.app.phone().coverage().await {

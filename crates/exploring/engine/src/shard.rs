@@ -190,7 +190,7 @@ impl Shard {
         };
         let halt = run.wind_up(testers.close_session(None)).await.err().unwrap_or(halt);
         run.app.collect_coverage().await;
-        run.app.write_steering_records(run.recorder.trace)?;
+        run.app.write_records(run.recorder.trace, &run.recorder.activity)?;
         Err(halt)
     }
 

@@ -33,6 +33,9 @@ pub struct SessionStart {
     pub reset_after: Option<Duration>,
     /// The tester holds the phone itself, and needs no pictures.
     pub is_in_hand: bool,
+    /// The tester has passed the quality checks by now, in case the session's end is never heard.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_passed: bool,
 }
 
 /// Places are on the whole display, as it is turned now.

@@ -34,3 +34,23 @@ function matcher(query) {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   return (text) => words.every((word) => text.includes(word));
 }
+
+/** Puts a place such as `#state-ID` in the address, without going there or adding to the history. */
+function showInAddress(place) {
+  history.replaceState(null, "", place);
+  // A page that frames the report can then keep its own address in step.
+  dispatchEvent(new Event("placechange"));
+}
+
+/** Adds a Copy button to a box that holds a `pre`. */
+function withCopyButton(box) {
+  const copy = button("copy", () => {
+    getSelection().selectAllChildren(box.querySelector("pre"));
+    // The Clipboard API is closed to pages on plain HTTP and in sandboxed frames.
+    copy.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+  }, "Copy");
+  copy.ariaLive = "polite";
+  copy.onblur = () => (copy.textContent = "Copy");
+  box.append(copy);
+  return box;
+}

@@ -17,6 +17,7 @@ async function loadFrame(display, frame) {
     wireframe: data.wireframes[frame.wireframe],
     display,
     action: frame.action,
+    caption: frame.caption,
   };
 }
 
@@ -54,9 +55,9 @@ function developCrash(crash, details) {
     const link = element("a", { className: "link", href }, "show in the graph");
     details.querySelector(".facts").append(element("li", {}, link));
   }
+  details.querySelectorAll(".command").forEach(withCopyButton);
   developFilm(details.querySelector(".replay"), crash.replay);
-  const found = details.querySelector(".found .film");
-  developFilm(found, crash).then(() => found?.scrollTo(found.scrollWidth, 0));
+  developFilm(details.querySelector(".found .film"), crash);
 }
 
 async function developFilm(film, shots) {
@@ -73,6 +74,13 @@ async function developFilm(film, shots) {
   });
 }
 
+/** In lowercase, all that a search for the crash may name. */
+function crashText(crash) {
+  const parts = byId(`crash-${crash.name}`).querySelectorAll(".badge, .what, .message, .stack");
+  crash.text ??= [crash.name, ...[...parts].map((part) => part.textContent)].join("\n").toLowerCase();
+  return crash.text;
+}
+
 /** Returns a function that opens the crash with a given element id. */
 function startCrashes() {
   const [filter, more] = [byId("crash-filter"), byId("more-crashes")];
@@ -85,13 +93,10 @@ function startCrashes() {
       developCrash(crash, details);
     };
     details.ontoggle();
-    const searched = [...details.querySelectorAll(".badge, .what, .message, .stack")];
-    return {
-      details,
-      text: [crash.name, ...searched.map((part) => part.textContent)].join("\n").toLowerCase(),
-    };
+    return { details, text: crashText(crash) };
   });
-  let limit = CRASHES_AT_FIRST;
+  const newOnes = document.querySelectorAll(".crash > summary :is(.new, .regression)").length;
+  let limit = Math.max(CRASHES_AT_FIRST, newOnes);
 
   function update() {
     const matches = matcher(filter.value);
@@ -102,20 +107,23 @@ function startCrashes() {
     byId("no-crash-matches").hidden = found > 0;
   }
 
-  function showAll() {
-    limit = Infinity;
-    update();
-  }
-
   filter.hidden = rows.length < 4;
   filter.oninput = update;
-  more.onclick = showAll;
+  more.onclick = () => {
+    const hidden = rows.filter((row) => row.details.hidden);
+    limit = Infinity;
+    update();
+    hidden.find((row) => !row.details.hidden).details.querySelector("summary").focus();
+  };
   update();
   return (id) => {
-    const details = rows.find((row) => row.details.id === id)?.details;
-    if (!details) return;
-    filter.value = "";
-    if (details.hidden) showAll();
+    const index = rows.findIndex((row) => row.details.id === id);
+    if (index < 0) return;
+    const { details } = rows[index];
+    if (details.hidden) {
+      [filter.value, limit] = ["", index < limit ? limit : Infinity];
+      update();
+    }
     details.open = true;
     details.scrollIntoView();
     details.querySelector("summary").focus({ preventScroll: true });

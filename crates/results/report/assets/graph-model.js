@@ -9,9 +9,10 @@ function buildGraph() {
     waysIn: [],
     waysOut: [],
     crashes: [],
-    // The last way of a shortest path to here.
+    // The way by which the layout reaches it.
     arrival: null,
   }));
+  for (const state of states) state.origin = states[state.path?.from];
   const ways = data.transitions.map(([from, to, text, count]) => ({
     from: states[from],
     to: states[to],
@@ -46,12 +47,21 @@ function buildGraph() {
   return { states: [...reached], ways };
 }
 
-/** The fewest recorded ways that lead from a launch to the state, or null if there are none. */
+/** The legs of the shortest path that can be taken from a launch, or null if none is known. */
 function pathFromLaunch(state) {
-  const path = [];
-  for (let way = state.arrival; way; way = way.from.arrival) path.push(way);
-  path.reverse();
-  return (path[0]?.from ?? state).launch ? path : null;
+  const legs = [];
+  for (let to = state; to.path; to = to.origin) {
+    if (!to.origin) return legs.reverse();
+    legs.push({ from: to.origin, to, steps: to.path.steps.map((step) => data.path_steps[step]) });
+  }
+  return null;
+}
+
+/** A command that takes these steps, or null if the page holds only the words of some. */
+function pathCommand(steps) {
+  if (!steps.every((step) => step.kind)) return null;
+  const json = JSON.stringify({ ...data.path_script, script: [...data.path_script.script, ...steps] });
+  return `${data.path_command} '${json.replaceAll("'", "'\\''")}'`;
 }
 
 const activityName = (activity) => shortClass(activity) || "Unknown activity";
@@ -64,22 +74,33 @@ function labelsOf(state) {
   return state.labels;
 }
 
+/** As a campaign file names it. A long label is cut on this page, and so can only be matched in part. */
+function selectorOf({ id, label }) {
+  const [key, value] = id ? ["id", id] : label.endsWith("…") ? ["text_contains", label.slice(0, -1)] : ["text", label];
+  return `{ ${key} = ${JSON.stringify(value)} }`;
+}
+
 /** The topmost words on the screen, which tell an activity's states apart. */
 const stateTitle = (state) => shorten(labelsOf(state).slice(0, 3).join(" · "), 48) || state.id;
 
-/** States named by the query come before those that only show its words somewhere. */
+/** Best matches first: a whole name, a whole label, part of a name or of a crash, and other words. */
 function searchStates(states, query) {
-  const exact = states.filter((state) => [state.activity, state.screen].includes(query.trim()));
-  if (exact.length) return exact;
-  const matches = matcher(query);
-  const [named, showing] = [[], []];
+  const [whole, matches] = [query.trim().toLowerCase().replace(/\s+/g, " "), matcher(query)];
+  const ranks = [[], [], [], [], []];
   for (const state of states) {
-    state.names ??= [state.activity, state.screen, ...state.crashes.map((crash) => crash.error)]
-      .join("\n")
-      .toLowerCase();
-    state.words ??= [state.names, ...labelsOf(state)].join("\n").toLowerCase();
-    if (matches(state.names) || state.id === query.trim()) named.push(state);
-    else if (matches(state.words)) showing.push(state);
+    const { id, activity, screen, crashes } = state;
+    const names = [id, screen, activity, shortClass(activity), shortClass(activity).replace(/Activity$/, "")];
+    state.names ??= [...names, ...crashes.map((it) => shortClass(it.error))].map((it) => it.toLowerCase());
+    state.words ??= labelsOf(state).map((label) => label.toLowerCase());
+    const named = state.names.slice(1).join("\n");
+    const rank = [
+      state.names.includes(whole),
+      state.words.includes(whole),
+      matches(named),
+      crashes.some((crash) => matches(crashText(crash))),
+      matches([named, ...state.words].join("\n")),
+    ].indexOf(true);
+    ranks[rank]?.push(state);
   }
-  return named.concat(showing);
+  return ranks.flat();
 }

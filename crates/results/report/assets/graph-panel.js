@@ -6,7 +6,7 @@ const ROWS_AT_A_TIME = 40;
 /** A list that grows on request, since a state can have thousands of ways in. */
 function growingList(items, row, className = "") {
   const list = element("ol", { className });
-  const more = button("choice more", () => grow().querySelector(".choice").focus());
+  const more = button("choice more", () => (grow().querySelector("button, a") ?? byId("panel")).focus());
   function grow() {
     const shown = list.children.length;
     const rows = items
@@ -25,7 +25,7 @@ function startGraph() {
   const graph = buildGraph();
   const [search, panel] = [byId("state-search"), byId("panel")];
   const view = startView(graph, select);
-  let found = null;
+  let [found, selected] = [null, null];
 
   const heading = (text) => element("h4", {}, text);
   const small = (text) => element("small", {}, text);
@@ -71,14 +71,29 @@ function startGraph() {
   }
 
   function route(state) {
-    const path = pathFromLaunch(state);
-    if (!path) return small("No recorded way leads here from a launch.");
-    const launch = { action: "Launch the app", to: path[0]?.from ?? state };
-    return growingList(
-      [launch, ...path],
-      (way) => choice(way.to, way.action, `to ${way.to.bubble.name}`),
-      "route",
-    );
+    const legs = pathFromLaunch(state);
+    if (!legs) return [small("The traces hold no path to here that can be taken from a launch.")];
+    const rows = [{ words: "Launch the app", to: legs[0]?.from ?? state }];
+    for (const { to, steps } of legs) {
+      const isLast = (index) => index === steps.length - 1;
+      rows.push(...steps.map(({ words }, index) => ({ words, to: isLast(index) && to })));
+    }
+    const row = ({ words, to }) =>
+      to ? choice(to, words, `to ${to.bubble.name}`) : element("span", { className: "choice" }, element("span", {}, words));
+    const command = pathCommand(legs.flatMap((leg) => leg.steps));
+    const box = () => element("div", { className: "command" }, element("pre", { tabIndex: 0 }, command));
+    return [
+      growingList(rows, row, "route"),
+      ...(command ? [withCopyButton(box())] : []),
+      small("The path joins steps that phones took at different times. It can miss if the screen needs data from other steps."),
+    ];
+  }
+
+  function widgets(state) {
+    const named = [...widgetsOf(state.wireframe ?? [])].filter(({ id, label }) => id || label);
+    const row = (it) => element("li", {}, element("code", {}, selectorOf(it)), small([it.look.name, it.label].filter(Boolean).join(": ")));
+    const summary = element("summary", {}, `Widgets and their selectors (${named.length})`);
+    return element("details", { className: "widgets", hidden: !named.length }, summary, element("ul", {}, ...named.map(row)));
   }
 
   function details(state) {
@@ -95,9 +110,10 @@ function startGraph() {
         `First seen after ${duration(state.first_ms)} · ${counted(state.steps, "step")} taken here`,
       ),
       state.wireframe ? screenCanvas(state, 170) : small("This page holds no wireframe of it."),
+      widgets(state),
       ...section("Crashes", state.crashes, crashRow),
       heading("Shortest path from launch"),
-      route(state),
+      ...route(state),
       ...section("Ways out", state.waysOut, (way) => wayRow(way, "to", way.to)),
       ...section("Ways in", state.waysIn, (way) => wayRow(way, "from", way.from)),
     ];
@@ -107,6 +123,9 @@ function startGraph() {
     panel.replaceChildren(...(state ? details(state) : overview()));
     panel.scrollTop = 0;
     view.show(state, found && new Set(found));
+    if (state) showInAddress(`#state-${state.id}`);
+    else if (location.hash.startsWith("#state-") && selected) showInAddress("#graph");
+    selected = state;
   }
 
   function goTo(state) {

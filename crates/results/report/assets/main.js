@@ -9,6 +9,11 @@ function follow(hash) {
   if (hash.startsWith("#state-")) explorer?.showState(hash.slice("#state-".length));
 }
 
+function goToPlace(hash) {
+  if (hash === location.hash) follow(hash);
+  else location.hash = hash;
+}
+
 addEventListener("hashchange", () => follow(location.hash));
 addEventListener("click", ({ target }) => {
   // A link to where the address already points changes no hash.

@@ -1,20 +1,20 @@
 // Draws a phone's screen, from a screenshot or a packed layout, and the touch on it.
 
-const WIDGET_FIELDS = 6;
+const WIDGET_FIELDS = 7;
 const MARK = "#f0263c";
 // In the order of `Look` in wireframes.rs. Screens are light in both themes, like screenshots.
 const LOOKS = [
-  { line: "#e6e9ef", ink: "#2a3140" },
-  { fill: "rgb(53 87 224 / 0.08)", line: "#aebcf0", ink: "#2742b0", centred: true },
-  { fill: "#fff", line: "#7d879b", ink: "#5d6678" },
-  { fill: "rgb(18 128 74 / 0.08)", line: "#96ceb1", ink: "#12663d" },
-  { line: "#c3cad8", ink: "#5d6678" },
-  { fill: "rgb(93 102 120 / 0.13)", line: "#dde1e8", ink: "#5d6678", centred: true },
+  { name: "text", line: "#e6e9ef", ink: "#2a3140" },
+  { name: "button", fill: "rgb(53 87 224 / 0.08)", line: "#aebcf0", ink: "#2742b0", centred: true },
+  { name: "text field", fill: "#fff", line: "#7d879b", ink: "#5d6678" },
+  { name: "switch", fill: "rgb(18 128 74 / 0.08)", line: "#96ceb1", ink: "#12663d" },
+  { name: "list", line: "#c3cad8", ink: "#5d6678" },
+  { name: "image", fill: "rgb(93 102 120 / 0.13)", line: "#dde1e8", ink: "#5d6678", centred: true },
 ];
 
 function* widgetsOf(wireframe) {
   for (let at = 2; at < wireframe.length; at += WIDGET_FIELDS) {
-    const [left, top, right, bottom, look, text] = wireframe.slice(at, at + WIDGET_FIELDS);
+    const [left, top, right, bottom, look, text, id] = wireframe.slice(at, at + WIDGET_FIELDS);
     yield {
       left,
       top,
@@ -22,6 +22,7 @@ function* widgetsOf(wireframe) {
       height: bottom - top,
       look: LOOKS[look],
       label: data.texts[text],
+      id: data.texts[id],
     };
   }
 }
@@ -117,7 +118,7 @@ function screenSize(wireframe, image, display) {
 }
 
 /** A canvas whose shorter side is `side` CSS pixels, give or take what the style sheet says. */
-function screenCanvas({ wireframe, image, display, action }, side) {
+function screenCanvas({ wireframe, image, display, action, caption }, side) {
   const [width, height] = screenSize(wireframe, image, display);
   const shorter = Math.min(width, height);
   const scale = Math.min(side / shorter, (side * 3) / Math.max(width, height));
@@ -137,18 +138,10 @@ function screenCanvas({ wireframe, image, display, action }, side) {
   } else {
     context.fillStyle = "rgb(128 140 165 / 0.15)";
     context.fillRect(0, 0, width, height);
+    // A launch starts from no screen. Any other such step was taken outside the app, or not recorded.
+    if (action?.kind !== "launch") paintCaption(context, "No picture", width / 2, height / 2, shorter / 13);
   }
-  if (action?.at || action?.from) {
-    paintTouch(context, action, shorter / 16);
-  } else if (action) {
-    const caption = { launch: "Launch", back: "‹ Back", key: `Key ${action.code}` }[action.kind];
-    paintCaption(
-      context,
-      caption,
-      width / 2,
-      height * (image || wireframe ? 0.92 : 0.5),
-      shorter / 13,
-    );
-  }
+  if (action?.at || action?.from) paintTouch(context, action, shorter / 16);
+  if (caption) paintCaption(context, caption, width / 2, height * 0.92, shorter / 13);
   return canvas;
 }

@@ -12,21 +12,21 @@ use crate::kept;
 /// In a results folder.
 pub const GATE_FILE: &str = "gate.json";
 
-/// A campaign that falls short of any of these gives status 3. A percentage of 0 turns its check off.
+/// A campaign that fails any of these checks exits with status 3. A percentage of 0 turns its check off.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Gate {
-    /// Whether it must get past a login, if the app shows one.
+    /// Whether the campaign must get past a login, if the app shows one.
     pub past_login: bool,
-    /// Of the screens that the baseline had reached in as many steps.
+    /// The least percentage of screens to reach, compared with the baseline after the same number of steps.
     pub min_baseline_percent: u8,
-    /// Of its phones, how many must have run.
+    /// The least percentage of the campaign's phones that must take a step.
     pub min_phones_percent: u8,
-    /// Of its steps or its duration, how much must be spent although phones fail.
+    /// The least percentage of the steps or the duration that must be used when phones fail or are lost.
     pub min_budget_percent: u8,
-    /// Screens or activities that it must reach.
+    /// Screens or activities that the campaign must reach.
     pub required_screens: Vec<String>,
-    /// The kinds of finding beyond crashes that give status 1.
+    /// The kinds of finding, other than crashes, that make the campaign exit with status 1.
     #[schemars(with = "Vec<String>", extend("items" = {"enum": CrashKind::VARIANTS}))]
     pub failing_findings: Vec<CrashKind>,
 }

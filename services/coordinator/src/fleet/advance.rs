@@ -9,7 +9,7 @@ use tapswarm_protocol::CampaignId;
 
 use super::stock::{BARRED, DRAINED, Fit, OFFLINE, QUARANTINED, Stock};
 use super::{Campaign, Fleet, UnixMillis};
-use crate::schedule::{Demand, Plan, schedule};
+use crate::schedule::{Demand, Plan, queue, schedule};
 use crate::{Ending, Phase, Policy};
 
 /// Hosts stop at a campaign's end by themselves; an order to stop follows only after this.
@@ -33,10 +33,7 @@ impl Fleet {
         let stock = Stock::of(&hosts);
         self.plan(&stock, now);
         self.follow_plan(now);
-        let mut planned = BTreeMap::<CampaignId, usize>::new();
-        for id in self.hosts.values().flat_map(|host| host.plan.values()) {
-            *planned.entry(*id).or_default() += 1;
-        }
+        let planned = self.planned();
         for id in open {
             self.review(id, planned.get(&id).copied().unwrap_or(0), &stock, policy, now);
         }
@@ -59,7 +56,29 @@ impl Fleet {
         }
     }
 
-    fn plan(&mut self, stock: &Stock<'_>, now: UnixMillis) {
+    /// The campaigns that wait to start, in the scheduler's order.
+    pub(crate) fn queue(&self, now: UnixMillis) -> Vec<CampaignId> {
+        let (ids, demands) = self.demands(now, |_| Vec::new());
+        let planned = self.planned();
+        let held = Vec::from_iter(ids.iter().map(|id| planned.get(id).copied().unwrap_or(0)));
+        queue(&demands, &held).into_iter().map(|index| ids[index]).collect()
+    }
+
+    /// How many phones the plan gives each campaign.
+    fn planned(&self) -> BTreeMap<CampaignId, usize> {
+        let mut planned = BTreeMap::new();
+        for id in self.hosts.values().flat_map(|host| host.plan.values()) {
+            *planned.entry(*id).or_default() += 1;
+        }
+        planned
+    }
+
+    /// Of the campaigns that want phones, oldest first.
+    fn demands(
+        &self,
+        now: UnixMillis,
+        suits: impl Fn(&Campaign) -> Vec<bool>,
+    ) -> (Vec<CampaignId>, Vec<Demand>) {
         let mut campaigns: Vec<_> =
             self.campaigns.values().filter(|campaign| campaign.wants_phones()).collect();
         campaigns.sort_by_key(|campaign| campaign.submitted_at);
@@ -73,16 +92,18 @@ impl Fleet {
             has_started: campaign.has_started(),
             min: campaign.min_phones(),
             max: campaign.max_phones(),
-            suits: stock.fit(campaign).suits(),
+            suits: suits(campaign),
         };
-        let demands: Vec<_> = campaigns.iter().map(demand).collect();
-        let index_of: BTreeMap<_, _> =
-            campaigns.iter().enumerate().map(|(index, campaign)| (campaign.id, index)).collect();
+        (campaigns.iter().map(|it| it.id).collect(), campaigns.iter().map(demand).collect())
+    }
+
+    fn plan(&mut self, stock: &Stock<'_>, now: UnixMillis) {
+        let (ids, demands) = self.demands(now, |campaign| stock.fit(campaign).suits());
+        let index_of = BTreeMap::from_iter(ids.iter().enumerate().map(|(index, &id)| (id, index)));
         let previous: Plan = stock
             .phones()
             .map(|(host, phone)| index_of.get(host.plan.get(&phone.serial)?).copied())
             .collect();
-        let ids: Vec<_> = campaigns.iter().map(|campaign| campaign.id).collect();
 
         let mut owners = schedule(&demands, &previous).into_iter();
         for host in self.hosts.values_mut() {

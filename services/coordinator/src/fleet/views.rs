@@ -15,6 +15,8 @@ pub(crate) struct Rack {
     pub(crate) is_online: bool,
     /// It is offline because it was told to shut down.
     pub(crate) is_stopped: bool,
+    /// When it goes offline, unless a heartbeat comes.
+    pub(crate) expires_at: UnixMillis,
     pub(crate) is_drained: bool,
     pub(crate) drained_phones: BTreeSet<Serial>,
     states: Vec<DeviceState>,
@@ -34,6 +36,7 @@ impl Fleet {
             is_drained: host.is_drained,
             drained_phones: host.drained_phones.clone(),
             is_online: host.is_online,
+            expires_at: host.expires_at,
             is_stopped: !host.is_online && host.is_shutting_down,
             states: host.states().map(|(_, state)| state).collect(),
         };

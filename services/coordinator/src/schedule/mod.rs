@@ -12,4 +12,4 @@ mod planner;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use planner::{Demand, Plan, schedule, urgency};
+pub(crate) use planner::{Demand, Plan, queue, schedule};

@@ -37,9 +37,24 @@ pub(crate) fn schedule(demands: &[Demand], previous: &Plan) -> Plan {
     }
 }
 
+/// The campaigns that have not started, in the order in which they would get their minimums if phones
+/// came free. `held` is how many each campaign has now. No demand's `suits` is read.
+pub(crate) fn queue(demands: &[Demand], held: &[usize]) -> Vec<usize> {
+    let mut planner = Planner::keeping(demands, &Plan::new());
+    held.iter().enumerate().for_each(|(campaign, &count)| planner.add_held(campaign, count));
+    let mut waiting = Vec::from_iter((0..demands.len()).filter(|&it| !demands[it].has_started));
+    let mut queue = Vec::new();
+    while let Some(campaign) = planner.take_next_in_line(&mut waiting) {
+        planner.add_held(campaign, demands[campaign].min.saturating_sub(held[campaign]));
+        queue.push(campaign);
+    }
+    queue
+}
+
 impl Demand {
+    /// Campaigns get their minimums in the order of this, highest first.
     fn urgency(&self) -> u64 {
-        urgency(self.priority, self.waited)
+        u64::from(self.priority) + self.waited.as_secs() / AGEING.as_secs()
     }
 }
 
@@ -86,9 +101,23 @@ impl<'a> Planner<'a> {
             self.held_by_team[self.demands[old].team] -= 1;
         }
         if let Some(new) = campaign {
-            self.held[new] += 1;
-            self.held_by_team[self.demands[new].team] += 1;
+            self.add_held(new, 1);
         }
+    }
+
+    fn add_held(&mut self, campaign: usize, count: usize) {
+        self.held[campaign] += count;
+        self.held_by_team[self.demands[campaign].team] += count;
+    }
+
+    fn take_next_in_line(&self, short: &mut Vec<usize>) -> Option<usize> {
+        let rank = |&campaign: &usize| {
+            let demand = &self.demands[campaign];
+            (Reverse(demand.urgency()), !demand.has_started, self.load(campaign))
+        };
+        let next = short.iter().copied().min_by_key(rank)?;
+        short.retain(|&other| other != next);
+        Some(next)
     }
 
     fn is_admitted(&self, campaign: usize) -> bool {
@@ -105,13 +134,7 @@ impl<'a> Planner<'a> {
         let mut short: Vec<_> = (0..self.demands.len())
             .filter(|&index| self.held[index] < self.demands[index].min)
             .collect();
-        loop {
-            let rank = |&campaign: &usize| {
-                let demand = &self.demands[campaign];
-                (Reverse(demand.urgency()), !demand.has_started, self.load(campaign))
-            };
-            let Some(campaign) = short.iter().copied().min_by_key(rank) else { return };
-            short.retain(|&other| other != campaign);
+        while let Some(campaign) = self.take_next_in_line(&mut short) {
             let demand = &self.demands[campaign];
             let could_ever_fit = demand.suits.iter().filter(|&&suits| suits).count() >= demand.min;
             let is_filled =
@@ -198,9 +221,4 @@ impl<'a> Planner<'a> {
                 .map(|(phone, _)| phone)
         })
     }
-}
-
-/// Campaigns get their minimums in the order of this, highest first.
-pub(crate) fn urgency(priority: u32, waited: Duration) -> u64 {
-    u64::from(priority) + waited.as_secs() / AGEING.as_secs()
 }

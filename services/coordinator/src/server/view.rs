@@ -6,7 +6,7 @@ use tapswarm_protocol::{CampaignId, CampaignStatus, DeviceStatus, Name};
 
 use super::access::Caller;
 use crate::CoordinatorError;
-use crate::fleet::{Campaign, Fleet, Rack};
+use crate::fleet::{Campaign, Fleet, Rack, UnixMillis};
 use crate::store::Snapshot;
 
 pub(super) struct View<'c> {
@@ -43,6 +43,16 @@ impl<'c> View<'c> {
     pub(super) fn campaigns(&self) -> impl Iterator<Item = &Campaign> {
         let newest_first = self.snapshot.fleet.campaigns.values().rev().map(Arc::as_ref);
         newest_first.filter(|campaign| self.caller.sees(&campaign.spec.team))
+    }
+
+    pub(super) fn queue(&self) -> impl Iterator<Item = &Campaign> {
+        let ids = self.snapshot.fleet.queue(self.snapshot.now);
+        ids.into_iter().filter_map(|id| self.campaign(id).ok())
+    }
+
+    /// By the store's clock.
+    pub(super) fn now(&self) -> UnixMillis {
+        self.snapshot.now
     }
 
     pub(super) fn racks(&self) -> Vec<Rack> {

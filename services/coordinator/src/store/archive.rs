@@ -19,8 +19,15 @@ impl Search {
         Self { until: after.map_or(all.until, |id| format!("{}{id}", all.from)), ..all }
     }
 
-    pub(crate) fn last_ended(team: Option<&Name>, limit: usize) -> Self {
-        Self::all(&by_end(team), limit)
+    /// Latest first, beginning after the campaign with this end and id.
+    pub(crate) fn last_ended(
+        team: Option<&Name>,
+        after: Option<(UnixMillis, CampaignId)>,
+        limit: usize,
+    ) -> Self {
+        let all = Self::all(&by_end(team), limit);
+        let term = |(end, id)| format!("{}{} {id}", all.from, sortable(end));
+        Self { until: after.map_or(all.until, term), ..all }
     }
 
     /// Oldest first.

@@ -103,7 +103,7 @@ async fn the_archive_is_searched_a_page_at_a_time([first, second]: Pair) {
     };
     assert_eq!(find(Search::newest(None, None, 3)).await, [11, 10, 9]);
     assert_eq!(find(Search::newest(Some(&teams[0]), Some(ids[6]), 9)).await, [4, 2, 0]);
-    assert_eq!(find(Search::last_ended(Some(&teams[1]), 2)).await, [1, 3]);
+    assert_eq!(find(Search::last_ended(Some(&teams[1]), None, 2)).await, [1, 3]);
     assert_eq!(find(Search::ended_before(UnixMillis(997), 9)).await, [11, 10, 9]);
     assert_eq!(find(Search::with_key(&teams[0], "job")).await, [0]);
     assert_eq!(find(Search::with_key(&teams[1], "job")).await, [0; 0]);

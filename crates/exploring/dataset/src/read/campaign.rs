@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 use tapswarm_core::trace::{Outcome, Record, ScriptRecord, TraceError, TraceReader};
 use tapswarm_core::{Action, Author};
 
-use crate::{ReadError, Step, Trace};
+use crate::{PassedTesters, ReadError, Step, Trace};
 
-pub(super) fn read(path: &Path) -> Result<Trace, ReadError> {
+pub(super) fn read(path: &Path, passed: &mut PassedTesters) -> Result<Trace, ReadError> {
     let file = File::open(path).map_err(|error| ReadError::of_file(path, error))?;
     let (header, records) = TraceReader::open(BufReader::new(file))
         .map_err(|error| ReadError::of_file(path, with_cause(&error)))?;
@@ -44,9 +44,9 @@ pub(super) fn read(path: &Path) -> Result<Trace, ReadError> {
             }
             // A session that failed the portal's quality checks teaches nothing.
             Record::Script(ScriptRecord {
-                author: Author::Tester { accepted: Some(false), .. },
+                author: Author::Tester { id, accepted: Some(false) },
                 ..
-            }) => steps.clear(),
+            }) if !passed.has(&id, path) => steps.clear(),
             _ => {}
         }
     }

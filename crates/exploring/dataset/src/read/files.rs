@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use lzma_rust2::XzReader;
 use serde::de::DeserializeOwned;
 
-use super::{campaign, dumps, rico};
+use super::{PassedTesters, campaign, dumps, rico};
 use crate::{ReadError, Trace};
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
@@ -26,11 +26,11 @@ pub fn screen_files(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
     find(path, &["xml", "json", "xz"], "holds no UI dumps (*.xml) or simulated apps (*.json, *.xz)")
 }
 
-pub fn read_trace(path: &Path) -> Result<Trace, ReadError> {
+pub fn read_trace(path: &Path, passed: &mut PassedTesters) -> Result<Trace, ReadError> {
     if path.ends_with(rico::GESTURES) {
         rico::read(path)
     } else if has_extension(path, "jsonl") {
-        campaign::read(path)
+        campaign::read(path, passed)
     } else {
         dumps::read(path)
     }

@@ -5,6 +5,8 @@ mod dumps;
 mod files;
 mod rico;
 mod screens;
+mod testers;
 
 pub use files::{read_trace, screen_files, trace_files};
 pub use screens::read_screens;
+pub use testers::PassedTesters;

@@ -6,6 +6,7 @@ use tapswarm_core::{Action, Display, Package, Unsupported};
 use tapswarm_phone::{LoggedCrash, News, Observation, Phone, PhoneError, Screenshot};
 use tokio::time::Instant;
 
+use super::entered::EnteredActivities;
 use super::masking::masked;
 use super::snapshot::RedactedDump;
 use super::{Redactor, Snapshot};
@@ -18,6 +19,7 @@ pub(super) struct Device<'a> {
     /// Taken just before the latest dump, so that nothing stands between that and the action.
     pub(super) early_picture: Option<Screenshot>,
     pub(super) showed_secret: bool,
+    pub(super) entered: EnteredActivities,
 }
 
 /// A dump as the phone gave it.
@@ -41,6 +43,11 @@ impl<'a> Device<'a> {
         &mut self,
         RawDump { mut observation, asked_at }: RawDump,
     ) -> RedactedDump<'a> {
+        if let Some(own) =
+            observation.activity.as_ref().filter(|it| it.package == self.app.as_str())
+        {
+            self.entered.see(&own.class);
+        }
         let hidden = self.redactor.hide_in_dump(&observation.xml);
         let unredacted =
             hidden.map(|hidden| std::mem::replace(&mut observation.xml, hidden.into()));

@@ -4,6 +4,7 @@ mod campaign_rules;
 mod coverage;
 mod detectors;
 mod device;
+mod entered;
 mod escapes;
 mod masking;
 mod readiness;

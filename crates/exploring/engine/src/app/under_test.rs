@@ -12,6 +12,7 @@ use tapswarm_steering::Rule;
 use super::coverage::CoverageCollector;
 use super::detectors::{Deaths, LostInput, TouchTargets};
 use super::device::{Device, RawDump};
+use super::entered::EnteredActivities;
 use super::readiness::{Readiness, close_keyboard};
 use super::rules::{Judged, RuleChecker};
 use super::scripts::ScriptRunner;
@@ -61,6 +62,7 @@ impl<'a> AppUnderTest<'a> {
                 display,
                 early_picture: None,
                 showed_secret: false,
+                entered: EnteredActivities::default(),
             },
             home_package: prepared.home_package.clone(),
             readiness: Readiness::default(),
@@ -300,7 +302,9 @@ impl<'a> AppUnderTest<'a> {
         self.coverage.collect(self.device.phone, &mut self.log).await;
     }
 
-    pub(crate) fn write_steering_records(&mut self, trace: &TraceWriter) -> io::Result<()> {
-        self.log.write_to(trace, &self.device.redactor)
+    /// `explored` is the activity that exploring was in last.
+    pub(crate) fn write_records(&mut self, trace: &TraceWriter, explored: &str) -> io::Result<()> {
+        self.log.write_to(trace, &self.device.redactor)?;
+        self.device.entered.take_record(explored).map_or(Ok(()), |record| trace.write(record))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tapswarm_core::trace::{IncidentKind, Outcome};
-use tapswarm_core::{Abstraction, Screen, ScriptBuilder, untitled_name};
+use tapswarm_core::{Abstraction, Screen, untitled_name};
 use tapswarm_relay::{Input, PortalCommand, Progress, SessionStart, SessionView};
 use tokio::time::Instant;
 
@@ -12,6 +12,7 @@ use super::channel::PortalChannel;
 use super::hand::{HandInput, MadeStep};
 use super::pace::Pace;
 use super::remote::PortalInput;
+use super::testers::Recording;
 use crate::app::{Situation, Snapshot};
 use crate::halt::Halt;
 use crate::phone_run::PhoneRun;
@@ -28,7 +29,7 @@ const SILENCE: Duration = Duration::from_secs(20);
 pub(super) struct Session<'r, 'a> {
     run: &'r mut PhoneRun<'a>,
     channel: &'r mut PortalChannel,
-    script: &'r mut ScriptBuilder,
+    recording: &'r mut Recording,
     seat: SessionStart,
     progress: Progress,
     heard_at: Instant,
@@ -50,11 +51,21 @@ impl<'r, 'a> Session<'r, 'a> {
     pub(super) fn new(
         run: &'r mut PhoneRun<'a>,
         channel: &'r mut PortalChannel,
-        script: &'r mut ScriptBuilder,
+        recording: &'r mut Recording,
         seat: SessionStart,
     ) -> Self {
         let (progress, portal, hand, seen) = Default::default();
-        Self { run, channel, script, seat, progress, heard_at: Instant::now(), portal, hand, seen }
+        Self {
+            run,
+            channel,
+            recording,
+            seat,
+            progress,
+            heard_at: Instant::now(),
+            portal,
+            hand,
+            seen,
+        }
     }
 
     /// Returns whether the portal's quality checks have passed, if it made any.
@@ -94,7 +105,7 @@ impl<'r, 'a> Session<'r, 'a> {
                     return Ok(Heard::End { accepted });
                 }
                 Some(PortalCommand::Seat(seat)) if seat.session == session => {
-                    self.heard_at = Instant::now()
+                    (self.heard_at, self.recording.has_passed) = (Instant::now(), seat.has_passed)
                 }
                 Some(_) => {}
                 None if self.heard_at.elapsed() > SILENCE => {
@@ -225,7 +236,7 @@ impl<'r, 'a> Session<'r, 'a> {
     ) -> Result<(), Halt> {
         let (action, step) = (planned.choice.action.clone(), planned.replay_step().cloned());
         let at_ms = self.run.begin_step(planned, seen, made_at_ms).await?;
-        self.script.push(&action, step.as_ref(), Some(at_ms));
+        self.recording.script.push(&action, step.as_ref(), Some(at_ms));
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use tapswarm_graph::{Change, Destination, Slot};
 use tapswarm_phone::LoggedCrash;
 use tapswarm_steering::Regression;
 
-use super::player::{ReplayOutcome, Replayed, replay_while};
+use super::player::{Limits, ReplayOutcome, Replayed, Scenes, replay_within};
 use crate::halt::{Halt, unless_fenced};
 use crate::phone_run::PhoneRun;
 use crate::trace::StepRecorder;
@@ -112,23 +112,19 @@ pub(crate) async fn replay_baseline(
         graph.record(Change::Moved(slot, Destination::Outside));
         // Published now, since the replay can outlast the claim.
         let _ = graph.exchange(&[]).await;
-        let most_runs = affordable_runs(run, regression);
-        let may_act = || shard.lease_check.check().is_ok();
-        match replay_while(
-            &mut run.app,
-            replay,
-            shard.settings().clear_data,
-            *attempts,
-            most_runs,
-            &may_act,
-        )
-        .await
+        let limits = Limits {
+            most_runs: affordable_runs(run, regression),
+            may_act: &|| shard.lease_check.check().is_ok(),
+            takes_pictures: shard.settings().screenshots > 0,
+        };
+        match replay_within(&mut run.app, replay, shard.settings().clear_data, *attempts, limits)
+            .await
         {
-            Ok(Replayed { outcome, runs, .. }) => {
+            Ok((Replayed { outcome, runs, .. }, scenes)) => {
                 if regression.is_from_history {
                     run.history_steps += u64::from(runs) * cost_of_a_run(regression);
                 }
-                record(&mut run.recorder, replay, outcome, runs).await?
+                record(&mut run.recorder, replay, outcome, runs, scenes).await?
             }
             Err(error) => {
                 run.recorder.graph.record(Change::Moved(slot, Destination::Crash));
@@ -144,11 +140,13 @@ async fn record(
     replay: &Replay,
     outcome: ReplayOutcome,
     attempts: u32,
+    scenes: Scenes,
 ) -> Result<(), Halt> {
     let campaign = &recorder.shard.campaign;
     if let ReplayOutcome::SameCrash(crash) | ReplayOutcome::OtherCrash(crash) = &outcome {
-        let steps =
-            TriageRecord::as_found(crash.signature, campaign.elapsed_ms(), replay.steps.clone());
+        let taken = replay.steps.iter().take(scenes.len()).cloned().collect();
+        let mut steps = TriageRecord::as_found(crash.signature, campaign.elapsed_ms(), taken);
+        recorder.trace.illustrate(&mut steps, scenes, &format!("of-{}", replay.signature))?;
         let logged = LoggedCrash { crash: crash.clone(), log: String::new() };
         recorder.replayed_crash(
             logged,

@@ -6,7 +6,7 @@ mod script_player;
 mod touch;
 
 pub(crate) use baseline::{open_regressions, replay_baseline};
-pub(crate) use player::{Player, Run};
+pub(crate) use player::{Player, Run, Scenes};
 pub use player::{ReplayOutcome, Replayed, Untested, replay};
-pub use script_player::{ScriptOutcome, replay_script};
+pub use script_player::{LastScreen, ScriptOutcome, replay_script};
 pub use touch::{Touch, TouchedWidget};

@@ -59,6 +59,16 @@ pub struct Replayed {
     pub touches: Vec<Touch>,
 }
 
+/// What was on the screen before each step that was taken.
+pub(crate) type Scenes = Vec<(Arc<Snapshot>, Option<Screenshot>)>;
+
+pub(super) struct Limits<'a> {
+    /// It only limits the runs that make up for those which lost their way.
+    pub(super) most_runs: u32,
+    pub(super) may_act: &'a (dyn Fn() -> bool + Sync),
+    pub(super) takes_pictures: bool,
+}
+
 /// Replays on a prepared phone until the crash shows, at most `attempts` times, and at least once.
 /// It has run to its end only if so many runs did.
 pub async fn replay(
@@ -67,24 +77,24 @@ pub async fn replay(
     clears_data: bool,
     attempts: u32,
 ) -> Result<Replayed, PhoneError> {
-    replay_while(app, replay, clears_data, attempts, u32::MAX, &|| true).await
+    let limits = Limits { most_runs: u32::MAX, may_act: &|| true, takes_pictures: false };
+    Ok(replay_within(app, replay, clears_data, attempts, limits).await?.0)
 }
 
-/// `most_runs` only limits those that make up for runs which lost their way.
-pub(super) async fn replay_while(
+/// Also returns the scenes of the first run that took the most steps.
+pub(super) async fn replay_within(
     app: &mut AppUnderTest<'_>,
     replay: &Replay,
     clears_data: bool,
     attempts: u32,
-    most_runs: u32,
-    may_act: &(dyn Fn() -> bool + Sync),
-) -> Result<Replayed, PhoneError> {
+    Limits { most_runs, may_act, takes_pictures }: Limits<'_>,
+) -> Result<(Replayed, Scenes), PhoneError> {
     let Replay { signature, kind, .. } = *replay;
     let clears_data = app.info().may_clear_data(clears_data);
-    let player = Player { signature, kind, clears_data, takes_pictures: false, may_skip: false };
+    let mut player = Player { signature, kind, clears_data, takes_pictures, may_skip: false };
     let steps: Vec<_> = replay.steps.iter().cloned().map(Arc::new).collect();
     let (attempts, mut runs, mut proofs) = (attempts.max(1), 0, 0);
-    let (mut proof, mut touches) = (Proof::default(), Vec::new());
+    let (mut proof, mut touches, mut scenes) = (Proof::default(), Vec::new(), Scenes::new());
     let (mut other, mut doubt) = (None, ReplayOutcome::NotFound { step: 0 });
     while runs < attempts
         || ((1..attempts).contains(&proofs) && runs < most_runs.min(attempts * RUNS_PER_ATTEMPT))
@@ -97,13 +107,17 @@ pub(super) async fn replay_while(
             touches =
                 taken.map(|(index, (step, (seen, _)))| Touch::of(index, step, seen)).collect();
         }
+        if seen.len() > scenes.len() {
+            player.takes_pictures &= seen.len() < steps.len();
+            scenes = seen;
+        }
         // The same rule, broken at the same step, is no fix just because its screen has changed.
         other = other.or(breaches
             .into_iter()
             .find(|breach| kind == CrashKind::Invariant && breach.error == replay.error));
         match (outcome, &doubt) {
             (same @ ReplayOutcome::SameCrash(_), _) => {
-                return Ok(Replayed { outcome: same, runs, touches });
+                return Ok((Replayed { outcome: same, runs, touches }, scenes));
             }
             (ReplayOutcome::OtherCrash(crash), _) => other = other.or(Some(crash)),
             (ReplayOutcome::RanToEnd, _) => match untested(app, replay) {
@@ -122,7 +136,7 @@ pub(super) async fn replay_while(
         None if proofs < attempts => doubt,
         None => ReplayOutcome::RanToEnd,
     };
-    Ok(Replayed { outcome, runs, touches })
+    Ok((Replayed { outcome, runs, touches }, scenes))
 }
 
 fn untested(app: &AppUnderTest<'_>, replay: &Replay) -> Option<Untested> {
@@ -155,8 +169,7 @@ pub(crate) struct Player {
 
 pub(crate) struct Run {
     pub(crate) outcome: ReplayOutcome,
-    /// What was on the screen before each step that was taken.
-    pub(crate) seen: Vec<(Arc<Snapshot>, Option<Screenshot>)>,
+    pub(crate) seen: Scenes,
     /// The indices of the steps that were left out.
     pub(crate) skipped: Vec<usize>,
     pub(crate) crashes: Vec<LoggedCrash>,

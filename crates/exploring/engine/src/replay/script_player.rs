@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use tapswarm_core::{Action, ActionKind, Crash, Fit, RecordedScript, ReplayStep};
+use tapswarm_core::{
+    Abstraction, Action, ActionKind, Crash, Fit, RecordedScript, ReplayStep, StateId, untitled_name,
+};
 use tapswarm_phone::PhoneError;
 use tokio::time::Instant;
 
 use super::Touch;
 use super::player::{DETOURS_PER_STEP, Next, next};
-use crate::AppUnderTest;
+use crate::app::{AppUnderTest, Situation};
 use crate::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
 
 #[derive(Debug, Default)]
@@ -20,6 +22,16 @@ pub struct ScriptOutcome {
     /// The first step that found a widget with another name in its place.
     pub misplaced: Option<usize>,
     pub touches: Vec<Touch>,
+    /// Absent unless the app was in front after the last step.
+    pub last_screen: Option<LastScreen>,
+}
+
+#[derive(Debug)]
+pub struct LastScreen {
+    pub activity: String,
+    /// As the report names it.
+    pub name: String,
+    pub state: StateId,
 }
 
 /// A step comes as long after the one before as it did when it was recorded, unless its widget
@@ -62,8 +74,19 @@ pub async fn replay_script(
         app.perform(&action).await?;
     }
     app.phone().settle(throttle).await;
+    outcome.last_screen = last_screen(app).await;
     outcome.hear(app, true).await;
     Ok(outcome)
+}
+
+async fn last_screen(app: &mut AppUnderTest<'_>) -> Option<LastScreen> {
+    let seen = app.look(false).await.ok().filter(|seen| app.situation(seen) == Situation::App)?;
+    let (screen, activity) = (seen.screen().ok()?, seen.activity().map_or("", |it| &it.class));
+    Some(LastScreen {
+        name: screen.name().unwrap_or_else(|| untitled_name(activity).to_owned()),
+        state: Abstraction::of(screen, activity).state,
+        activity: activity.to_owned(),
+    })
 }
 
 async fn settle_until(app: &mut AppUnderTest<'_>, moment: Instant) {

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use tapswarm_core::trace::{
     CrashRecord, End, EndReason, Header, PICTURES_FOLDER, Picture, Ready, Record, ScreenRecord,
+    TriageRecord,
 };
 use tapswarm_core::{
     Abstraction, Layout, PhoneInfo, Screen, ScreenId, Severity, Sighting, Signature, StateId,
@@ -15,6 +16,7 @@ use tapswarm_core::{
 use tapswarm_phone::{LoggedCrash, Screenshot};
 
 use super::disk::WriteQueue;
+use crate::replay::Scenes;
 
 /// Occurrences of one crash, across the campaign, that keep their log, pictures and steps. Several
 /// do, since a host can be lost with its evidence.
@@ -148,6 +150,25 @@ impl TraceWriter {
             fs::rename(partial, whole)
         })?;
         Ok(file)
+    }
+
+    /// Writes the screens and pictures of a replay's steps, and names them in its record. `run`
+    /// tells this replay's pictures from others of the same crash.
+    pub(crate) fn illustrate(
+        &mut self,
+        record: &mut TriageRecord,
+        scenes: Scenes,
+        run: &str,
+    ) -> io::Result<()> {
+        for ((index, (snapshot, shot)), step) in (0..).zip(scenes).zip(&record.steps) {
+            let screen = snapshot.screen().ok().map(|it| self.screen(it, &step.activity, None));
+            record.screens.push(screen.transpose()?.map(|(id, _)| id));
+            if let Some(shot) = shot {
+                let file = self.picture(&format!("{}-{run}-{index:03}", record.signature), shot)?;
+                record.pictures.push(Picture { step: index, file });
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn hold(&mut self, step: u64, screenshot: Screenshot) {

@@ -1,9 +1,11 @@
 //! Runs one case's trials on a phone, and writes what they show into its trace.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
-use tapswarm_core::trace::{Picture, Record, TriageRecord};
+use tapswarm_core::trace::{Record, TriageRecord};
 use tapswarm_core::{LAUNCH_COST, Proof, ReplayStep};
 use tapswarm_graph::{CaseProgress, Change, OpenCase};
 use tapswarm_phone::PhoneError;
@@ -17,6 +19,8 @@ use crate::trace::StepRecorder;
 
 const CHECKS: u32 = 5;
 const ENOUGH_CRASHES: u32 = 2;
+/// The shortest steps are among the last that brought the crash.
+const SPARE_RUNS: usize = 4;
 
 pub(super) struct PhoneReplayer<'r, 'a, 's> {
     pub(super) app: &'r mut AppUnderTest<'a>,
@@ -27,6 +31,10 @@ pub(super) struct PhoneReplayer<'r, 'a, 's> {
     pub(super) spent: u64,
     /// The run whose screens go into the report.
     pub(super) kept: Option<(Steps, Run)>,
+    /// The latest other runs that brought the crash, in case no run for the record can be paid for.
+    pub(super) spares: VecDeque<(Steps, Run)>,
+    /// A tester wants the phone.
+    pub(super) must_yield: &'r AtomicBool,
     pub(super) halt: Option<Halt>,
 }
 
@@ -38,21 +46,22 @@ impl Replayer for PhoneReplayer<'_, '_, '_> {
 
     async fn run(&mut self, steps: &Steps, for_the_record: bool) -> Option<Trial> {
         let played = self.play(steps, for_the_record, false).await;
-        Some(played.map_err(|halt| self.halt = Some(halt)).ok()?.0)
+        Some(played.map_err(|halt| self.halt = Some(halt)).ok()??.0)
     }
 
     async fn run_skipping(&mut self, steps: &Steps) -> Option<(Trial, Vec<usize>)> {
-        self.play(steps, false, true).await.map_err(|halt| self.halt = Some(halt)).ok()
+        self.play(steps, false, true).await.map_err(|halt| self.halt = Some(halt)).ok()?
     }
 }
 
 impl PhoneReplayer<'_, '_, '_> {
+    /// Nothing if the phone has to yield.
     async fn play(
         &mut self,
         steps: &Steps,
         for_the_record: bool,
         may_skip: bool,
-    ) -> Result<(Trial, Vec<usize>), Halt> {
+    ) -> Result<Option<(Trial, Vec<usize>)>, Halt> {
         self.halt.take().map_or(Ok(()), Err)?;
         let (shard, case) = (self.recorder.shard, &self.open.case);
         self.report(CaseProgress::Working(shard.campaign.elapsed_ms()));
@@ -63,19 +72,23 @@ impl PhoneReplayer<'_, '_, '_> {
         };
         let kept = self.kept.as_ref().filter(|(kept, _)| kept == steps).map(|(_, run)| worth(run));
         let is_wanted = for_the_record && kept != Some((true, true));
+        let may_be_last = self.allowance() < 2 * (LAUNCH_COST + steps.len() as u64);
+        let must_yield = || self.must_yield.load(Ordering::Relaxed);
+        let may_act = || shard.lease_check.check().is_ok() && !must_yield();
         let player = Player {
             signature: case.signature,
             kind: case.kind,
             clears_data: shard.may_clear_data(self.app.info()),
-            takes_pictures: is_wanted && shard.settings().screenshots > 0,
+            takes_pictures: (is_wanted || (may_be_last && !for_the_record))
+                && shard.settings().screenshots > 0,
             may_skip,
         };
         let mut run = loop {
             shard.lease_check.check()?;
-            match player
-                .play(self.app, steps, &mut Proof::default(), &|| shard.lease_check.check().is_ok())
-                .await
-            {
+            if must_yield() {
+                return Ok(None);
+            }
+            match player.play(self.app, steps, &mut Proof::default(), &may_act).await {
                 Ok(run) => break run,
                 Err(refusal @ PhoneError::Refused(_)) => return Err(refusal.into()),
                 // The phone is to blame and not the steps, so the run does not count.
@@ -96,12 +109,27 @@ impl PhoneReplayer<'_, '_, '_> {
         let trial = match run.outcome {
             ReplayOutcome::SameCrash(_) => Trial::Crashed(run.seen.len()),
             _ if run.seen.len() == steps.len() => Trial::Survived,
+            _ if must_yield() => return Ok(None),
             _ => shard.lease_check.check().map(|()| Trial::Lost(run.seen.len()))?,
         };
         if is_wanted && kept <= Some(worth(&run)) {
             self.kept = Some((steps.clone(), run));
+        } else if let Trial::Crashed(taken) = trial {
+            self.spares.push_front((steps[..taken].to_vec(), run));
+            self.spares.truncate(SPARE_RUNS);
         }
-        Ok((trial, skipped))
+        Ok(Some((trial, skipped)))
+    }
+
+    /// Unless the kept run shows each of these steps, a run of the search takes its place.
+    pub(super) fn keep_a_whole_run(&mut self, steps: &Steps) {
+        let shows_all =
+            |(taken, run): &(Steps, Run)| taken.starts_with(steps) && run.seen.len() >= steps.len();
+        if !self.kept.as_ref().is_some_and(|kept| kept.0 == *steps && shows_all(kept))
+            && let Some((_, run)) = self.spares.drain(..).find(shows_all)
+        {
+            self.kept = Some((steps.clone(), run));
+        }
     }
 
     /// A way is pieced together from steps that were recorded on screens of the same state. The
@@ -160,30 +188,16 @@ impl PhoneReplayer<'_, '_, '_> {
         let ShortestReplay { steps, attempts, reproduced, is_complete } = shortest;
         let (OpenCase { case, round, .. }, trace) = (self.open, &mut *self.recorder.trace);
         let seen = self.kept.take().filter(|(kept, _)| *kept == steps).map(|(_, run)| run.seen);
-        let (mut screens, mut pictures) = (Vec::new(), Vec::new());
-        for ((index, (snapshot, shot)), step) in (0..).zip(seen.unwrap_or_default()).zip(&steps) {
-            let screen = snapshot
-                .screen()
-                .ok()
-                .map(|screen| trace.screen(screen, &step.activity, None).map(|(id, _)| id));
-            screens.push(screen.transpose()?);
-            if let Some(shot) = shot {
-                let file =
-                    trace.picture(&format!("{}-{round}-{index:03}", case.signature), shot)?;
-                pictures.push(Picture { step: index, file });
-            }
-        }
-        Ok(trace.write(Record::Triage(TriageRecord {
-            at_ms: self.recorder.shard.campaign.elapsed_ms(),
-            signature: case.signature,
-            steps: owned(&steps),
-            screens,
-            pictures,
+        let at_ms = self.recorder.shard.campaign.elapsed_ms();
+        let mut record = TriageRecord {
             original_steps: case.length,
             attempts,
             reproduced,
             is_complete,
-        }))?)
+            ..TriageRecord::as_found(case.signature, at_ms, owned(&steps))
+        };
+        trace.illustrate(&mut record, seen.unwrap_or_default(), &round.to_string())?;
+        Ok(trace.write(Record::Triage(record))?)
     }
 }
 

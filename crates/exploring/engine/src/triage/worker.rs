@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tapswarm_core::{PhoneKind, Signature, StateId};
@@ -29,11 +30,14 @@ pub(crate) struct TriageWorker {
     time: Duration,
     /// A case is dropped for another phone's sake, unless more can be spent on it now than then.
     dropped: HashSet<(Signature, u64)>,
+    /// While this is set, triage stops at its next action, and leaves its case open.
+    pub(crate) must_yield: Arc<AtomicBool>,
 }
 
 impl TriageWorker {
     pub(crate) fn new(kind: PhoneKind) -> Self {
-        Self { kind, steps: 0, time: Duration::ZERO, dropped: HashSet::new() }
+        let (steps, time, dropped, must_yield) = Default::default();
+        Self { kind, steps, time, dropped, must_yield }
     }
 
     /// Triage waits as long as it can, since the shortest ways are in the fullest graph.
@@ -56,7 +60,7 @@ impl TriageWorker {
         step_time: Duration,
     ) -> Result<(), Halt> {
         let (shard, replica) = (recorder.shard, recorder.graph.replica().clone());
-        loop {
+        while !self.must_yield.load(Ordering::Relaxed) {
             let allowance = self.allowance(shard, step_time);
             let mut open = self.open(shard, &replica.read(), allowance);
             let wanted: Vec<_> = open.iter().take(CASES_PER_CLAIM).map(|case| case.slot).collect();
@@ -77,6 +81,7 @@ impl TriageWorker {
                 (SHARES_PER_CASE * allowance / cases_each).max(LEAST_CASE_STEPS).min(allowance);
             self.take(app, recorder, open.swap_remove(won), share).await?;
         }
+        Ok(())
     }
 
     fn open(&self, shard: &Shard, graph: &Graph, allowance: u64) -> Vec<OpenCase> {
@@ -112,19 +117,27 @@ impl TriageWorker {
             true => replica.read().transitions().first_start(),
             false => replica.read().transitions().usual_start(),
         };
+        let (open, must_yield, (spent, kept, spares, halt)) =
+            (&open, &*self.must_yield, Default::default());
         let mut replayer =
-            PhoneReplayer { app, recorder, open: &open, share, spent: 0, kept: None, halt: None };
+            PhoneReplayer { app, recorder, open, share, spent, kept, spares, must_yield, halt };
         let shortest = if open.is_check() {
             replayer.recorder.graph.record(Change::Moved(open.slot, Destination::Outside));
             replayer.check().await
         } else {
             let shortest =
                 investigate(&open.case, &open.spares, &replica, start, &mut replayer).await;
-            shortest.map(|shortest| replayer.name_as_taken(shortest))
+            shortest.map(|shortest| {
+                replayer.keep_a_whole_run(&shortest.steps);
+                replayer.name_as_taken(shortest)
+            })
         };
+        // A search that a tester cut short is no sign that the crash does not replay.
+        let has_yielded = must_yield.load(Ordering::Relaxed);
+        let shortest = shortest.filter(|it| !has_yielded || it.is_complete || it.reproduced > 0);
         let is_complete = shortest.as_ref().is_some_and(|replay| replay.is_complete);
         (self.steps, self.time) = (self.steps + replayer.spent, self.time + began.elapsed());
-        if !is_complete {
+        if !is_complete && !has_yielded {
             self.dropped.insert((open.case.signature, share));
         }
         if let Some(found) = shortest.as_ref().filter(|found| is_complete && found.reproduced > 0) {

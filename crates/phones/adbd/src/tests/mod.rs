@@ -15,7 +15,8 @@ pub fn seeded_cases(cases: u32) -> Config {
 
 #[test]
 fn every_fault_has_a_row_in_the_manual() {
-    let manual = std::fs::read_to_string(project_root().join("docs/reference/simulator.md")).unwrap();
+    let manual =
+        std::fs::read_to_string(project_root().join("docs/reference/simulator.md")).unwrap();
     for fault in Fault::ALL {
         assert!(manual.contains(&format!("| `{fault}` |")), "{fault}");
     }

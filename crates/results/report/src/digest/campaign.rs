@@ -18,6 +18,7 @@ use super::files::{TraceFiles, TraceInput};
 use super::graph::Graph;
 use super::hotspots::Hotspots;
 use super::model::ModelUse;
+use super::paths::Legs;
 use super::phones::Phone;
 use super::replays::{Route, Routes};
 use super::search::{Front, Motifs};
@@ -37,7 +38,10 @@ pub struct Campaign {
     pub header: Header,
     pub version: Option<String>,
     pub declared_activities: BTreeSet<String>,
+    /// Those that were in front on some phone while it was not exploring.
+    pub(super) entered_activities: BTreeSet<String>,
     pub graph: Graph,
+    pub legs: Legs,
     /// In the order in which they were reached.
     pub screens: Vec<VisitedScreen>,
     pub crashes: Crashes,
@@ -78,7 +82,9 @@ impl Campaign {
             header,
             version: None,
             declared_activities: BTreeSet::new(),
+            entered_activities: BTreeSet::new(),
             graph: Graph::default(),
+            legs: Legs::default(),
             screens: Vec::new(),
             screen_tally: ScreenTally::default(),
             crashes: Crashes::default(),
@@ -115,7 +121,11 @@ impl Campaign {
                 campaign.warnings.add(&files.name(trace), problem);
             }
         }
-        campaign.crashes.set_routes(std::mem::take(&mut campaign.routes), &campaign.phones);
+        campaign.crashes.set_routes(
+            std::mem::take(&mut campaign.routes),
+            &campaign.phones,
+            &campaign.graph,
+        );
         if let Some(aim) = &mut campaign.aim {
             let met = campaign.crashes.all().into_iter().filter(|found| found.occurrences > 0);
             met.flat_map(|found| &found.variants).for_each(|crash| aim.add_stack(crash));
@@ -216,6 +226,19 @@ impl Campaign {
     }
 
     pub fn unreached_activities(&self) -> impl Iterator<Item = &str> {
+        self.unexplored_activities().filter(|name| !self.entered_activities.contains(*name))
+    }
+
+    /// Those that only a script or a replay entered, or that the app passed through by itself.
+    pub fn passed_activities(&self) -> impl Iterator<Item = &str> {
+        self.unexplored_activities().filter(|name| self.entered_activities.contains(*name))
+    }
+
+    pub fn activities_total(&self) -> usize {
+        self.graph.activities.len() + self.unexplored_activities().count()
+    }
+
+    fn unexplored_activities(&self) -> impl Iterator<Item = &str> {
         let declared = self.declared_activities.iter().map(String::as_str);
         declared.filter(|activity| !self.graph.activities.contains_key(*activity))
     }
@@ -263,14 +286,13 @@ impl Campaign {
             is_advisory: self.gate.is_advisory(distinct.best.crash.kind),
         };
         let failures = self.steering.failures();
-        let activities_visited = self.graph.activities.len();
         let unjudged = Summary {
             verdict: Verdict::Clean,
             steps: self.timeline.steps(),
             states: self.graph.states.len(),
             screens: self.screens.len() as u64,
-            activities_visited,
-            activities_total: activities_visited + self.unreached_activities().count(),
+            activities_visited: self.graph.activities.len(),
+            activities_total: self.activities_total(),
             crashes: self.crashes.ranked().into_iter().map(summarize).collect(),
             findings: self.crashes.findings().into_iter().map(summarize).collect(),
             simulator: self.simulator_totals.map(|totals| SimulatorSummary {

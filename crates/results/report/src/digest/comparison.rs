@@ -64,6 +64,10 @@ impl Comparison {
         }
     }
 
+    pub(super) fn fixed_crashes(&self) -> impl Iterator<Item = &KnownCrash> {
+        self.not_seen.iter().filter(|it| matches!(it.replay, Recheck::Fixed)).map(|it| &it.crash)
+    }
+
     pub fn screens(&self) -> [(&'static str, &[String]); 2] {
         [("Screens gained", &self.screens_gained), ("Screens lost", &self.screens_lost)]
     }

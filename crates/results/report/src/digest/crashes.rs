@@ -101,10 +101,18 @@ impl Crashes {
         self.0.insert(key, distinct);
     }
 
-    pub fn set_routes(&mut self, mut routes: BTreeMap<Signature, Routes>, phones: &[Phone]) {
+    pub fn set_routes(
+        &mut self,
+        mut routes: BTreeMap<Signature, Routes>,
+        phones: &[Phone],
+        graph: &Graph,
+    ) {
         for ((_, signature), crash) in &mut self.0 {
             crash.route = routes.remove(signature).and_then(Routes::best);
-            crash.route.iter_mut().for_each(|route| route.sort_phones(&crash.phones, phones));
+            if let Some(route) = &mut crash.route {
+                route.sort_phones(&crash.phones, phones);
+                route.borrow_scenes(&crash.best.steps, graph);
+            }
         }
     }
 

@@ -96,7 +96,13 @@ impl Crowd {
     /// Once every trace has been read.
     pub fn accumulate(&mut self) {
         self.sessions.sort_by_key(|session| session.at_ms);
+        // The checks count a tester's sessions together, so one who passes does so with them all.
+        let passed = self.sessions.iter().filter(|session| session.accepted == Some(true));
+        let passed = BTreeSet::from_iter(passed.map(|session| session.tester.clone()));
         for (number, session) in (1..).zip(&mut self.sessions) {
+            if passed.contains(&session.tester) {
+                session.accepted = Some(true);
+            }
             let is_by_then = |first: &&u64| **first <= session.at_ms;
             session.cumulative_activities = self.activities.values().filter(is_by_then).count();
             session.cumulative_screens = self.screens.values().filter(is_by_then).count();

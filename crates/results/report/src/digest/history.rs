@@ -1,12 +1,13 @@
 //! A campaign's part in its app's history.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use tapswarm_core::{Replay, attempts_needed};
 use tapswarm_protocol::{HistorySummary, Origin};
 
 use super::code::Code;
-use super::{Campaign, DistinctCrash, Route, Tally};
+use super::{Campaign, Comparison, DistinctCrash, Route, Tally};
 use crate::{
     CampaignRecord, Coverage, EventKind, HISTORY_FILE, RecordedFinding, Story, kept, words,
 };
@@ -54,15 +55,14 @@ impl Campaign {
             let those = self.steering.rechecks.iter().filter(|(_, ran)| **ran == ran_to_end);
             those.map(|(&signature, _)| signature).collect()
         };
-        let visited = self.graph.activities.len() as u64;
         CampaignRecord {
             package: self.header.package.clone(),
             build: self.build(),
             coverage: Coverage {
                 steps: self.timeline.steps(),
                 screens: self.screens.len() as u64,
-                activities_visited: visited,
-                activities_total: visited + self.unreached_activities().count() as u64,
+                activities_visited: self.graph.activities.len() as u64,
+                activities_total: self.activities_total() as u64,
                 code: self.code.as_ref().map(Code::summary),
             },
             findings: self.crashes.all().into_iter().map(recorded).collect(),
@@ -85,6 +85,13 @@ impl Campaign {
 
     pub fn fixed(&self) -> Vec<&Story> {
         self.history.iter().flat_map(|history| history.those(EventKind::Fixed)).collect()
+    }
+
+    /// By the baseline's replays or the history's. Other findings do not count.
+    pub fn count_fixed_crashes(&self) -> usize {
+        let by_history = self.fixed().into_iter().map(|story| &story.finding);
+        let all = self.comparison.iter().flat_map(Comparison::fixed_crashes).chain(by_history);
+        BTreeSet::from_iter(all.filter(|it| it.kind.is_crash()).map(|it| it.signature)).len()
     }
 
     pub(super) fn history_summary(&self) -> Option<HistorySummary> {

@@ -58,7 +58,8 @@ impl Hotspots {
             visits,
             share: ratio(visits, total).unwrap_or(0.0),
             hotspot: visits >= least_hot,
-            reached: steps.contains_key(activity.as_str()),
+            reached: steps.contains_key(activity.as_str())
+                || campaign.entered_activities.contains(&activity),
             steps: steps.get(activity.as_str()).copied().unwrap_or(0),
             activity,
         };
@@ -99,7 +100,7 @@ impl Hotspots {
         let is_telling = unmatched * 100 > (matched + unmatched) * (100 - HOT_PERCENT);
         let share = ratio(unmatched, matched + unmatched).filter(|_| is_telling)?;
         Some(format!(
-            "hotspots leave out {} of users' visits, whose names, such as {example:?}, fit no \
+            "hotspots leave out {} of users' visits, whose names, such as {example:?}, match no \
              single activity of the app",
             words::percent(share)
         ))

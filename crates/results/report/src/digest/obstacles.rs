@@ -45,7 +45,7 @@ impl Campaign {
                 Some(self.graph.states.len()).filter(|&states| states < STATES_PAST_LIMITS)?;
             let commonest = self.unsupported.ranked().into_iter().next()?;
             Some(format!(
-                "the app showed only {}, and it needs what JVM phones lack: {}",
+                "the app showed only {}, and it needs something that JVM phones lack: {}",
                 words::counted(states, "state"),
                 commonest.unsupported
             ))

@@ -8,9 +8,11 @@ use serde::Serialize;
 use tapswarm_core::trace::TriageRecord;
 use tapswarm_core::{PhoneKind, ReplayStep};
 
+use super::crashes::EvidenceStep;
 use super::files::ScreenPlace;
+use super::graph::Graph;
 use super::phones::Phone;
-use crate::ReplaySummary;
+use crate::{ReplaySummary, words};
 
 const MAX_LISTED_STEPS: usize = 100;
 
@@ -117,6 +119,22 @@ impl Route {
             attempts: own.iter().map(|(_, tally)| tally.attempts).sum(),
             reproductions: own.iter().map(|(_, tally)| tally.reproductions).sum(),
         };
+    }
+
+    /// Release 0.1 kept no screens of some replays. A step that was also taken just before the
+    /// crash was found then gets the screen from there.
+    pub(super) fn borrow_scenes(&mut self, found: &[EvidenceStep], graph: &Graph) {
+        let is_listed = self.is_listed();
+        let scenes = self.steps.iter().zip(&mut self.scenes);
+        for (step, scene) in scenes.filter(|(_, scene)| is_listed && scene.screen.is_none()) {
+            let is_same = |it: &&EvidenceStep| {
+                it.state.is_some_and(|state| graph.states[state].activity == step.activity)
+                    && words::action(&it.step.action, it.step.target.as_deref()) == step.words
+            };
+            if let Some(same) = found.iter().rfind(is_same) {
+                *scene = StepScreen { screen: same.screen, picture: same.picture.clone() };
+            }
+        }
     }
 
     pub fn total(&self) -> Tally {

@@ -22,12 +22,14 @@ pub struct CoveragePoint {
 pub struct Timeline {
     bucket_ms: u64,
     steps: [u64; BUCKETS],
+    /// Whether a phone was replaying.
+    replays: [bool; BUCKETS],
     end_ms: u64,
 }
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { bucket_ms: 1000, steps: [0; BUCKETS], end_ms: 0 }
+        Self { bucket_ms: 1000, steps: [0; BUCKETS], replays: [false; BUCKETS], end_ms: 0 }
     }
 }
 
@@ -43,11 +45,12 @@ impl Timeline {
     pub fn reach(&mut self, at_ms: u64) {
         self.end_ms = self.end_ms.max(at_ms);
         while self.end_ms.div_ceil(self.bucket_ms) > BUCKETS as u64 {
-            let mut merged = [0; BUCKETS];
-            for (bucket, steps) in self.steps.iter().enumerate() {
-                merged[bucket / 2] += steps;
+            let (mut steps, mut replays) = ([0; BUCKETS], [false; BUCKETS]);
+            for bucket in 0..BUCKETS {
+                steps[bucket / 2] += self.steps[bucket];
+                replays[bucket / 2] |= self.replays[bucket];
             }
-            self.steps = merged;
+            (self.steps, self.replays) = (steps, replays);
             self.bucket_ms *= 2;
         }
     }
@@ -55,6 +58,22 @@ impl Timeline {
     pub fn add_steps(&mut self, at_ms: u64, steps: u64) {
         self.reach(at_ms);
         self.steps[self.bucket(at_ms)] += steps;
+    }
+
+    pub fn add_replays(&mut self, from_ms: u64, to_ms: u64) {
+        self.reach(to_ms);
+        (self.bucket(from_ms)..=self.bucket(to_ms)).for_each(|bucket| self.replays[bucket] = true);
+    }
+
+    /// From and to, for each stretch in which phones replayed crashes and none explored.
+    pub fn pauses(&self) -> Vec<(u64, u64)> {
+        let buckets = Vec::from_iter(0..=self.bucket(self.end_ms));
+        let is_idle = |&bucket: &usize| self.steps[bucket] == 0;
+        let start = |bucket: usize| self.bucket_ms.saturating_mul(bucket as u64).min(self.end_ms);
+        (buckets.chunk_by(|one, next| is_idle(one) == is_idle(next)))
+            .filter(|stretch| stretch.iter().any(|it| is_idle(it) && self.replays[*it]))
+            .map(|stretch| (start(stretch[0]), start(stretch[0] + stretch.len())))
+            .collect()
     }
 
     /// Running totals, from the times at which each state, screen, activity and crash was first seen.

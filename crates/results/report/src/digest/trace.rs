@@ -17,6 +17,7 @@ use super::crashes::{EvidenceStep, Occurrence};
 use super::crowd::Session;
 use super::files::{ScreenPlace, TraceFiles};
 use super::graph::{EdgeAction, StateIndex};
+use super::paths::{PathStep, Walk};
 use super::phones::Shard;
 use super::replays::StepScreen;
 use crate::words;
@@ -30,9 +31,11 @@ struct KnownScreen {
 }
 
 /// The last step taken in the app, until it is known which state it led to.
-enum Departure {
-    Launch,
-    From(StateIndex, EdgeAction),
+struct Departure {
+    /// Absent for a launch.
+    from: Option<StateIndex>,
+    step: PathStep,
+    is_indirect: bool,
 }
 
 pub struct TraceDigest<'c> {
@@ -43,6 +46,9 @@ pub struct TraceDigest<'c> {
     screens: FxHashMap<ScreenId, KnownScreen>,
     recent: VecDeque<EvidenceStep>,
     departure: Option<Departure>,
+    walk: Walk,
+    /// When this phone last became ready, took a step or ended a replay.
+    busy_until_ms: u64,
     steps_on_unknown_screens: u64,
     reached: BTreeSet<StateIndex>,
     screens_reached: ScreenTally,
@@ -52,6 +58,8 @@ pub struct TraceDigest<'c> {
     /// Whether this trace numbers methods and lines as the campaign does.
     has_same_code: bool,
     is_lost: bool,
+    /// Since `busy_until_ms`, it has replayed an earlier campaign's crash. That record has no time.
+    has_rechecked: bool,
     last_motif: Option<usize>,
     session: Option<(String, Option<bool>, ScreenPlace)>,
 }
@@ -79,6 +87,8 @@ impl<'c> TraceDigest<'c> {
             screens: FxHashMap::default(),
             recent: VecDeque::new(),
             departure: None,
+            walk: Walk::default(),
+            busy_until_ms: 0,
             steps_on_unknown_screens: 0,
             reached: BTreeSet::new(),
             screens_reached: ScreenTally::default(),
@@ -86,6 +96,7 @@ impl<'c> TraceDigest<'c> {
             crashes: 0,
             has_same_code: false,
             is_lost: false,
+            has_rechecked: false,
             last_motif: None,
             session: None,
         }
@@ -136,6 +147,7 @@ impl<'c> TraceDigest<'c> {
             Record::Aim(aim) => {
                 self.campaign.aim.get_or_insert_default().add(aim, self.shard.steps)
             }
+            Record::Entered(entered) => self.campaign.entered_activities.extend(entered.activities),
             Record::Rules(rules) => self.campaign.steering.add_rules(rules),
             Record::Routine(routine) => {
                 let picture =
@@ -146,6 +158,7 @@ impl<'c> TraceDigest<'c> {
             Record::Regression(check) => {
                 *self.campaign.steering.rechecks.entry(check.signature).or_default() |=
                     check.ran_to_end;
+                self.has_rechecked = true;
             }
             Record::Coverage(_) => self.campaign.steering.coverage.push(place),
             Record::Code(record) => {
@@ -236,6 +249,7 @@ impl<'c> TraceDigest<'c> {
     fn add_ready(&mut self, ready: Ready) {
         let campaign = &mut *self.campaign;
         campaign.timeline.reach(ready.at_ms);
+        self.busy_until_ms = ready.at_ms;
         campaign.declared_activities.extend(ready.activities);
         campaign.version = campaign.version.take().or(ready.version);
         campaign.simulator_totals = campaign.simulator_totals.or(ready.simulator);
@@ -260,6 +274,10 @@ impl<'c> TraceDigest<'c> {
 
     fn add_step(&mut self, step: Step) {
         self.shard.steps += step.action.cost();
+        if std::mem::take(&mut self.has_rechecked) {
+            self.campaign.timeline.add_replays(self.busy_until_ms, step.at_ms);
+        }
+        self.busy_until_ms = step.at_ms;
         self.campaign.timeline.add_steps(step.at_ms, step.action.cost());
         self.campaign.has_acted_in_app |= step.from.is_some();
         if let Some(advice) = step.advice {
@@ -277,19 +295,19 @@ impl<'c> TraceDigest<'c> {
         let to = arrival.and_then(|screen| self.see(screen, step.at_ms, self.last_motif, 0));
         let is_known = from.is_some() == step.from.is_some() && to.is_some() == arrival.is_some();
 
-        if let Some((state, _)) = from {
-            self.arrive(state);
+        if let Some(((state, _), screen)) = from.zip(step.from) {
+            self.arrive(state, screen);
             self.campaign.graph.states[state].steps += 1;
         }
-        if step.action == Action::Launch {
-            self.departure = Some(Departure::Launch);
-        } else if let Some((state, _)) = from {
+        let is_launch = step.action == Action::Launch;
+        if is_launch || from.is_some() {
+            let (from, screen) = from.filter(|_| !is_launch).unzip();
             let (action, target) = (step.action.clone(), step.target.clone());
-            let way = EdgeAction { action, target, is_indirect: to.is_none() };
-            self.departure = Some(Departure::From(state, way));
+            let step = PathStep { action, target, screen, index: step.index };
+            self.departure = Some(Departure { from, step, is_indirect: to.is_none() });
         }
-        if let Some((state, _)) = to {
-            self.arrive(state);
+        if let Some(((state, _), screen)) = to.zip(arrival) {
+            self.arrive(state, screen);
         }
         if !is_known || matches!(step.outcome, Outcome::Closed | Outcome::Crashed) {
             self.lose_thread();
@@ -301,7 +319,7 @@ impl<'c> TraceDigest<'c> {
         }
         let (state, screen) = from.unzip();
         // What a launch does owes nothing to the state that it left.
-        let state = state.filter(|_| step.action != Action::Launch);
+        let state = state.filter(|_| !is_launch);
         self.recent.push_back(EvidenceStep { step, state, screen, picture: None });
     }
 
@@ -321,12 +339,18 @@ impl<'c> TraceDigest<'c> {
         Some((state, known.place))
     }
 
-    fn arrive(&mut self, state: StateIndex) {
-        match self.departure.take() {
-            Some(Departure::Launch) => self.campaign.graph.states[state].is_launch_state = true,
-            Some(Departure::From(from, way)) => self.campaign.graph.connect(from, state, way),
+    fn arrive(&mut self, state: StateIndex, screen: ScreenId) {
+        let Campaign { graph, legs, .. } = &mut *self.campaign;
+        let departure = self.departure.take();
+        match &departure {
+            Some(Departure { from: None, .. }) => graph.states[state].is_launch_state = true,
+            &Some(Departure { from: Some(from), ref step, is_indirect }) => {
+                let (action, target) = (step.action.clone(), step.target.clone());
+                graph.connect(from, state, EdgeAction { action, target, is_indirect });
+            }
             None => {}
         }
+        self.walk.arrive(legs, departure.map(|it| (it.step, it.is_indirect)), state, screen);
     }
 
     fn add_triage(&mut self, record: TriageRecord) {
@@ -343,6 +367,10 @@ impl<'c> TraceDigest<'c> {
             }
         }
         self.campaign.timeline.reach(record.at_ms);
+        if record.attempts > 0 {
+            self.campaign.timeline.add_replays(self.busy_until_ms, record.at_ms);
+            self.busy_until_ms = record.at_ms;
+        }
         self.campaign.routes.entry(record.signature).or_default().add(record, scenes, self.phone);
     }
 

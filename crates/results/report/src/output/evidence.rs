@@ -25,6 +25,13 @@ pub fn write(campaign: &Campaign, crash: &DistinctCrash, folder: &Path) -> io::R
     Ok(())
 }
 
+/// Those that [`write`] writes.
+pub fn file_names(crash: &DistinctCrash) -> impl Iterator<Item = String> {
+    let log = (!crash.best.log.is_empty()).then_some("log.txt");
+    let pictures = (1..).zip(&crash.best.steps).filter_map(|(number, it)| picture_name(number, it));
+    ["stack.txt", "steps.txt"].into_iter().chain(log).map(str::to_owned).chain(pictures)
+}
+
 /// The name of a step's screenshot in the crash's folder; `number` counts from 1.
 pub fn picture_name(number: usize, step: &EvidenceStep) -> Option<String> {
     let is_png = step.picture.as_ref()?.extension().is_some_and(|extension| extension == "png");

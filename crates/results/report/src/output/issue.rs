@@ -1,20 +1,18 @@
 //! `issue.md`: one finding, ready to paste into a tracker.
 
 use std::collections::BTreeMap;
-use std::io;
 
 use super::markdown::code;
 use super::{evidence, replay};
 use crate::digest::{Campaign, DistinctCrash, Route};
 use crate::words;
 
-/// Together they keep the file under the 65,536 characters of an issue on GitHub.
+/// With the command's limit, they keep the file under the 65,536 characters of an issue on GitHub.
 const MAX_STACK_CHARS: usize = 12_000;
-const MAX_COMMAND_BYTES: usize = 30_000;
 const MAX_STEPS: usize = 50;
 const MAX_PHONE_KINDS: usize = 20;
 
-pub fn text(campaign: &Campaign, distinct: &DistinctCrash) -> io::Result<String> {
+pub fn text(campaign: &Campaign, distinct: &DistinctCrash) -> String {
     let crash = &distinct.best.crash;
     let seen = match distinct.occurrences {
         0 => "It came in the replay of an earlier campaign's steps.".to_owned(),
@@ -34,9 +32,9 @@ pub fn text(campaign: &Campaign, distinct: &DistinctCrash) -> io::Result<String>
         format!("## Builds\n\n{}", builds(campaign, distinct)),
     ];
     if let Some(route) = &distinct.route {
-        parts.push(format!("## Replay\n\n{}", command(campaign, distinct, route)?));
+        parts.push(format!("## Replay\n\n{}", command(campaign, distinct, route)));
     }
-    Ok(parts.join("\n\n") + "\n")
+    parts.join("\n\n") + "\n"
 }
 
 fn steps(campaign: &Campaign, distinct: &DistinctCrash) -> String {
@@ -92,17 +90,13 @@ fn builds(campaign: &Campaign, distinct: &DistinctCrash) -> String {
     lines.join("\n")
 }
 
-fn command(campaign: &Campaign, distinct: &DistinctCrash, route: &Route) -> io::Result<String> {
-    let inline = replay::inline_command(campaign, distinct, route)?;
-    let (place, command) = match inline.len() {
-        ..=MAX_COMMAND_BYTES => ("This command holds the steps, and works in any folder.", inline),
-        _ => ("Run this command in the results folder.", replay::command(campaign, distinct)),
-    };
-    Ok(format!(
+fn command(campaign: &Campaign, distinct: &DistinctCrash, route: &Route) -> String {
+    let (command, place) = replay::shareable_command(campaign, distinct, route);
+    format!(
         "{place} It exits with 1 while the finding is there, and with 0 once it is gone. To check a \
          fix, put the fixed build's path in place of this one's.\n\n{}",
         block("sh", &command)
-    ))
+    )
 }
 
 /// Its fence is longer than any in the text, so an app's words cannot end it.

@@ -88,6 +88,8 @@ struct Activities<'c> {
     total_known: bool,
     visited_names: Vec<&'c String>,
     unreached_names: Vec<&'c str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    passed_names: Vec<&'c str>,
 }
 
 #[derive(Serialize)]
@@ -177,6 +179,7 @@ pub fn write(campaign: &Campaign, summary: &Summary, out: &mut dyn Write) -> io:
             total_known: !campaign.declared_activities.is_empty(),
             visited_names: campaign.graph.activities.keys().collect(),
             unreached_names: campaign.unreached_activities().collect(),
+            passed_names: campaign.passed_activities().collect(),
         },
         code: summary.jvm.and_then(|jvm| jvm.code),
         code_by_package: campaign.code.iter().flat_map(|code| code.by_package()).collect(),

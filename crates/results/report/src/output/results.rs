@@ -114,7 +114,7 @@ fn publish(
         for crash in &found {
             at(&staging.join(crash.name()), |folder| {
                 evidence::write(campaign, crash, folder)?;
-                fs::write(folder.join("issue.md"), issue::text(campaign, crash)?)?;
+                fs::write(folder.join("issue.md"), issue::text(campaign, crash))?;
                 replay::write(campaign, crash, files, folder)
             })?;
         }

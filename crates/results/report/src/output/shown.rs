@@ -3,11 +3,16 @@
 use std::path::Path;
 
 use super::scripts;
-use crate::digest::{Campaign, ScreenPlace};
+use crate::digest::{Approach, Campaign, ScreenPlace};
 
 /// Records, and pictures.
 pub fn of(campaign: &Campaign) -> (Vec<ScreenPlace>, Vec<&Path>) {
     let mut records = Vec::from_iter(campaign.graph.states.iter().map(|state| state.screen));
+    for approach in campaign.legs.approaches().into_values() {
+        if let Approach::From(_, leg) = approach {
+            records.extend(leg.iter().filter_map(|step| step.screen));
+        }
+    }
     records.extend(&campaign.steering.coverage);
     records.extend(scripts::named_places(campaign).map(|(_, place)| place));
     let routines = campaign.steering.routines.iter();

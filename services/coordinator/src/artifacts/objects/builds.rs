@@ -81,7 +81,7 @@ impl ObjectArtifacts {
     pub(crate) async fn results(
         &self,
         campaign: CampaignId,
-        is_wanted: fn(&str) -> bool,
+        is_wanted: impl Fn(&str) -> bool,
     ) -> Result<Parts, ArtifactError> {
         let (build, Manifest { files, packs, .. }) = self.latest_manifest(campaign).await?;
         let traces = packs.files(campaign).into_iter().map(|(path, file)| Download {
@@ -97,6 +97,19 @@ impl ObjectArtifacts {
         let mut files = Vec::from_iter(traces.chain(built).filter(|file| is_wanted(&file.path)));
         files.sort_by_key(|file| file.path == "report.json");
         Ok(download(self.store.clone(), files))
+    }
+
+    /// The names and sizes of the files in one folder of the results, apart from `traces/`.
+    pub(crate) async fn list_results(
+        &self,
+        campaign: CampaignId,
+        folder: &str,
+    ) -> Result<Vec<(String, u64)>, ArtifactError> {
+        let files = self.latest_manifest(campaign).await?.1.files.into_iter();
+        let inside = |(path, size): (String, u64)| {
+            Some((path.strip_prefix(folder)?.strip_prefix('/')?.to_owned(), size))
+        };
+        Ok(files.filter_map(inside).collect())
     }
 
     /// With its build's name.

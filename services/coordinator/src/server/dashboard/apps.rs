@@ -38,7 +38,7 @@ pub(super) async fn history(
     let builds: &[BuildRow] = Some(&app.builds).filter(|it| !it.is_empty()).ok_or_else(unknown)?;
     let count = |status| app.findings.iter().filter(|story| story.status == status).count();
     let shown = app.findings.chunks(FINDINGS_PER_PAGE).nth(page).unwrap_or_default();
-    let row = |story: &Story| json!({"title": story.finding.title(), "kind": story.finding.kind, "status": story.status, "story": story.words()});
+    let row = |story: &Story| json!({"signature": story.finding.signature, "title": story.finding.title(), "kind": story.finding.kind, "status": story.status, "story": story.words()});
     Ok(Json(json!({
         "caller": caller_json(&caller),
         "team": team,

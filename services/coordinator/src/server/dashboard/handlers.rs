@@ -3,12 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, UNIX_EPOCH};
 
-use axum::body::Body;
 use axum::extract::{Path, Query, State};
-use axum::http::header;
-use axum::response::IntoResponse;
 use axum::{Extension, Json};
-use futures::TryStreamExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
@@ -17,16 +13,18 @@ use tapswarm_api::v1::PhoneScreen;
 use tapswarm_core::Serial;
 use tapswarm_protocol::{CampaignId, CampaignStatus, DeviceState, DeviceStatus, Name, Phase};
 
+use super::finished;
 use crate::CoordinatorError;
 use crate::coordinator::Focus;
 use crate::fleet::Rack;
-use crate::schedule::urgency;
 use crate::server::access::{Caller, Role};
 use crate::server::api::Api;
 use crate::server::refusal::{Refusal, parse};
+use crate::server::view::View;
 use crate::store::Search;
 
-const FINISHED_SHOWN: usize = 30;
+/// Hosts send a heartbeat every second.
+const NOTABLE_SILENCE: Duration = Duration::from_secs(4);
 const PHONES_PER_PAGE: usize = 48;
 
 pub(super) type Answer = Result<Json<Value>, Refusal>;
@@ -60,27 +58,18 @@ pub(super) struct Remove {
 }
 
 pub(super) async fn fleet(State(api): State<Api>, Extension(caller): Extension<Caller>) -> Answer {
-    let view =
-        api.view_with(&caller, &Search::last_ended(caller.team.as_ref(), FINISHED_SHOWN)).await?;
-    let (mut finished, open): (Vec<_>, Vec<_>) =
-        view.campaigns().partition(|it| it.phase == Phase::Finished);
-    finished.sort_by_key(|campaign| std::cmp::Reverse(campaign.ended_at));
-    let finished = finished.into_iter().take(FINISHED_SHOWN).map(|it| brief(&view.status(it)));
-    let campaigns = Vec::from_iter(open.into_iter().map(|campaign| view.status(campaign)));
-    let those = |is_wanted: fn(Phase) -> bool| {
-        campaigns.iter().filter(move |campaign| is_wanted(campaign.phase))
-    };
-    let mut queue: Vec<_> = those(|phase| phase == Phase::Queued).rev().collect();
-    queue.sort_by_cached_key(|campaign| {
-        std::cmp::Reverse(urgency(campaign.spec.priority, age(campaign.submitted_unix_ms)))
-    });
-    let running = those(|phase| phase != Phase::Queued);
+    let search = Search::last_ended(caller.team.as_ref(), None, finished::PER_PAGE);
+    let view = api.view_with(&caller, &search).await?;
+    let row = |campaign| brief(&view.status(campaign));
+    let running =
+        view.campaigns().filter(|it| !matches!(it.phase, Phase::Queued | Phase::Finished));
+    let latest = finished::latest_first(&view).take(finished::PER_PAGE);
     Ok(Json(json!({
         "caller": caller_json(&caller),
-        "queue": queue.into_iter().map(brief).collect::<Value>(),
-        "running": running.map(brief).collect::<Value>(),
-        "finished": finished.collect::<Value>(),
-        "racks": view.racks().iter().map(rack_json).collect::<Value>(),
+        "queue": view.queue().map(row).collect::<Value>(),
+        "running": running.map(row).collect::<Value>(),
+        "finished": latest.map(|it| finished::row(&view, it)).collect::<Value>(),
+        "racks": view.racks().iter().map(|rack| rack_json(&api, &view, rack)).collect::<Value>(),
     })))
 }
 
@@ -96,29 +85,19 @@ pub(super) async fn campaign(
     for device in view.devices(None).into_iter().filter(|device| device.campaign == Some(id)) {
         *racks.entry(device.host).or_default() += 1;
     }
+    let standings = status.summary.iter().flat_map(|summary| {
+        let findings = summary.crashes.iter().chain(&summary.findings);
+        findings.map(|finding| (&finding.folder, summary.standing(finding)))
+    });
     Ok(Json(json!({
         "caller": caller_json(&caller),
+        "standings": BTreeMap::from_iter(standings),
         "campaign": brief(&status),
         "growth": campaign.growth,
         "crash_titles": Vec::from_iter(campaign.discoveries.titles.values()),
         "racks": racks,
         "summary": status.summary,
     })))
-}
-
-/// As a download, so that no browser runs it with the dashboard's origin.
-pub(super) async fn report(
-    State(api): State<Api>,
-    Extension(caller): Extension<Caller>,
-    Path(id): Path<String>,
-) -> Result<impl IntoResponse, Refusal> {
-    let id = api.reported(&caller, &id).await?;
-    let parts = api.artifacts.results(id, |path| path == "report.html").await?;
-    let headers = [
-        (header::CONTENT_TYPE, "text/html; charset=utf-8"),
-        (header::CONTENT_DISPOSITION, "attachment; filename=report.html"),
-    ];
-    Ok((headers, Body::from_stream(parts.map_ok(|part| part.data))))
 }
 
 pub(super) async fn rack(
@@ -154,7 +133,7 @@ pub(super) async fn rack(
     };
     Ok(Json(json!({
         "caller": caller_json(&caller),
-        "rack": rack_json(&rack),
+        "rack": rack_json(&api, &view, &rack),
         "pages": devices.len().div_ceil(PHONES_PER_PAGE),
         "phones": shown.iter().zip(screens).map(phone).collect::<Value>(),
     })))
@@ -179,7 +158,7 @@ pub(super) fn caller_json(caller: &Caller) -> Value {
     json!({"may_operate": caller.require(&[Role::Operator]).is_ok(), "team": caller.team})
 }
 
-fn brief(status: &CampaignStatus) -> Value {
+pub(super) fn brief(status: &CampaignStatus) -> Value {
     let mut campaign = campaign_json(status);
     let duration = status.spec.exploration.budget.duration;
     let by_time = duration.map(|whole| status.elapsed.div_duration_f64(whole));
@@ -189,13 +168,16 @@ fn brief(status: &CampaignStatus) -> Value {
     campaign
 }
 
-fn rack_json(rack: &Rack) -> Value {
+fn rack_json(api: &Api, view: &View<'_>, rack: &Rack) -> Value {
+    let silence = (view.now() + api.coordinator.policy.silence_limit()).since(rack.expires_at);
+    let is_silent = rack.is_online && silence >= NOTABLE_SILENCE;
     let phones =
         BTreeMap::from_iter(DeviceState::iter().map(|state| (state.into_str(), rack.count(state))));
     json!({
         "host": rack.host,
         "labels": rack.labels,
         "is_online": rack.is_online,
+        "silent_ms": is_silent.then_some(silence.as_millis() as u64),
         "is_stopped": rack.is_stopped,
         "is_drained": rack.is_drained,
         "phones": phones,

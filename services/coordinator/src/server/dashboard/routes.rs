@@ -11,7 +11,7 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use tonic::Status;
 
-use super::{apps, handlers};
+use super::{apps, finished, handlers, results};
 use crate::server::access::{Gate, Role};
 use crate::server::api::Api;
 use crate::server::refusal::Refusal;
@@ -32,13 +32,19 @@ macro_rules! asset {
     };
 }
 
-const ASSETS: [(&str, &str, &str); 12] = [
+const ASSETS: [(&str, &str, &str); 18] = [
     ("/", HTML, asset!("index.html")),
     ("/frame", HTML, asset!("frame.html")),
     ("/report", HTML, asset!("report.html")),
     ("/assets/dashboard.css", "text/css; charset=utf-8", asset!("dashboard.css")),
     ("/assets/apps.js", SCRIPT, asset!("apps.js")),
     ("/assets/campaign.js", SCRIPT, asset!("campaign.js")),
+    ("/assets/dom.js", SCRIPT, asset!("dom.js")),
+    ("/assets/finding.js", SCRIPT, asset!("finding.js")),
+    ("/assets/finished.js", SCRIPT, asset!("finished.js")),
+    ("/assets/orders.js", SCRIPT, asset!("orders.js")),
+    ("/assets/routes.js", SCRIPT, asset!("routes.js")),
+    ("/assets/scrolling.js", SCRIPT, asset!("scrolling.js")),
     ("/assets/fleet.js", SCRIPT, asset!("fleet.js")),
     ("/assets/main.js", SCRIPT, asset!("main.js")),
     ("/assets/parts.js", SCRIPT, asset!("parts.js")),
@@ -53,7 +59,10 @@ pub(in crate::server) fn routes(api: Api, people: Gate, is_local: bool) -> Route
     let looking = Router::new()
         .route("/api/fleet", get(handlers::fleet))
         .route("/api/campaigns/{id}", get(handlers::campaign))
-        .route("/api/campaigns/{id}/report", get(handlers::report))
+        .route("/api/campaigns/{id}/report", get(results::report))
+        .route("/api/campaigns/{id}/findings/{name}", get(results::finding))
+        .route("/api/campaigns/{id}/files/{*path}", get(results::file))
+        .route("/api/finished", get(finished::list))
         .route("/api/apps", get(apps::list))
         .route("/api/apps/{team}/{package}", get(apps::history))
         .route("/api/racks/{host}", get(handlers::rack))
@@ -71,7 +80,7 @@ pub(in crate::server) fn routes(api: Api, people: Gate, is_local: bool) -> Route
     }
     routes
         .route_layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .route_layer(map_response(keep_private))
+        .route_layer(map_response(add_headers))
         .with_state(api)
 }
 
@@ -100,9 +109,11 @@ fn names_this_machine(request: &Request) -> bool {
     })
 }
 
-async fn keep_private(mut response: Response) -> Response {
+async fn add_headers(mut response: Response) -> Response {
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    // By this, the page tells the coordinator's answers from a proxy's.
+    headers.insert("tapswarm-dashboard", HeaderValue::from_static("1"));
     response
 }

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 
 use serde::Serialize;
-use tapswarm_core::{Action, Size, StateId};
+use tapswarm_core::{RecordedScript, ReplayStep, SCRIPT_FORMAT, StateId, TimedStep};
 
+use super::films::{Film, Studio};
+use super::paths::{LastLeg, ListedStep, PathSteps};
 use super::pictures::Pictures;
 use super::wireframes::{Texts, Wireframes};
 use crate::digest::{Campaign, CoveragePoint, DistinctCrash, TraceFiles};
@@ -16,10 +18,16 @@ const MAX_STATES: usize = 20_000;
 #[derive(Serialize)]
 pub struct PageData {
     coverage: Vec<CoveragePoint>,
+    /// From and to, for each stretch in which phones only replayed crashes.
+    pauses: Vec<(u64, u64)>,
     crashes: Vec<CrashData>,
     pub states: Vec<StateData>,
     /// From, to, the action's text and how often the way was taken.
     transitions: Vec<(usize, usize, usize, u64)>,
+    path_steps: Vec<ListedStep>,
+    /// A path's steps are added to this script, and the script to this command.
+    path_script: RecordedScript,
+    path_command: String,
     wireframes: Vec<Vec<i64>>,
     texts: Vec<String>,
     pictures: Vec<String>,
@@ -36,22 +44,9 @@ struct CrashData {
     is_crash: bool,
     first_ms: u64,
     states: Vec<usize>,
-    display: Size,
-    frames: Vec<Frame>,
-    replay: Option<Filmstrip>,
-}
-
-#[derive(Serialize)]
-struct Filmstrip {
-    display: Size,
-    frames: Vec<Frame>,
-}
-
-#[derive(Serialize)]
-struct Frame {
-    action: Option<Action>,
-    wireframe: Option<usize>,
-    picture: Option<usize>,
+    #[serde(flatten)]
+    found: Film,
+    replay: Option<Film>,
 }
 
 #[derive(Serialize)]
@@ -62,6 +57,7 @@ pub struct StateData {
     first_ms: u64,
     steps: u64,
     launch: bool,
+    path: Option<LastLeg>,
     wireframe: Option<usize>,
 }
 
@@ -76,45 +72,28 @@ impl PageData {
 
         let pictures = Pictures::of(crashes, &campaign.steering.routines);
         let (mut wireframes, mut texts) = (Wireframes::default(), Texts::default());
-        let mut crash_data = Vec::new();
-        for crash in crashes {
-            let frames = crash.best.steps.iter().map(|step| Frame {
-                action: Some(step.step.action.clone()),
-                wireframe: step.screen.and_then(|place| wireframes.add(files, place, &mut texts)),
-                picture: step.picture.as_deref().and_then(|path| pictures.index(path)),
-            });
-            let frames = frames.collect();
-            let replay = crash.route.as_ref().filter(|route| route.is_listed()).map(|route| {
-                let display = campaign.phones[route.phone].info.display;
-                let frames = route.steps.iter().zip(&route.scenes).map(|(step, scene)| {
-                    let layout = scene
-                        .screen
-                        .and_then(|place| files.screen(place))
-                        .map(|record| record.layout);
-                    Frame {
-                        action: replay::place(step, layout.as_ref(), display),
-                        wireframe: scene
-                            .screen
-                            .and_then(|place| wireframes.add(files, place, &mut texts)),
-                        picture: scene.picture.as_deref().and_then(|path| pictures.index(path)),
-                    }
-                });
-                Filmstrip { display, frames: frames.collect() }
-            });
-            crash_data.push(CrashData {
+        let mut studio = Studio {
+            campaign,
+            files,
+            pictures: &pictures,
+            wireframes: &mut wireframes,
+            texts: &mut texts,
+        };
+        let crash_data = (crashes.iter())
+            .map(|crash| CrashData {
                 name: crash.name(),
                 error: words::line(&crash.best.crash.error),
                 is_crash: crash.is_crash(),
                 first_ms: crash.first_ms,
                 states: crash.states.iter().filter_map(|&state| places[state]).collect(),
-                display: campaign.phones[crash.best.phone].info.display,
-                frames,
-                replay,
-            });
-        }
+                found: studio.as_found(crash),
+                replay: studio.of_replay(crash),
+            })
+            .collect();
+        let (approaches, mut path_steps) = (campaign.legs.approaches(), PathSteps::default());
         let screens = campaign.screens_by_state();
-        let states = (shown.iter().map(|&state| &graph.states[state]))
-            .map(|state| StateData {
+        let states = (shown.iter().map(|index| (&graph.states[*index], approaches.get(index))))
+            .map(|(state, approach)| StateData {
                 id: state.id,
                 activity: texts.index(state.activity.clone()),
                 screen: texts.index(
@@ -123,6 +102,7 @@ impl PageData {
                 first_ms: state.first_ms,
                 steps: state.steps,
                 launch: state.is_launch_state,
+                path: approach.and_then(|it| path_steps.add(it, &places, files)),
                 wireframe: wireframes.add(files, state.screen, &mut texts),
             })
             .collect();
@@ -138,9 +118,17 @@ impl PageData {
             .collect();
         Self {
             coverage: campaign.coverage(),
+            pauses: campaign.timeline.pauses(),
             crashes: crash_data,
             states,
             transitions,
+            path_steps: path_steps.list,
+            path_script: RecordedScript {
+                format: SCRIPT_FORMAT,
+                package: campaign.header.package.clone(),
+                script: vec![TimedStep { after_ms: None, step: ReplayStep::launch() }],
+            },
+            path_command: replay::inline_start(campaign),
             wireframes: wireframes.list,
             texts: texts.list,
             pictures_left_out: pictures.left_out,

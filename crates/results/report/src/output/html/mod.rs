@@ -1,7 +1,9 @@
 //! `report.html`: one file that needs nothing else.
 
 mod data;
+mod films;
 mod page;
+mod paths;
 mod pictures;
 mod wireframes;
 

@@ -32,6 +32,7 @@ const STYLE: &str = concat!(
 );
 const SCRIPT: &str = concat!(
     include_str!("../../../assets/common.js"),
+    include_str!("../../../assets/tables.js"),
     include_str!("../../../assets/wireframe.js"),
     include_str!("../../../assets/chart.js"),
     include_str!("../../../assets/crashes.js"),
@@ -73,6 +74,7 @@ pub fn write(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let mut crashes = campaign.crashes.all();
+    crashes.sort_by_cached_key(|crash| !is_new(summary, crash));
     crashes.truncate(MAX_CRASHES);
     let page = Page {
         campaign,
@@ -83,6 +85,12 @@ pub fn write(
         script: Inline::of(SCRIPT),
     };
     page.write_into(out)
+}
+
+/// A regression is new too. A muted finding is not, since nobody has to act on it.
+fn is_new(summary: &Summary, crash: &DistinctCrash) -> bool {
+    let standing = summary.in_folder(&crash.folder()).and_then(|it| summary.standing(it));
+    matches!(standing, Some("new" | "regression"))
 }
 
 impl Inline {
@@ -123,6 +131,25 @@ impl Page<'_> {
 
     fn muted(&self, crash: &DistinctCrash) -> Option<&str> {
         self.summary.in_folder(&crash.folder())?.muted.as_deref()
+    }
+
+    /// Whether the campaign was compared with a baseline or a history.
+    fn is_compared(&self) -> bool {
+        self.summary.baseline.is_some() || self.summary.history.is_some()
+    }
+
+    fn new_crashes(&self) -> usize {
+        self.crashes.iter().filter(|it| it.is_crash() && is_new(self.summary, it)).count()
+    }
+
+    /// The crash that most needs looking at. A known one does not.
+    fn opens(&self, crash: &DistinctCrash) -> bool {
+        let is_wanted = |it: &&&DistinctCrash| {
+            it.is_crash()
+                && self.muted(it).is_none()
+                && (!self.is_compared() || is_new(self.summary, it))
+        };
+        self.crashes.iter().find(is_wanted).is_some_and(|first| std::ptr::eq(*first, crash))
     }
 
     fn occurrences(&self) -> u64 {
@@ -239,6 +266,15 @@ fn replay_label(crash: &DistinctCrash) -> Option<String> {
 
 fn has_listed_replay(crash: &DistinctCrash) -> bool {
     crash.route.as_ref().is_some_and(Route::is_listed)
+}
+
+/// Texts, and then pictures.
+fn file_names(crash: &DistinctCrash) -> [Vec<String>; 2] {
+    let of_replay = crash.route.iter().flat_map(replay::file_names);
+    let all =
+        ["issue.md".to_owned()].into_iter().chain(of_replay).chain(evidence::file_names(crash));
+    let (pictures, texts) = all.partition(|name| name.ends_with(".png") || name.ends_with(".jpg"));
+    [texts, pictures]
 }
 
 fn step_words(recent: &EvidenceStep) -> String {

@@ -47,7 +47,8 @@ enum WidgetStyle {
 
 #[derive(Default)]
 pub struct Wireframes {
-    /// Width and height, then for each widget its four edges, its look and its label's number.
+    /// Width and height, then for each widget its four edges, its look, and the numbers of its label
+    /// and of its id.
     pub list: Vec<Vec<i64>>,
     indexes: FxHashMap<ScreenId, usize>,
     widgets: usize,
@@ -88,7 +89,8 @@ fn pack(layout: &Layout, texts: &mut Texts) -> Vec<i64> {
     for (_, widget) in kept {
         let text = texts.index(words::line(&words::cut(label(widget), MAX_LABEL_CHARS)));
         packed.extend(<[i32; 4]>::from(widget.bounds).map(i64::from));
-        packed.extend([look(widget) as i64, text as i64]);
+        let id = texts.index(words::line(widget.id.rsplit(":id/").next().unwrap_or_default()));
+        packed.extend([look(widget) as i64, text as i64, id as i64]);
     }
     packed
 }

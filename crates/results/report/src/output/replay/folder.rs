@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 use tapswarm_core::Replay;
 
-use super::maestro;
+use super::{command, maestro};
 use crate::digest::{Campaign, DistinctCrash, ReplayVerdict, Route, StepScreen, Tally, TraceFiles};
 use crate::{REPLAY_FILE, words};
 
@@ -15,11 +15,11 @@ const MAX_NAMED_PHONES: usize = 5;
 
 /// The tally tells `tapswarm replay` how many attempts it needs.
 #[derive(Serialize)]
-struct ReplayFile<'r> {
+pub(super) struct ReplayFile<'r> {
     #[serde(flatten)]
-    replay: &'r Replay,
+    pub(super) replay: &'r Replay,
     #[serde(flatten)]
-    tally: Tally,
+    pub(super) tally: Tally,
 }
 
 pub fn write(
@@ -47,6 +47,12 @@ pub fn write(
     Ok(())
 }
 
+/// Those that [`write`] writes.
+pub fn file_names(route: &Route) -> impl Iterator<Item = String> {
+    let pictures = (1..).zip(&route.scenes).filter_map(|(number, it)| picture_name(number, it));
+    ["replay.txt", REPLAY_FILE, "maestro.yaml"].map(str::to_owned).into_iter().chain(pictures)
+}
+
 fn picture_name(number: usize, scene: &StepScreen) -> Option<String> {
     Some(format!("replay-{number:02}.{}", scene.picture.as_ref()?.extension()?.display()))
 }
@@ -66,36 +72,6 @@ pub fn story(campaign: &Campaign, distinct: &DistinctCrash, route: &Route) -> St
     }
     lines.push(format!("From the results folder: {}", command(campaign, distinct)));
     lines.join("\n") + "\n"
-}
-
-/// It is to be run in the results folder.
-pub fn command(campaign: &Campaign, distinct: &DistinctCrash) -> String {
-    format!("tapswarm replay {}/{REPLAY_FILE}{}", distinct.folder(), flags(campaign))
-}
-
-/// It holds the steps, and so needs no results folder.
-pub fn inline_command(
-    campaign: &Campaign,
-    distinct: &DistinctCrash,
-    route: &Route,
-) -> io::Result<String> {
-    let replay = &campaign.replay_of(distinct, route);
-    let json = serde_json::to_string(&ReplayFile { replay, tally: route.total() })?;
-    Ok(format!("tapswarm replay{} --inline {}", flags(campaign), words::shell_word(&json)))
-}
-
-/// A campaign that did not say where its app lies gets placeholders.
-fn flags(campaign: &Campaign) -> String {
-    if let Some(origin) = campaign.origin().filter(|origin| !origin.replay_flags.is_empty()) {
-        return origin
-            .replay_flags
-            .iter()
-            .map(|flag| format!(" {}", words::shell_word(flag)))
-            .collect();
-    }
-    let steering = if campaign.steering.is_used() { " --campaign CAMPAIGN.toml" } else { "" };
-    let phones = if campaign.is_on_jvm_phones() { " --jvm --apk APP.apk" } else { "" };
-    format!("{phones}{steering}")
 }
 
 /// How often the steps led to the crash, and where.

@@ -1,0 +1,6 @@
+//! Real browsers.
+
+mod page;
+mod session;
+
+pub use page::{Browser, Key};
