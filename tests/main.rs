@@ -10,6 +10,7 @@ mod inference;
 mod inspect;
 mod jvm;
 mod layers;
+mod manual;
 mod model;
 mod models;
 mod motifs;

@@ -42,8 +42,8 @@ pub fn await_screens(browser: &mut Browser, count: u8) {
     });
 }
 
-/// Gets past the password to the crash, and returns the completion code.
-pub fn crash_the_app(browser: &mut Browser, height: f64) -> String {
+/// Gets past the password to the crash.
+pub fn crash_the_app(browser: &mut Browser, height: f64) {
     tap_row(browser, 0, height);
     wait_until("the box hides its text", || {
         browser.evaluate("document.querySelector('#text').type") == "password"
@@ -55,6 +55,10 @@ pub fn crash_the_app(browser: &mut Browser, height: f64) -> String {
     await_screens(browser, 2);
     tap_row(browser, 2, height);
     browser.read("You found a crash");
+}
+
+pub fn earn_a_code(browser: &mut Browser, height: f64) -> String {
+    crash_the_app(browser, height);
     browser.read("Your completion code");
     browser.audit("portal-live");
     browser.click("#finish");
@@ -104,7 +108,7 @@ fn a_tester_crashes_an_app_behind_adb_and_cannot_leave_it() {
     browser.read("That is outside the app");
     tap_row(&mut browser, 4, height);
     browser.read("you were brought back");
-    let code = crash_the_app(&mut browser, height);
+    let code = earn_a_code(&mut browser, height);
     desk.run(&format!("portal verify {code}")).expect(0, &["genuine"]);
     desk.run(&format!("portal verify {code} {code} 0{}", &code[1..code.len() - 1]))
         .expect(1, &["repeated", "forged"]);
@@ -156,7 +160,7 @@ fn on_a_fleet_a_second_tester_queues_and_no_server_keeps_the_password() {
     browser.read("number 1 in the queue");
     browser.open(&links[0]);
     browser.read("Continue");
-    crash_the_app(&mut browser, 384.0);
+    earn_a_code(&mut browser, 384.0);
     await_triage(&fleet.desk, "state/rack");
     browser.open(&links[1]);
     browser.wait_for("document.querySelector('#screen').checkVisibility()");

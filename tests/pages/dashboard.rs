@@ -22,7 +22,8 @@ fn a_crash_in_s3_has_an_address_and_files_and_its_report_goes_back_in_each_brows
     let mut coordinator = fleet.desk.spawn(&format!("coordinator {flags}"));
     wait_for_words(&mut coordinator, "listening on");
     let _host = fleet.host("a", 1, &format!("--token {HOST}"));
-    let id = fleet.submit("--steps 40 --screenshots 3");
+    let submitted = fleet.desk.json("submit --sim mines.json --steps 40 --throttle 40ms --json");
+    let id = text(&submitted["id"]).to_owned();
     fleet.finish(&id);
     let folder = text(&fleet.desk.report(&id)["crashes"][0]["folder"]).to_owned();
     let (home, name) =
@@ -35,7 +36,7 @@ fn a_crash_in_s3_has_an_address_and_files_and_its_report_goes_back_in_each_brows
         browser.read("Download");
         browser.audit("dashboard-report");
         browser.enter_frame();
-        browser.wait_for("document.activeElement.matches('.crash > summary')");
+        browser.wait_for("scrollY > 0 && document.querySelector('.crash:target').open");
         browser.click(".crash .copy");
         browser.read("Copied");
         for section in ["phones", "graph"] {

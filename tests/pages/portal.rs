@@ -11,7 +11,9 @@ use tapswarm_testkit::{Browser, Key, Process, free_port, wait_until};
 use crate::fleet::harness::look_until;
 use crate::fleet::http::{answer, request};
 use crate::models::small_vault;
-use crate::portal::{EASY, await_screens, await_triage, crash_the_app, links, start, tap_row};
+use crate::portal::{
+    EASY, await_screens, await_triage, crash_the_app, earn_a_code, links, start, tap_row,
+};
 use crate::support::{Desk, Finished};
 
 const IS_LIVE: &str = "document.querySelector('#screen').checkVisibility()";
@@ -32,8 +34,9 @@ impl Portal {
     }
 
     fn at(desk: Desk, port: u16, flags: &str) -> Self {
+        let easy = EASY.replace("--throttle 100ms", "");
         let mut process = desk.spawn(&format!(
-            "portal open --sim vault.json --listen 127.0.0.1:{port} {EASY} {flags}"
+            "portal open --sim vault.json --listen 127.0.0.1:{port} {easy} {flags}"
         ));
         Self { links: links(&mut process), desk, port, process }
     }
@@ -82,7 +85,7 @@ fn a_tester_earns_and_copies_a_code_in_firefox() {
     let (portal, mut browser) = (Portal::open(""), Browser::firefox());
     start(&mut browser, &portal.links[0]);
     browser.wait_for(IS_LIVE);
-    let code = crash_the_app(&mut browser, HEIGHT);
+    let code = earn_a_code(&mut browser, HEIGHT);
     browser.click("#copy");
     assert_eq!(browser.paste(), code);
     portal.desk.run(&format!("portal verify {code}")).expect(0, &["genuine"]);
@@ -90,8 +93,8 @@ fn a_tester_earns_and_copies_a_code_in_firefox() {
 
 #[test]
 fn triage_gives_way_to_the_next_tester_and_is_taken_up_afterwards() {
-    // With this pause, triage would take a minute.
-    let portal = Portal::open("--throttle 1s");
+    // With this pause, triage takes over half a minute.
+    let portal = Portal::open("--throttle 600ms");
     let is_triaged = || {
         portal
             .desk
@@ -102,6 +105,8 @@ fn triage_gives_way_to_the_next_tester_and_is_taken_up_afterwards() {
     };
     let mut browser = live(&portal);
     crash_the_app(&mut browser, HEIGHT);
+    browser.click("#finish");
+    // Time for triage to begin.
     sleep(Duration::from_secs(3));
     start(&mut browser, &portal.links[1]);
     browser.wait_for(IS_LIVE);

@@ -103,7 +103,8 @@ fn a_crashs_files_open_and_its_command_works_as_copied_in_each_browser() {
         browser.click(".widgets summary");
         browser.audit("report");
         browser.click("a[href$='/stack.txt']");
-        browser.read("at org.example.bank.");
+        browser.wait_for("location.pathname.endsWith('/stack.txt')");
+        browser.read(text(&report["crashes"][0]["error"]));
         browser.go_back();
         browser.read("Coverage over time");
     }
@@ -115,9 +116,8 @@ fn every_step_of_a_replay_has_its_picture_and_its_caption() {
     // These come from the baseline's replays, and from triage that runs out of steps.
     desk.run("run bank.toml --phones 3 --baseline out --steps 7 --out again")
         .expect(1, &["3 distinct"]);
-    desk.write("app.json", shelves(false, false));
-    desk.run("run --sim app.json --steps 400 --triage 3 --seed 1 --without model --out short")
-        .expect(1, &[]);
+    edit(&desk, "bank.toml", "disturbance_rate = 10", "");
+    desk.run("run bank.toml --phones 1 --steps 600 --triage 15 --out short").expect(1, &[]);
     let mut browser = Browser::start();
     for out in ["short", "again", "out"] {
         browser.open_file(&desk.path(out).join("report.html"), "");

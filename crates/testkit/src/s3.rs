@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use tempfile::TempDir;
+use tempfile::{TempDir, TempPath};
 
 use crate::paths::installed;
 use crate::{Process, free_port, tool, wait_until};
@@ -13,6 +13,8 @@ const PARTS: [&str; 4] = ["master", "volume", "filer", "s3"];
 
 pub struct S3Server {
     port: u16,
+    /// No flag moves these into the folder.
+    _sockets: Vec<TempPath>,
     _process: Process,
     _folder: TempDir,
 }
@@ -37,11 +39,12 @@ impl S3Server {
             "-volume.minFreeSpace=100MiB",
         ]);
         weed.args(["-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"]);
+        let mut sockets = Vec::new();
         for (part, port) in PARTS.iter().zip(ports) {
-            weed.args([
-                format!("-{part}.port={port}"),
-                format!("-{part}.port.grpc={}", free_port()),
-            ]);
+            let grpc = free_port();
+            weed.args([format!("-{part}.port={port}"), format!("-{part}.port.grpc={grpc}")]);
+            sockets
+                .extend(TempPath::try_from_path(format!("/tmp/seaweedfs-{part}-grpc-{grpc}.sock")));
         }
         let process = Process::spawn(weed.envs(LOGIN).current_dir(&folder));
         let [_, _, filer, port] = ports;
@@ -52,7 +55,7 @@ impl S3Server {
         };
         wait_until("S3 answers", || answers("GET", format!("http://127.0.0.1:{port}/healthz")));
         assert!(answers("POST", format!("http://127.0.0.1:{filer}/buckets/{bucket}/")));
-        Self { port, _process: process, _folder: folder }
+        Self { port, _sockets: sockets, _process: process, _folder: folder }
     }
 
     /// What a client needs in its environment.

@@ -5,7 +5,7 @@ use tapswarm_protocol::Fence;
 use tapswarm_relay::{Input, PhoneStatus, PortalCommand, Progress, SessionId, SessionView};
 
 use crate::lobby::{Lobby, Refusal};
-use crate::{Checks, Key, Rules, TesterId};
+use crate::{Checks, Key, Ledger, Rules, TesterId};
 
 const PHONE: Fence = Fence(7);
 
@@ -90,6 +90,7 @@ fn an_idle_tester_hands_the_phone_to_the_next_in_the_queue() {
 fn a_tester_whose_phone_is_lost_goes_first_and_keeps_their_progress_towards_the_code() {
     let (mut lobby, testers @ [first, second]) = lobby();
     report(&mut lobby, 1, "Home", 200, 0);
+    testers.into_iter().for_each(|id| lobby.admit(id, false, at(61)).unwrap());
     lobby.tick(at(61));
     assert_eq!(testers.map(|id| lobby.view(id, 0, at(61)).unwrap().place), [Some(1), Some(2)]);
     offer(&mut lobby, 62);
@@ -97,6 +98,7 @@ fn a_tester_whose_phone_is_lost_goes_first_and_keeps_their_progress_towards_the_
     lobby.finish(first, at(180));
     lobby.finish(second, at(180));
     assert_eq!(stages(&lobby, testers), ["paused", "paused"]);
+    lobby.admit(first, false, at(181)).unwrap();
     lobby.join(first, at(181));
     offer(&mut lobby, 181);
     report(&mut lobby, 3, "Cart", 0, 181);
@@ -118,4 +120,33 @@ fn input_is_rate_limited_and_an_expired_link_holds_only_within_a_session() {
     assert_eq!([taken(1), taken(2)], [10, 5]);
     assert_eq!(lobby.admit(seated, true, at(3)), Ok(()));
     assert_eq!(lobby.admit(waiting, true, at(3)), Err(Refusal::Expired));
+}
+
+#[test]
+fn a_tester_whose_page_is_gone_is_passed_over_and_loses_a_phone_that_others_wait_for() {
+    let (mut lobby, testers @ [first, second]) = lobby();
+    report(&mut lobby, 1, "Home", 0, 21);
+    lobby.tick(at(21));
+    assert_eq!(stages(&lobby, testers), ["live", "queued"]);
+    lobby.admit(second, false, at(22)).unwrap();
+    lobby.tick(at(22));
+    lobby.admit(first, false, at(30)).unwrap();
+    lobby.join(first, at(30));
+    assert_eq!(lobby.view(first, 0, at(30)).unwrap().place, Some(1));
+    offer(&mut lobby, 30);
+    assert_eq!(stages(&lobby, testers), ["starting", "queued"]);
+}
+
+#[test]
+fn a_ledger_of_format_1_is_read_and_a_newer_one_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let read = |json: &str| std::fs::write(&file, json).and_then(|()| Ledger::read(file.path()));
+    let ledger = read(r#"{"format": 1, "url": "http://a/", "earned": ["00fe4c1e0c3a"]}"#).unwrap();
+    ledger.save();
+    let Ledger { url, earned, .. } = Ledger::read(file.path()).unwrap();
+    assert_eq!(
+        (url.unwrap(), Vec::from_iter(earned.iter().map(TesterId::to_string))),
+        ("http://a/".into(), vec!["00fe4c1e0c3a".into()])
+    );
+    assert!(read(r#"{"format": 2}"#).is_err_and(|it| it.to_string().contains("upgrade")));
 }

@@ -154,3 +154,14 @@ fn ties_share_the_credit() {
     ranks.add(&[3.0, 3.0], 0, 2);
     assert_eq!(ranks, Ranks { top1: 0.25, top3: 0.75, top10: 1.0 });
 }
+
+#[test]
+fn a_session_that_fell_short_counts_once_its_tester_has_passed_in_another() {
+    let short = CAMPAIGN.replace(r#""accepted":true"#, r#""accepted":false"#);
+    let stranger = CAMPAIGN.replace("0123456789ab", "ba9876543210");
+    for (other, counts) in [(stranger, false), (CAMPAIGN.to_owned(), true)] {
+        let folder = folder(&[("0.jsonl", short.clone()), ("1.jsonl", other)]);
+        let trace = read_trace(&folder.path().join("0.jsonl"), &mut Default::default()).unwrap();
+        assert_eq!(!trace.steps.is_empty(), counts);
+    }
+}

@@ -74,10 +74,11 @@ function labelsOf(state) {
   return state.labels;
 }
 
-/** As a campaign file names it. A long label is cut on this page, and so can only be matched in part. */
+/** As a campaign file names it. A label that was cut, or that had a secret hidden, can only be matched in part. */
 function selectorOf({ id, label }) {
-  const [key, value] = id ? ["id", id] : label.endsWith("…") ? ["text_contains", label.slice(0, -1)] : ["text", label];
-  return `{ ${key} = ${JSON.stringify(value)} }`;
+  const [longest] = label.split(/\$\{.*?\}|…$/).sort((a, b) => b.length - a.length);
+  const [key, value] = id ? ["id", id] : [longest === label ? "text" : "text_contains", longest.trim()];
+  return value ? `{ ${key} = ${JSON.stringify(value)} }` : null;
 }
 
 /** The topmost words on the screen, which tell an activity's states apart. */

@@ -90,7 +90,7 @@ function startGraph() {
   }
 
   function widgets(state) {
-    const named = [...widgetsOf(state.wireframe ?? [])].filter(({ id, label }) => id || label);
+    const named = [...widgetsOf(state.wireframe ?? [])].filter(selectorOf);
     const row = (it) => element("li", {}, element("code", {}, selectorOf(it)), small([it.look.name, it.label].filter(Boolean).join(": ")));
     const summary = element("summary", {}, `Widgets and their selectors (${named.length})`);
     return element("details", { className: "widgets", hidden: !named.length }, summary, element("ul", {}, ...named.map(row)));
