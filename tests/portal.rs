@@ -74,7 +74,7 @@ pub fn await_triage(desk: &Desk, folder: &str) {
     });
 }
 
-fn assert_password_is_nowhere(files: impl IntoIterator<Item = (std::path::PathBuf, Vec<u8>)>) {
+pub fn assert_password_is_nowhere(files: impl IntoIterator<Item = (std::path::PathBuf, Vec<u8>)>) {
     for (path, bytes) in files {
         assert!(!String::from_utf8_lossy(&bytes).contains("hunter2"), "{}", path.display());
     }

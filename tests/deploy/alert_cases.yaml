@@ -133,7 +133,7 @@ TapswarmNoInferenceWorker:
 TapswarmModelDeadlinesMissed:
   at: 20
   fires: {'tapswarm_model_missed_deadlines_total{}': 0+10x20, 'tapswarm_model_questions_total{}': 0+100x20}
-  summary: 10% of steps go without the model.
+  summary: 10% of requests to the model get no answer in time.
   quiet:
     - {'tapswarm_model_missed_deadlines_total{}': 0+1x20, 'tapswarm_model_questions_total{}': 0+100x20}
     - {'tapswarm_model_missed_deadlines_total{}': 9x20, 'tapswarm_model_questions_total{}': 9x20}

@@ -73,7 +73,9 @@ def secure_kafka(folder, stack, tls, user, password):
 
 def s3_policy():
     """That of docs/fleet/kubernetes.md, with the statement that it adds for SeaweedFS."""
-    blocks = re.findall(r"```json\n(.*?)```", (ROOT / "docs/fleet/kubernetes.md").read_text(), re.DOTALL)
+    blocks = re.findall(
+        r"```json\n(.*?)```", (ROOT / "docs/fleet/kubernetes.md").read_text(), re.DOTALL
+    )
     policy, statement = map(json.loads, blocks)
     policy["Statement"].append(statement)
     return json.dumps(policy)

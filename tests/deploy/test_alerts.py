@@ -29,7 +29,9 @@ def test_promtool_accepts_the_rules(production, tmp_path):
 
 
 def test_every_alert_has_its_entry_in_the_runbook(production):
-    entries = re.findall(r"^## (\w+)\n\n\S", (ROOT / "docs/fleet/runbook.md").read_text(), re.MULTILINE)
+    entries = re.findall(
+        r"^## (\w+)\n\n\S", (ROOT / "docs/fleet/runbook.md").read_text(), re.MULTILINE
+    )
     links = {name: it["annotations"]["runbook_url"] for name, it in rules_of(production).items()}
     assert links == {name: f"{RUNBOOK}#{name.lower()}" for name in entries}
     assert links.keys() == CASES.keys()

@@ -96,3 +96,27 @@ fn a_link_that_opens_nothing_does_not_show_that_its_crash_is_gone() {
         desk.run("replay replay.json --jvm --apk app.apk --attempts 1").expect(status, &[]);
     }
 }
+
+#[test]
+fn a_restart_in_a_replay_waits_for_the_login_before_it() {
+    let step = |kind: &str, class: &str, id: &str, text: &str| {
+        let selector = json!({"class": format!("android.widget.{class}"), "id": format!("org.example.ledger:id/{id}")});
+        let selector = if id.is_empty() { json!(null) } else { selector };
+        json!({"kind": kind, "selector": selector, "at": [5000, 5000], "text": text, "activity": "", "words": id})
+    };
+    let steps = [
+        step("text", "EditText", "email", "a@ledger.example"),
+        step("text", "EditText", "password", "count-the-pennies"),
+        step("tap", "Button", "sign_in", ""),
+        step("launch", "", "", ""),
+        step("tap", "Button", "open_budget", ""),
+        step("tap", "Button", "save", ""),
+    ];
+    let replay = json!({
+        "format": 1, "package": "org.example.ledger", "signature": "c2d710927b297aa9", "kind": "java",
+        "error": "java.lang.NumberFormatException", "steps": steps,
+    });
+    let desk = desk_with("views.apk");
+    desk.write("replay.json", replay.to_string());
+    desk.run("replay replay.json --jvm --apk app.apk --attempts 1").expect(1, &["still there"]);
+}

@@ -6,6 +6,7 @@ use tapswarm_testkit::{Browser, Key, S3Server};
 use crate::fleet::access::{HOST, OPERATOR, guarded_fleet};
 use crate::fleet::dashboard::sign_in;
 use crate::fleet::harness::{Fleet, list, text, wait_for_words};
+use crate::fleet::http::get;
 use crate::support::small_shop;
 
 const LINKED: &str = "[...document.querySelectorAll('main a[title]')].map(it => it.title)";
@@ -25,6 +26,10 @@ fn a_crash_in_s3_has_an_address_and_files_and_its_report_goes_back_in_each_brows
     let submitted = fleet.desk.json("submit --sim mines.json --steps 40 --throttle 40ms --json");
     let id = text(&submitted["id"]).to_owned();
     fleet.finish(&id);
+    let found = |words| {
+        get(fleet.port, &format!("/api/finished?words={words}"), Some(OPERATOR)).1.contains(&id)
+    };
+    assert_eq!(["crashes", "completed"].map(found), [true, false]);
     let folder = text(&fleet.desk.report(&id)["crashes"][0]["folder"]).to_owned();
     let (home, name) =
         (format!("http://127.0.0.1:{}/", fleet.port), folder.replace("crashes/", ""));
@@ -39,7 +44,7 @@ fn a_crash_in_s3_has_an_address_and_files_and_its_report_goes_back_in_each_brows
         browser.wait_for("scrollY > 0 && document.querySelector('.crash:target').open");
         browser.click(".crash .copy");
         browser.read("Copied");
-        for section in ["phones", "graph"] {
+        for section in ["coverage", "phones", "graph"] {
             browser.click(&format!("nav a[href='#{section}']"));
             browser.wait_for(&format!("location.hash == '#{section}'"));
         }
@@ -58,10 +63,14 @@ fn a_crash_in_s3_has_an_address_and_files_and_its_report_goes_back_in_each_brows
         browser.read("All files of this finding");
         browser.read("Cart.pay(Cart.java:41)");
         browser.audit("dashboard-file");
-        browser.go_back();
-        browser.read("Back to the campaign");
-        browser.enter_frame();
-        browser.read("Coverage over time");
+        // Back leads to the crash whose file it was, and then to the section that was open before.
+        for place in [format!("crash-{name}"), "coverage".to_owned()] {
+            browser.leave_frame();
+            browser.go_back();
+            browser.read("Back to the campaign");
+            browser.enter_frame();
+            browser.wait_for(&format!("location.hash == '#{place}' && scrollY > 0"));
+        }
 
         browser.open(&format!("{home}#/campaigns/{id}"));
         browser.read("Open the report");

@@ -12,9 +12,10 @@ use crate::fleet::harness::look_until;
 use crate::fleet::http::{answer, request};
 use crate::models::small_vault;
 use crate::portal::{
-    EASY, await_screens, await_triage, crash_the_app, earn_a_code, links, start, tap_row,
+    EASY, assert_password_is_nowhere, await_screens, await_triage, crash_the_app, earn_a_code,
+    links, start, tap_row,
 };
-use crate::support::{Desk, Finished};
+use crate::support::{Desk, Finished, files};
 
 const IS_LIVE: &str = "document.querySelector('#screen').checkVisibility()";
 const HEIGHT: f64 = 384.0;
@@ -225,11 +226,13 @@ fn the_organiser_hears_of_checks_that_nobody_can_pass() {
 fn a_frozen_or_closed_portal_does_not_look_live() {
     let portal = Portal::open("");
     let mut browser = live(&portal);
+    browser.tab_to("#glass");
     portal.process.signal("STOP");
     browser.read("does not answer");
     assert_eq!(browser.evaluate("document.querySelector('.phone').inert && !document.body.innerText.includes('Recording')"), true);
     portal.process.signal("CONT");
     browser.read("Recording");
+    browser.wait_for("document.activeElement.id == 'glass'");
     drop(portal);
     browser.read("may have closed");
     browser.click("#finish");
@@ -274,4 +277,22 @@ fn a_mangled_link_still_works_and_later_links_have_the_portals_port() {
     browser.open(&link.replace("#T", "#"));
     browser.read("This link is not valid");
     browser.audit("portal-refused");
+}
+
+#[test]
+fn a_password_goes_into_no_other_field_and_a_session_that_is_cut_short_has_not_passed() {
+    let desk = Desk::new();
+    desk.write("vault.json", small_vault().replace(r#"password=\"true\""#, ""));
+    let portal = Portal::at(desk, free_port(), "");
+    portal.call(0, "join", json!({}));
+    portal.await_stage(0, "live");
+    portal.call(0, "input", json!({"tap": [5000, 1430]}));
+    look_until("a plain field", || (portal.view(0)["field"] == "text").then_some(()));
+    portal.call(0, "input", json!({"password": "hunter2"}));
+    look_until("a refusal", || {
+        portal.view(0)["notice"].as_str()?.contains("no password field").then_some(())
+    });
+    let desk = portal.close();
+    assert_password_is_nowhere(files(&desk.path("out")));
+    assert_eq!(desk.report("out")["crowd"]["sessions"][0]["accepted"], false);
 }

@@ -15,6 +15,8 @@ use crate::toolkits::button;
 fn bank_report() -> Desk {
     let desk = bank::desk("steps = 400\nseed = 1\nwithout = ['model']");
     edit(&desk, "bank.toml", "[steering]", "[steering]\ndisturbance_rate = 10");
+    // A command must carry these as they are.
+    edit(&desk, "bank.json", "Continue", "Go\u{a0}on $(&apos;x&apos;)");
     desk.run("run bank.toml --phones 3 --out out").expect(1, &["3 distinct"]);
     desk
 }
@@ -96,7 +98,9 @@ fn a_crashs_files_open_and_its_command_works_as_copied_in_each_browser() {
         browser.tab_to(".crash[open] .copy");
         browser.press(Key::ENTER);
         browser.read("Copied");
-        desk.paste(&browser.paste(), Path::new("/")).expect(1, &["still there"]);
+        let command = browser.paste();
+        assert!(command.contains("Go\u{a0}on $("), "{command}");
+        desk.paste(&command, Path::new("/")).expect(1, &["still there"]);
         open_every_crash(&mut browser);
         browser.click("#screens button");
         browser.click("#panel .choice");

@@ -155,7 +155,7 @@ fn a_file_as_people_save_it_means_the_same_or_names_its_flaw() {
         desk.report(out)
     };
     let clean = run("clean");
-    assert!(clean["activities"]["unreached_names"].to_string().contains("Statements"));
+    assert!(clean["activities"]["passed_names"].to_string().contains("Statements"));
     desk.write("abl.txt", "# Not these\n\n org.example.bank/.Statements");
     for name in ["bank.toml", "bank-accounts.csv", "abl.txt"] {
         let text = fs::read_to_string(desk.path(name)).unwrap().replace('\n', "  \r\n\r\n");

@@ -120,7 +120,7 @@ rules:
       / sum(rate(tapswarm_model_questions_total{$scope}[5m])) > 0.05
     for: 10m
     labels: {severity: warning}
-    annotations: {summary: "{{ $value | humanizePercentage }} of steps go without the model."}
+    annotations: {summary: "{{ $value | humanizePercentage }} of requests to the model get no answer in time."}
 
   - alert: TapswarmInferenceLagging
     expr: max by (pod) (avg_over_time(tapswarm_inference_consumer_lag{$scope}[5m])) > 64

@@ -57,9 +57,15 @@ fn done(status: &CampaignStatus) -> f64 {
 }
 
 fn describe(status: &CampaignStatus) -> String {
+    let has_explored = status.steps_planned.is_some_and(|all| all > 0 && status.steps >= all);
     match status.phase {
         Phase::Queued | Phase::Running if !status.note.is_empty() => status.note.clone(),
         Phase::Queued => "queued".to_owned(),
+        Phase::Running if has_explored && status.crashes > 0 => format!(
+            "{}, replaying {}",
+            clock(status.elapsed),
+            counted(status.crashes, "crash", "crashes")
+        ),
         Phase::Running => format!(
             "{}, {}, {}, {}, {}, {}/{} activities, {}",
             clock(status.elapsed),

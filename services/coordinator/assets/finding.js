@@ -21,7 +21,7 @@ export const findingName = ({ folder }) => folder.split("/").at(-1);
 
 export function findingView({ campaign, finding, standing, files }) {
   const purpose = (name) => PURPOSES[name] ?? (name.startsWith("replay") ? "The screen before a step of the replay" : "The screen before a step, as it was found");
-  const textsFirst = files.toSorted(([one], [other]) => (other in PURPOSES) - (one in PURPOSES));
+  const textsFirst = files.toSorted(([one], [other]) => (other in PURPOSES) - (one in PURPOSES) || one.localeCompare(other));
   return [
     h("a.crumb", { href: `#/campaigns/${campaign.id}` }, "← Campaign"),
     h("div.heading", h("h1", finding.error, standing && badge(standing)), h("a.button.primary", { href: `report#${campaign.id}/crash-${findingName(finding)}` }, "Show in the report")),

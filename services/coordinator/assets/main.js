@@ -17,7 +17,7 @@ let shown = null;
 let [trouble, failedOrder] = ["", ""];
 // Where to scroll once the new address has its view.
 let arrival = changeEntry();
-let isPointingAtOrder = false;
+let [isPointingAtOrder, hasSearched] = [false, false];
 
 function showNotices() {
   const isStale = shown && (trouble || Date.now() > shown.overdueAt);
@@ -44,15 +44,15 @@ function show(content) {
   return true;
 }
 
-function clear() {
+function clear(content) {
   [shown, trouble, failedOrder, isPointingAtOrder] = [null, "", "", false];
-  show([]);
+  show(content);
   showNotices();
 }
 
 function askForToken(why) {
   token.forget();
-  clear();
+  clear([]);
   $("#refusal").textContent = why;
   $("#who").textContent = "";
   $("#sign-out").hidden = true;
@@ -67,6 +67,8 @@ function present(content, { caller }, pause) {
   $("#sign-out").hidden = !token.get();
   document.title = `${$("main h1")?.firstChild.data ?? "Loading"} · tapswarm`;
   if (arrival !== null) scrollTo(0, arrival);
+  if (hasSearched) $("main input[type=search]")?.focus();
+  hasSearched = false;
   arrival = null;
 }
 
@@ -101,7 +103,9 @@ addEventListener("pointermove", ({ target, pointerType }) => point(pointerType =
 document.documentElement.addEventListener("pointerleave", () => point(false));
 main.addEventListener("submit", (event) => {
   event.preventDefault();
+  const before = location.hash;
   location.hash = `${event.target.dataset.address}?${new URLSearchParams(new FormData(event.target))}`;
+  hasSearched = location.hash !== before;
 });
 $("#dismiss").addEventListener("click", () => {
   failedOrder = "";
@@ -120,7 +124,7 @@ $("#sign-out").addEventListener("click", () => {
 });
 addEventListener("hashchange", () => {
   arrival = changeEntry();
-  clear();
+  clear(h("p.none", "Loading…"));
   refresh();
 });
 document.addEventListener("visibilitychange", refresh);

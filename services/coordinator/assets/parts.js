@@ -33,11 +33,7 @@ export function table(headings, items, key, row) {
   return h("div.card.table", h("table", head, h("tbody", items.map((it) => h("tr", { "data-key": key(it) }, row(it).map(cell))))));
 }
 
-export function outcome({ phase, ending, verdict, passes }) {
-  if (phase !== "finished") return badge(phase);
-  if (passes && verdict === "crashes") return badge("passed");
-  return badge(ending !== "completed" ? ending : verdict === "could_not_explore" ? "failed" : (verdict ?? ending));
-}
+export const outcome = (campaign) => badge(campaign.result);
 
 export function rackState({ is_stopped, is_online, is_drained, silent_ms }) {
   if (silent_ms) return [badge("silent"), h("small", `no heartbeat for ${duration(silent_ms)}`)];

@@ -8,11 +8,17 @@ const [id] = address();
 const [back, state, save, frame] = ["back", "state", "save", "frame"].map((name) => document.getElementById(name));
 const tell = (message) => frame.contentWindow.postMessage({ ...message, place: address()[1] ?? "" }, "*");
 
-function follow(html, { wants, place, file }) {
+const hashOf = (place) => `#${id}${place && `/${encodeURIComponent(place)}`}`;
+
+function follow(html, { wants, place, goTo, file }) {
   // The frame asks again whenever the browser has loaded it anew, as Back can make it do.
   if (wants === "report") tell({ html });
-  if (typeof place === "string") history.replaceState(null, "", `#${id}${place && `/${encodeURIComponent(place)}`}`);
-  if (/^(crashes|findings)\/[\w-]+\/[\w.-]+$/.test(file)) location.href = `./#/campaigns/${id}/${file}`;
+  if (typeof place === "string") history.replaceState(null, "", hashOf(place));
+  if (typeof goTo === "string") location.hash = hashOf(goTo);
+  const [, finding] = /^(?:crashes|findings)\/([\w-]+)\/[\w.-]+$/.exec(file) ?? [];
+  if (!finding) return;
+  history.replaceState(null, "", hashOf(`crash-${finding}`));
+  location.href = `./#/campaigns/${id}/${file}`;
 }
 
 back.href = `./#/campaigns/${id}`;

@@ -14,6 +14,8 @@ const [glass, screen, text] = ["glass", "screen", "text"].map(byId);
 let ownNotice = { words: "", until: 0 };
 // Each input waits for the one before, so that they arrive in order.
 let sending = Promise.resolve();
+// Some of the text in the box was typed while the box hid it.
+let isSecret = false;
 
 function tell(words) {
   ownNotice = { words, until: Date.now() + NOTICE_MS };
@@ -34,10 +36,10 @@ function send(input) {
 export const allSent = () => sending;
 
 async function sendText() {
-  const [typed, kind] = [text.value, text.type];
-  text.value = "";
-  const isSent = await send({ type: typed });
-  if (!isSent && text.type === kind) text.value = typed + text.value;
+  const [typed, wasSecret] = [text.value, isSecret];
+  [text.value, isSecret] = ["", false];
+  const isSent = await send({ [wasSecret ? "password" : "type"]: typed });
+  if (!isSent && (!wasSecret || text.type === "password")) [text.value, isSecret] = [typed + text.value, isSecret || wasSecret];
   return isSent;
 }
 
@@ -51,8 +53,8 @@ export function showPhone(view) {
   const kind = view.field === "password" ? "password" : "text";
   // While no field has the focus, the box stays as it is. A password must never show in it.
   if (view.field && text.type !== kind) {
-    if (kind === "text" && text.value) {
-      text.value = "";
+    if (isSecret) {
+      [text.value, isSecret] = ["", false];
       tell("This is not a password field, so the password that you had not sent was removed from the box.");
     }
     text.type = kind;
@@ -99,6 +101,13 @@ glass.addEventListener("keydown", (event) => {
   Object.assign(byId("finger").style, { left, top });
 });
 
+text.addEventListener("input", () => (isSecret = text.value !== "" && (isSecret || text.type === "password")));
+text.addEventListener("keydown", (event) => {
+  // An empty text would clear the field. Only a click on Type may mean that.
+  if (event.key !== "Enter" || text.value) return;
+  event.preventDefault();
+  send("enter");
+});
 byId("typing").addEventListener("submit", (event) => {
   event.preventDefault();
   sendText();

@@ -14,6 +14,7 @@ const inWords = (seconds) => (seconds && seconds % 60 === 0 ? counted(seconds / 
 let revision = null;
 let isOver = false;
 let code = keepCode();
+let focusBeforeOutage = document.body;
 
 /** Unchanged words are left alone, so that a selection stays and a screen reader does not repeat them. */
 function say(id, words) {
@@ -36,7 +37,11 @@ function enter(stage) {
 function showOutage(words) {
   say("outage", words);
   document.body.classList.toggle("cut-off", Boolean(words));
-  document.querySelector(".phone").inert = Boolean(words);
+  const phone = document.querySelector(".phone");
+  if (phone.inert === Boolean(words)) return;
+  if (words) focusBeforeOutage = document.activeElement;
+  phone.inert = Boolean(words);
+  if (!words && document.activeElement === document.body) focusBeforeOutage.focus({ preventScroll: true });
 }
 
 function showCode() {
@@ -119,8 +124,10 @@ async function follow() {
 const join = () => post("join").catch(() => {});
 const finish = () => allSent().then(() => post("finish")).then((answer) => answer.json()).then(show, () => code && enter("finished"));
 
-for (const id of ["start", "resume"]) byId(id).addEventListener("click", join);
-for (const id of ["finish", "leave"]) byId(id).addEventListener("click", finish);
+for (const [id, act] of Object.entries({ start: join, resume: join, finish, leave: finish })) {
+  // The second half of a double tap would land on the next stage's button.
+  byId(id).addEventListener("click", ({ detail }) => detail < 2 && act());
+}
 byId("copy").addEventListener("click", () => {
   getSelection().selectAllChildren(byId("code"));
   // The Clipboard API is closed to pages on plain HTTP.

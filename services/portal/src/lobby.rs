@@ -64,20 +64,16 @@ impl Lobby {
         }
     }
 
-    /// Comes before each request. A link that expires in a session holds until the session ends, and
-    /// after that it still shows a code that was earned.
+    /// Comes before each request. A link that has expired still serves a tester who started in time.
     pub(crate) fn admit(
         &mut self,
         id: TesterId,
         has_expired: bool,
         now: Duration,
     ) -> Result<(), Refusal> {
-        if has_expired && self.testers.get(&id).and_then(Tester::session).is_none() {
-            match self.testers.get(&id).filter(|tester| tester.has_earned) {
-                None => return Err(Refusal::Expired),
-                Some(Tester { stage: Stage::Finished, .. }) => {}
-                Some(_) => self.change(id, Stage::Finished, now),
-            }
+        if has_expired && self.testers.get(&id).is_none_or(|it| matches!(it.stage, Stage::Invited))
+        {
+            return Err(Refusal::Expired);
         }
         let tester = self.testers.entry(id).or_default();
         (tester.last_request, tester.has_left) = (now, false);
@@ -115,14 +111,23 @@ impl Lobby {
             return Err(Refusal::TooFast);
         }
         session.last_input = now;
+        // A host of release 0.1, which names no screens, would skip this kind of input.
+        let is_old_host = session
+            .view
+            .as_ref()
+            .is_some_and(|it| it.progress.screens.is_empty() && !it.progress.activities.is_empty());
+        let input = match input {
+            Input::Password(text) if is_old_host => Input::Type(text),
+            other => other,
+        };
         self.outbox.push((session.fence, PortalCommand::Input(session.id, input)));
         Ok(())
     }
 
     pub(crate) fn finish(&mut self, id: TesterId, now: Duration) {
         let stage = match self.credit(id, now) {
+            _ if self.queue.contains(&id) => Stage::Paused(LEFT_THE_QUEUE),
             true => Stage::Finished,
-            false if self.queue.contains(&id) => Stage::Paused(LEFT_THE_QUEUE),
             false => {
                 Stage::Paused("You have not done enough for a code yet. Your progress is kept.")
             }
@@ -133,6 +138,14 @@ impl Lobby {
     pub(crate) fn hear(&mut self, status: PhoneStatus, now: Duration) {
         let PhoneStatus { fence, session, picture } = status;
         let Some(view) = session else {
+            // A phone that is free again has given up on this portal, and will not resume its session.
+            let was_live = |it: &Session| it.fence == fence && it.view.is_some();
+            let left =
+                self.testers.iter().find(|(_, tester)| tester.session().is_some_and(was_live));
+            if let Some((&id, _)) = left {
+                self.change(id, Stage::Queued, now);
+                self.queue.push_front(id);
+            }
             self.offers.insert(fence, now);
             return self.seat_testers(now);
         };

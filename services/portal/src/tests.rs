@@ -110,7 +110,7 @@ fn a_tester_whose_phone_is_lost_goes_first_and_keeps_their_progress_towards_the_
 }
 
 #[test]
-fn input_is_rate_limited_and_an_expired_link_holds_only_within_a_session() {
+fn input_is_rate_limited_and_an_expired_link_serves_only_those_who_started_in_time() {
     let (mut lobby, [seated, waiting]) = lobby();
     let mut taken = |seconds| {
         (0..50)
@@ -119,7 +119,21 @@ fn input_is_rate_limited_and_an_expired_link_holds_only_within_a_session() {
     };
     assert_eq!([taken(1), taken(2)], [10, 5]);
     assert_eq!(lobby.admit(seated, true, at(3)), Ok(()));
-    assert_eq!(lobby.admit(waiting, true, at(3)), Err(Refusal::Expired));
+    assert_eq!(lobby.admit(waiting, true, at(3)), Ok(()));
+    let late = key().invite(0).unwrap().0;
+    lobby.admit(late, false, at(3)).unwrap();
+    assert_eq!(lobby.admit(late, true, at(4)), Err(Refusal::Expired));
+}
+
+#[test]
+fn a_phone_that_has_dropped_its_session_seats_the_same_tester_again_at_once() {
+    let (mut lobby, testers) = lobby();
+    report(&mut lobby, 1, "Home", 0, 1);
+    offer(&mut lobby, 2);
+    assert_eq!(stages(&lobby, testers), ["starting", "queued"]);
+    assert!(
+        matches!(lobby.outbox.pop(), Some((PHONE, PortalCommand::Seat(it))) if it.session == SessionId(2))
+    );
 }
 
 #[test]

@@ -47,6 +47,8 @@ pub enum Input {
     Swipe(RelativePoint, RelativePoint),
     /// Into the field that has the focus.
     Type(String),
+    /// The same, but only into a password field: in any other, it would be stored.
+    Password(String),
     Enter,
     Back,
     /// What a finger has done already, in the natural orientation's pixels, by the phone's clock.

@@ -49,6 +49,11 @@ function withCopyButton(box) {
     // The Clipboard API is closed to pages on plain HTTP and in sandboxed frames.
     copy.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
   }, "Copy");
+  box.oncopy = (event) => {
+    // Chromium would turn a label's no-break spaces into plain ones.
+    event.clipboardData.setData("text/plain", box.querySelector("pre").textContent);
+    event.preventDefault();
+  };
   copy.ariaLive = "polite";
   copy.onblur = () => (copy.textContent = "Copy");
   box.append(copy);

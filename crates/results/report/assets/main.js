@@ -9,15 +9,17 @@ function follow(hash) {
   if (hash.startsWith("#state-")) explorer?.showState(hash.slice("#state-".length));
 }
 
-function goToPlace(hash) {
-  if (hash === location.hash) follow(hash);
-  else location.hash = hash;
+/** By a real link, so that a page which frames the report hears of it as of any other. */
+function goToPlace(href) {
+  const link = document.body.appendChild(element("a", { href }));
+  link.click();
+  link.remove();
 }
 
 addEventListener("hashchange", () => follow(location.hash));
 addEventListener("click", ({ target }) => {
-  // A link to where the address already points changes no hash.
-  if (target.closest("a")?.getAttribute("href") === location.hash) follow(location.hash);
+  // A link to where the address already points changes no hash. The browser's own jump comes first.
+  if (target.closest("a")?.getAttribute("href") === location.hash) setTimeout(follow, 0, location.hash);
   const place = target.dataset.activity ?? target.dataset.screen;
   if (place) explorer?.find(place);
 });

@@ -78,7 +78,7 @@ impl Recheck {
     pub(crate) fn words(self) -> &'static str {
         match self {
             Self::Fixed => "fixed: its replay ran to the end",
-            Self::Lost => "not seen again: its replay lost its way",
+            Self::Lost => "not seen again: its replay lost its way or hit another crash",
             Self::Untried => "not seen again, and not replayed",
         }
     }

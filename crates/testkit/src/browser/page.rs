@@ -91,7 +91,10 @@ impl Browser {
     }
 
     pub fn go_back(&mut self) {
+        // A sandboxed frame may not move the page around it.
+        let frame = std::mem::replace(&mut self.context, self.tab.clone());
         self.evaluate("history.back()");
+        self.context = frame;
     }
 
     /// Goes on inside the page's one frame.

@@ -45,17 +45,22 @@ impl PortalInput {
             }
             (Input::Enter, _) => Action::Key { code: KEYCODE_ENTER },
             (Input::Back, _) => Action::Back,
-            (Input::Type(text), _) if redactor.reveal(&text) != text => {
+            (Input::Password(_), _) if !node.is_some_and(is_password) => {
+                self.notice =
+                    "The password was not typed, because no password field has the focus.";
+                return None;
+            }
+            (Input::Type(text) | Input::Password(text), _) if redactor.reveal(&text) != text => {
                 self.notice = "That text cannot be typed here.";
                 return None;
             }
-            (Input::Type(mut text), Some(node)) => {
+            (Input::Type(mut text) | Input::Password(mut text), Some(node)) => {
                 if is_password(node) {
                     text = redactor.add_typed_password(text);
                 }
                 Action::Text { at: screen.reachable(screen.nodes()[node].bounds).center(), text }
             }
-            (Input::Type(_) | Input::Made { .. }, _) => {
+            (Input::Type(_) | Input::Password(_) | Input::Made { .. }, _) => {
                 self.notice = "Tap a text field first, and then type.";
                 return None;
             }

@@ -105,7 +105,8 @@ impl<'r, 'a> Session<'r, 'a> {
                     return Ok(Heard::End { accepted });
                 }
                 Some(PortalCommand::Seat(seat)) if seat.session == session => {
-                    (self.heard_at, self.recording.has_passed) = (Instant::now(), seat.has_passed)
+                    self.heard_at = Instant::now();
+                    self.recording.has_passed.iter_mut().for_each(|it| *it = seat.has_passed);
                 }
                 Some(_) => {}
                 None if self.heard_at.elapsed() > SILENCE => {

@@ -19,11 +19,11 @@ const OFFER_EVERY: Duration = Duration::from_millis(500);
 const OFFERS_BEFORE_TRIAGE: u32 = 3;
 
 /// What is known of a session so far. It outlasts one that is cut short.
-#[derive(Default)]
 pub(super) struct Recording {
     tester: String,
     pub(super) script: ScriptBuilder,
-    pub(super) has_passed: bool,
+    /// Absent for a phone in the hand, where nothing is checked.
+    pub(super) has_passed: Option<bool>,
 }
 
 #[derive(Default)]
@@ -50,8 +50,9 @@ impl Testers {
                 run.app.reset().await?;
                 last_reset = Instant::now();
             }
+            let (tester, has_passed) = (seat.tester.clone(), (!seat.is_in_hand).then_some(false));
             let recording =
-                self.0.insert(Recording { tester: seat.tester.clone(), ..Recording::default() });
+                self.0.insert(Recording { tester, script: ScriptBuilder::default(), has_passed });
             let accepted = Session::new(run, &mut channel, recording, seat).attend().await?;
             run.recorder.script(self.close_session(accepted))?;
         }
@@ -63,10 +64,7 @@ impl Testers {
         accepted: Option<bool>,
     ) -> Option<(Author, Vec<TimedStep>)> {
         let Recording { tester: id, script, has_passed } = self.0.take()?;
-        Some((
-            Author::Tester { id, accepted: has_passed.then_some(true).or(accepted) },
-            script.finish(),
-        ))
+        Some((Author::Tester { id, accepted: accepted.max(has_passed) }, script.finish()))
     }
 }
 

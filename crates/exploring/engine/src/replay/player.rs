@@ -18,6 +18,8 @@ use crate::recovery::{LOOK_AGAIN_AFTER, LOOKS_PER_STEP};
 pub(super) const DETOURS_PER_STEP: u32 = 6;
 /// Android logs an ANR 5 s after an input goes unanswered, and then takes a while to write it.
 const ANR_PATIENCE: Duration = Duration::from_secs(12);
+/// A restart needs no widget, and so would not wait for what the step before it began, such as a login.
+const BEFORE_RESTART: Duration = Duration::from_secs(2);
 /// Runs that lose their way do not count, so there can be this many for each that is needed.
 const RUNS_PER_ATTEMPT: u32 = 5;
 
@@ -260,6 +262,9 @@ impl Player {
                 }
                 detours += 1;
                 continue;
+            }
+            if looks == 0 && taken > 0 && !has_crashed && steps[taken].kind == ActionKind::Launch {
+                app.phone().settle(BEFORE_RESTART).await;
             }
             looks += 1;
             let seen = match app.look(steps[taken].may_close_keyboard()).await {

@@ -60,8 +60,8 @@ fn a_large_report_with_hostile_text_can_be_browsed() {
     let expected = json!({
         "graphIsDrawn": true,
         "chartIsDrawn": true,
-        // Only the wireframe in the middle ends where the layout does.
-        "frameHeights": [1920, 1794, 1920],
+        // A wireframe ends where the layout does, and the launch shows the one that it opened.
+        "frameHeights": [1794, 1794, 1920],
         "tapIsMarked": true,
         "found": "1 state found",
         "selected": "Shelf 4321x",

@@ -96,8 +96,7 @@ fn an_app_that_never_got_past_a_limit_is_not_clean() {
     let stuck = || jvm_phone("a", SHOP).launch(0).tap(1).tap(1);
     assert_eq!(Results::of([stuck().finish()]).write().verdict, Verdict::Clean);
     let summary = Results::of([stuck().record(unsupported("WebView", 1)).finish()]).write();
-    let reason =
-        "the app showed only 2 states, and it needs what JVM phones lack: WebView at a.B.c";
+    let reason = "the app showed only 2 states, and it needs something that JVM phones lack: WebView at a.B.c";
     assert_eq!(summary.verdict.reason(), Some(reason));
 }
 

@@ -108,7 +108,9 @@ fn the_best_steps_are_shown_and_their_attempts_add_up_by_phone() {
     let command = format!("tapswarm replay {FOLDER}/replay.json");
     for file in ["report.html", "junit.xml", &format!("{FOLDER}/replay.txt")] {
         let text = results.text(file);
-        for words in [standing, "3 steps, cut down from 40", "tap Buy", &command] {
+        // The page's command holds the steps, so that it works wherever it is pasted.
+        let command = if file.ends_with(".html") { "tapswarm replay --inline " } else { &command };
+        for words in [standing, "3 steps, cut down from 40", "tap Buy", command] {
             assert!(text.contains(words), "{file} lacks {words}");
         }
     }

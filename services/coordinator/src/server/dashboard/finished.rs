@@ -69,8 +69,7 @@ fn place(campaign: &Campaign) -> (UnixMillis, CampaignId) {
 
 /// `words` are in lowercase.
 fn has_words(row: &Value, words: &str) -> bool {
-    let texts =
-        ["id", "package", "team", "build", "ending", "verdict"].map(|key| row[key].as_str());
+    let texts = ["id", "package", "team", "build", "result"].map(|key| row[key].as_str());
     let text = texts.map(Option::unwrap_or_default).join(" ").to_lowercase();
     words.split_whitespace().all(|word| text.contains(word.trim_start_matches('…')))
 }

@@ -164,8 +164,22 @@ pub(super) fn brief(status: &CampaignStatus) -> Value {
     let by_time = duration.map(|whole| status.elapsed.div_duration_f64(whole));
     let by_steps = status.steps_planned.map(|whole| status.steps as f64 / whole.max(1) as f64);
     campaign["progress"] = by_time.into_iter().chain(by_steps).reduce(f64::max).into();
+    campaign["result"] = result(&campaign).into();
     campaign["age_ms"] = (age(status.submitted_unix_ms).as_millis() as u64).into();
     campaign
+}
+
+/// The one word that a campaign's badge shows, and that a search finds it by.
+fn result(campaign: &Value) -> String {
+    let [phase, ending, verdict] = ["phase", "ending", "verdict"].map(|key| campaign[key].as_str());
+    let word = match (phase, ending, verdict) {
+        (Some("finished"), _, Some("crashes")) if campaign["passes"] == true => Some("passed"),
+        (Some("finished"), Some("completed"), Some("could_not_explore")) => Some("failed"),
+        (Some("finished"), Some("completed"), _) => verdict.or(ending),
+        (Some("finished"), ..) => ending,
+        _ => phase,
+    };
+    word.unwrap_or_default().to_owned()
 }
 
 fn rack_json(api: &Api, view: &View<'_>, rack: &Rack) -> Value {

@@ -19,6 +19,7 @@ struct Frame {
     /// Marked on the screen, if it is a touch.
     action: Option<Action>,
     /// For a step that touches nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
     caption: Option<&'static str>,
     wireframe: Option<usize>,
     picture: Option<usize>,

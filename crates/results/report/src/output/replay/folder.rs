@@ -114,7 +114,7 @@ pub fn standing(campaign: &Campaign, route: &Route) -> String {
 pub fn heading(route: &Route) -> String {
     let steps = words::counted(route.steps.len(), "step");
     let mut heading = format!("Replay: a launch and {steps}");
-    if route.original_steps as usize > route.steps.len() {
+    if route.reproduces() && route.original_steps as usize > route.steps.len() {
         heading += &format!(", cut down from {}", words::number(route.original_steps));
     }
     if route.reproduces() && !route.is_complete {
