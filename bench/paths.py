@@ -47,7 +47,8 @@ def tries_needed(page: Page, tries: int, state: dict[str, Any]) -> int | None:
     if (steps := steps_to(page, state)) is None:
         return None
     script = page["path_script"] | {"script": page["path_script"]["script"] + steps}
-    command = [TAPSWARM, *shlex.split(page["path_command"])[1:], json.dumps(script), "--json"]
+    flags = shlex.split(page["path_command"])[1:]
+    command = [str(TAPSWARM), *flags, json.dumps(script), "--json"]
     activity, name = (page["texts"][state[key]] for key in ("activity", "screen"))
     for seed in range(1, tries + 1):
         ran = subprocess.run([*command, f"--seed={seed}"], capture_output=True, text=True)
