@@ -126,9 +126,15 @@ impl RedisGroup {
 }
 
 fn is_primary(server: &RedisServer) -> bool {
-    server.is_running() && server.command(&["INFO", "replication"]).contains("role:master")
+    replication_shows(server, "role:master")
 }
 
 fn is_in_step(server: &RedisServer) -> bool {
-    server.is_running() && server.command(&["INFO", "replication"]).contains("link_status:up")
+    replication_shows(server, "link_status:up")
+}
+
+/// A Sentinel drops every client of a server whose role it changes, so the question may fail.
+fn replication_shows(server: &RedisServer, words: &str) -> bool {
+    server.is_running()
+        && server.try_command(&["INFO", "replication"]).is_ok_and(|it| it.contains(words))
 }

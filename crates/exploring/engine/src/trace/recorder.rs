@@ -276,7 +276,7 @@ impl<'a> StepRecorder<'a> {
             crash.location.as_deref().unwrap_or("an unknown place")
         );
         if discoveries.lock().add_crash(crash.signature, &title) {
-            tracing::info!(phone = %self.shard.lease.serial, "found a crash: {}", title.escape_debug());
+            tracing::info!(phone = %self.shard.lease.serial, "new crash in this campaign: {}", title.escape_debug());
         }
         Ok(())
     }
