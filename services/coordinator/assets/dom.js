@@ -2,6 +2,8 @@
 
 const SHAPES = new Set(["svg", "path", "line", "text", "circle"]);
 
+export const $ = (selector) => document.querySelector(selector);
+
 // `h("a.link", {href}, "text")`. Children that are false or absent are left out.
 export function h(name, ...children) {
   const [tag, ...classes] = name.split(".");

@@ -1,6 +1,6 @@
 // Follows the address, keeps its view fresh, says when it is not, and signs in.
 
-import { arrangement, h, patch } from "./dom.js";
+import { $, arrangement, h, patch } from "./dom.js";
 import { takeOrders } from "./orders.js";
 import { duration, empty } from "./parts.js";
 import { REFRESH_MS, route } from "./routes.js";
@@ -9,7 +9,6 @@ import { token } from "./server.js";
 
 // How long a refresh may be overdue before the page says so.
 const GRACE_MS = 3000;
-const $ = (selector) => document.querySelector(selector);
 const main = $("main");
 let [turn, timer] = [0, 0];
 // When the data on the page was loaded, when newer data is overdue, and why there is none.

@@ -1,10 +1,8 @@
 // An operator's orders: their buttons, the question before each, and what came of it.
 
-import { h } from "./dom.js";
+import { $, h } from "./dom.js";
 import { duration, shortId } from "./parts.js";
 import { call } from "./server.js";
-
-const $ = (selector) => document.querySelector(selector);
 
 // A button that asks about its `target` by name, and then posts `body`.
 function order(label, target, path, body, consequence) {

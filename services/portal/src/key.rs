@@ -13,7 +13,7 @@ const FORMAT: u32 = 1;
 const SECRET_BYTES: usize = 32;
 /// A code is only ever checked by the operator, so 64 bits are beyond guessing.
 const CODE_TAG_BYTES: usize = 8;
-/// Of the part of a link after the `#`. `portal.js` knows it too.
+/// Of the part of a link after the `#`. `link.js` knows it too.
 const TOKEN_CHARS: usize = 63;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]

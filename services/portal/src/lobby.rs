@@ -125,12 +125,13 @@ impl Lobby {
     }
 
     pub(crate) fn finish(&mut self, id: TesterId, now: Duration) {
-        let stage = match self.credit(id, now) {
-            _ if self.queue.contains(&id) => Stage::Paused(LEFT_THE_QUEUE),
-            true => Stage::Finished,
-            false => {
-                Stage::Paused("You have not done enough for a code yet. Your progress is kept.")
-            }
+        let has_earned = self.credit(id, now);
+        let stage = if self.queue.contains(&id) {
+            Stage::Paused(LEFT_THE_QUEUE)
+        } else if has_earned {
+            Stage::Finished
+        } else {
+            Stage::Paused("You have not done enough for a code yet. Your progress is kept.")
         };
         self.change(id, stage, now);
     }
@@ -143,8 +144,7 @@ impl Lobby {
             let left =
                 self.testers.iter().find(|(_, tester)| tester.session().is_some_and(was_live));
             if let Some((&id, _)) = left {
-                self.change(id, Stage::Queued, now);
-                self.queue.push_front(id);
+                self.queue_first(id, now);
             }
             self.offers.insert(fence, now);
             return self.seat_testers(now);
@@ -221,11 +221,9 @@ impl Lobby {
             changes.push((id, stage));
         }
         for (id, stage) in changes {
-            // A tester whose phone was lost has waited once already.
-            let is_owed_a_phone = matches!(stage, Stage::Queued);
-            self.change(id, stage, now);
-            if is_owed_a_phone {
-                self.queue.push_front(id);
+            match stage {
+                Stage::Queued => self.queue_first(id, now),
+                stage => self.change(id, stage, now),
             }
         }
         self.seat_testers(now);
@@ -257,6 +255,12 @@ impl Lobby {
             self.ended.insert(fence, (session, passes));
             self.outbox.push((fence, PortalCommand::End(session, Some(passes))));
         }
+    }
+
+    /// For a tester whose phone was lost, who has waited once already.
+    fn queue_first(&mut self, id: TesterId, now: Duration) {
+        self.change(id, Stage::Queued, now);
+        self.queue.push_front(id);
     }
 
     fn next_in_queue(&self, now: Duration) -> Option<TesterId> {

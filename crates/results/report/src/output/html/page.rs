@@ -50,6 +50,7 @@ struct Page<'c> {
     campaign: &'c Campaign,
     summary: &'c Summary,
     crashes: &'c [&'c DistinctCrash],
+    opened: Option<&'c DistinctCrash>,
     data: PageData,
     style: Inline,
     script: Inline,
@@ -80,6 +81,7 @@ pub fn write(
         campaign,
         summary,
         crashes: &crashes,
+        opened: crashes.iter().copied().find(|crash| needs_a_look(summary, crash)),
         data: PageData::of(campaign, &crashes, files),
         style: Inline::of(STYLE),
         script: Inline::of(SCRIPT),
@@ -91,6 +93,22 @@ pub fn write(
 fn is_new(summary: &Summary, crash: &DistinctCrash) -> bool {
     let standing = summary.in_folder(&crash.folder()).and_then(|it| summary.standing(it));
     matches!(standing, Some("new" | "regression"))
+}
+
+fn muted<'s>(summary: &'s Summary, crash: &DistinctCrash) -> Option<&'s str> {
+    summary.in_folder(&crash.folder())?.muted.as_deref()
+}
+
+/// Whether the campaign was compared with a baseline or a history.
+fn is_compared(summary: &Summary) -> bool {
+    summary.baseline.is_some() || summary.history.is_some()
+}
+
+/// The page opens the first such crash. A known one needs no look.
+fn needs_a_look(summary: &Summary, crash: &DistinctCrash) -> bool {
+    crash.is_crash()
+        && muted(summary, crash).is_none()
+        && (!is_compared(summary) || is_new(summary, crash))
 }
 
 impl Inline {
@@ -129,27 +147,12 @@ impl Page<'_> {
         }
     }
 
-    fn muted(&self, crash: &DistinctCrash) -> Option<&str> {
-        self.summary.in_folder(&crash.folder())?.muted.as_deref()
-    }
-
-    /// Whether the campaign was compared with a baseline or a history.
-    fn is_compared(&self) -> bool {
-        self.summary.baseline.is_some() || self.summary.history.is_some()
-    }
-
     fn new_crashes(&self) -> usize {
         self.crashes.iter().filter(|it| it.is_crash() && is_new(self.summary, it)).count()
     }
 
-    /// The crash that most needs looking at. A known one does not.
     fn opens(&self, crash: &DistinctCrash) -> bool {
-        let is_wanted = |it: &&&DistinctCrash| {
-            it.is_crash()
-                && self.muted(it).is_none()
-                && (!self.is_compared() || is_new(self.summary, it))
-        };
-        self.crashes.iter().find(is_wanted).is_some_and(|first| std::ptr::eq(*first, crash))
+        self.opened.is_some_and(|opened| std::ptr::eq(opened, crash))
     }
 
     fn occurrences(&self) -> u64 {
