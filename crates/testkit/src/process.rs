@@ -80,12 +80,20 @@ impl Drop for Process {
     }
 }
 
-pub fn wait_until(what: &str, mut is_true: impl FnMut() -> bool) {
+#[track_caller]
+pub fn wait_until(what: &str, is_true: impl FnMut() -> bool) {
+    assert!(comes_true(is_true), "gave up waiting until {what}");
+}
+
+pub(crate) fn comes_true(mut is_true: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     while !is_true() {
-        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        if start.elapsed() > PATIENCE {
+            return false;
+        }
         thread::sleep(Duration::from_millis(25));
     }
+    true
 }
 
 pub fn free_port() -> u16 {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::session::{Session, plain};
 use crate::paths::installed;
-use crate::wait_until;
+use crate::process::{comes_true, wait_until};
 
 /// All pointer events get one time, or a busy machine would make a long press of a click.
 const PRELOAD: &str = "() => {
@@ -25,6 +25,8 @@ const OFF_SCREEN: &str =
     .filter(it => it.checkVisibility() && !it.children.length && !it.matches('.what *'))
     .filter(it => it.getBoundingClientRect().right > innerWidth + 1)
     .slice(0, 3).map(it => `off screen: ${it.outerHTML.slice(0, 200)}`)";
+const WHAT_IS_SHOWN: &str =
+    "[location.href, document.readyState, document.body?.innerText.slice(0, 1000)]";
 const MAX_TABS: usize = 200;
 
 /// WebDriver's codes for keys that type nothing.
@@ -120,17 +122,28 @@ impl Browser {
 
     /// Null if the script throws.
     pub fn evaluate(&mut self, script: &str) -> Value {
+        self.try_evaluate(script).unwrap_or_default()
+    }
+
+    /// The error is the browser's, when it could not run the script at all.
+    fn try_evaluate(&mut self, script: &str) -> Result<Value, Value> {
         let target = json!({"context": self.context});
         let params = json!({"expression": script, "target": target, "awaitPromise": true});
-        plain(&self.session.attempt("script.evaluate", params).unwrap_or_default()["result"])
+        Ok(plain(&self.session.attempt("script.evaluate", params)?["result"]))
     }
 
     /// Waits until the script gives `true`.
+    #[track_caller]
     pub fn wait_for(&mut self, script: &str) {
-        wait_until(&format!("in {}, {script}", self.name), || self.evaluate(script) == true);
+        if !comes_true(|| self.evaluate(script) == true) {
+            let shown = self.try_evaluate(WHAT_IS_SHOWN).unwrap_or_else(|error| error);
+            let (name, errors) = (self.name, self.errors());
+            panic!("in {name}, gave up waiting for {script}\npage: {shown}\nerrors: {errors:?}");
+        }
     }
 
     /// Waits until the page shows these words.
+    #[track_caller]
     pub fn read(&mut self, words: &str) {
         // Until its style sheet and script are there, a page shows the words of all its stages.
         self.wait_for(&format!(
