@@ -3,6 +3,7 @@
 use serde_json::json;
 use tapswarm_testkit::{Browser, Key, S3Server};
 
+use super::proxy::{Fault, Proxy};
 use crate::fleet::access::{HOST, OPERATOR, guarded_fleet};
 use crate::fleet::dashboard::sign_in;
 use crate::fleet::harness::{Fleet, list, text, wait_for_words};
@@ -87,6 +88,38 @@ fn a_crash_in_s3_has_an_address_and_files_and_its_report_goes_back_in_each_brows
         browser.open(&format!("{home}#/campaigns/{id}/{folder}/nothing.txt"));
         browser.read("have no such file");
     }
+}
+
+#[test]
+fn after_back_a_report_is_at_its_place_however_late_it_and_its_size_come() {
+    let fleet = Fleet::new();
+    fleet.desk.write("mines.json", small_shop());
+    let (_coordinator, _host) = (fleet.coordinator(""), fleet.host("a", 1, ""));
+    let submitted = fleet.desk.json("submit --sim mines.json --steps 40 --throttle 40ms --json");
+    let (id, proxy) = (text(&submitted["id"]), Proxy::to(fleet.port));
+    fleet.finish(id);
+    let mut browser = Browser::start();
+    browser.open(&format!("http://127.0.0.1:{}/report#{id}/phones", proxy.port));
+    browser.enter_frame();
+    browser.read("Coverage");
+    browser.leave_frame();
+    browser.click("#back");
+    browser.read("Open the report");
+
+    proxy.fail(Fault::SlowApi);
+    browser.go_back();
+    browser.read("Back to the campaign");
+    // A frame from the history would ask for the report too, and two answers leave it blank.
+    assert_eq!(browser.evaluate("frames.length"), 0);
+    browser.evaluate("document.body.style.display = 'none'");
+    proxy.fail(Fault::None);
+    browser.enter_frame();
+    browser.wait_for("document.readyState == 'complete'");
+    browser.leave_frame();
+    browser.evaluate("document.body.style.display = ''");
+    browser.enter_frame();
+    browser.wait_for("location.hash == '#phones' && scrollY > 0");
+    assert_eq!(browser.errors(), [""; 0]);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! An HTTP proxy on loopback that a test can make fail as real ones do.
 
 use std::net::Ipv4Addr;
-use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::body::{Body, to_bytes};
@@ -12,6 +11,7 @@ use reqwest::Client;
 use tapswarm_testkit::free_port;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
+use tokio::sync::watch;
 
 use crate::fleet::http::install_tls_provider;
 
@@ -22,33 +22,36 @@ pub enum Fault {
     /// A POST is passed on, and answered with the error page.
     LostReplies,
     ErrorPage,
+    /// Calls of the API wait until this fault ends. Pages and their assets still come.
+    SlowApi,
 }
 
 pub struct Proxy {
     pub port: u16,
-    fault: Arc<Mutex<Fault>>,
+    fault: watch::Sender<Fault>,
     _runtime: Runtime,
 }
 
 impl Proxy {
     pub fn to(target: u16) -> Self {
-        let (runtime, port, fault) =
-            (Runtime::new().expect("a runtime"), free_port(), Arc::default());
+        let (runtime, port) = (Runtime::new().expect("a runtime"), free_port());
         let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, port)));
-        let shared: Arc<Mutex<Fault>> = Arc::clone(&fault);
-        let answer =
-            move |request: Request| pass_on(request, target, *shared.lock().expect("no panic"));
+        let (fault, faults) = watch::channel(Fault::None);
+        let answer = move |request: Request| pass_on(request, target, faults.clone());
         let routes = Router::new().fallback(answer);
         runtime.spawn(async { axum::serve(listener.expect("the port is free"), routes).await });
         Self { port, fault, _runtime: runtime }
     }
 
     pub fn fail(&self, fault: Fault) {
-        *self.fault.lock().expect("no panic") = fault;
+        self.fault.send_replace(fault);
     }
 }
 
-async fn pass_on(request: Request, target: u16, fault: Fault) -> Response {
+async fn pass_on(request: Request, target: u16, mut faults: watch::Receiver<Fault>) -> Response {
+    let is_api = request.uri().path().starts_with("/api/");
+    let lets_pass = |fault: &Fault| !is_api || *fault != Fault::SlowApi;
+    let fault = *faults.wait_for(lets_pass).await.expect("the proxy is running");
     let error =
         (StatusCode::BAD_GATEWAY, Html("<html><h1>502 Bad Gateway</h1></html>")).into_response();
     let (head, body) = request.into_parts();

@@ -5,13 +5,15 @@ import { call } from "./server.js";
 
 const address = () => location.hash.slice(1).split("/").map(encodeURIComponent);
 const [id] = address();
-const [back, state, save, frame] = ["back", "state", "save", "frame"].map((name) => document.getElementById(name));
-const tell = (message) => frame.contentWindow.postMessage({ ...message, place: address()[1] ?? "" }, "*");
+const [back, state, save] = ["back", "state", "save"].map((name) => document.getElementById(name));
+// After Back, a browser would load a frame of the page's HTML from its history, in a race with this script.
+const frame = Object.assign(document.createElement("iframe"), { title: "The report", sandbox: "allow-scripts", src: "frame" });
+const tell = (message) => frame.contentWindow?.postMessage({ ...message, place: address()[1] ?? "" }, "*");
 
 const hashOf = (place) => `#${id}${place && `/${encodeURIComponent(place)}`}`;
 
 function follow(html, { wants, place, goTo, file }) {
-  // The frame asks again whenever the browser has loaded it anew, as Back can make it do.
+  // The frame asks again whenever the browser has loaded it anew.
   if (wants === "report") tell({ html });
   if (typeof place === "string") history.replaceState(null, "", hashOf(place));
   if (typeof goTo === "string") location.hash = hashOf(goTo);
@@ -27,7 +29,7 @@ try {
   const report = await (await call(`campaigns/${id}/report`, { patience: 300_000 })).blob();
   const html = await report.text();
   addEventListener("message", ({ source, data }) => source === frame.contentWindow && follow(html, data));
-  frame.contentWindow.location.replace("frame");
+  document.body.append(frame);
   save.href = URL.createObjectURL(report);
   save.hidden = false;
   state.textContent = "";
