@@ -241,6 +241,11 @@ def test_a_tester_earns_a_code_through_the_ingress_from_a_portal_that_was_killed
     code = call("POST", "finish").json()["code"]
     assert "genuine" in run(TAPSWARM, "portal", "verify", code, f"--key-file={key}")
 
+    def recorded():
+        ledgers = pod.folder.glob("volumes/results/*.ledger")
+        return [json.loads(it.read_text())["earned"] for it in ledgers]
+
+    wait_until("the results' volume has the tester", lambda: recorded() == [[link.split()[0]]])
     pod.stop()
     (file,) = pod.folder.glob("volumes/results/*/report.json")
     assert len(json.loads(file.read_text())["crowd"]["sessions"]) == 1

@@ -1,8 +1,10 @@
 {{- if (.Values.portal).campaign }}
 {{- $values := .Values.portal }}
 {{- $key := include "tapswarm.portalCampaignKey" . }}
+{{- /* The key's folder is a Secret, which cannot be written. */}}
+{{- $ledger := printf "--ledger-file=/results/%s.ledger" $key }}
 {{- /* A Job, since a portal ends with its campaign. It prints no links, which would lie in the logs. */}}
-{{- include "tapswarm.campaignJob" (dict "root" . "role" "portal" "key" $key "part" "portal" "container" "portal" "command" (list "portal" "open" "--fleet" "--links=0")) }}
+{{- include "tapswarm.campaignJob" (dict "root" . "role" "portal" "key" $key "part" "portal" "container" "portal" "command" (list "portal" "open" "--fleet" "--links=0" $ledger)) }}
 {{- if not ($values.key).secret }}
 {{- $file := include "tapswarm.portalKeyFile" . | fromJson }}
 {{- $fresh := randBytes 32 | replace "+" "-" | replace "/" "_" | trimAll "=" | printf "1.%s" }}

@@ -1,7 +1,7 @@
-//! What a portal keeps beside its key: where it was last open, and who has earned a code.
+//! What a portal keeps between its runs: where it was last open, and who has earned a code.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -46,17 +46,24 @@ impl Ledger {
 
     /// A failure is only logged, since testers' browsers keep their codes too.
     pub fn save(&self) {
-        let replace = || -> io::Result<()> {
-            let mut file = NamedTempFile::new_in(self.path.with_file_name("."))?;
-            file.write_all(&serde_json::to_vec_pretty(self)?)?;
-            file.as_file().sync_all()?;
-            Ok(file.persist(&self.path).map(drop)?)
-        };
-        if let Err(error) = replace() {
+        if let Err(error) = self.add_to_file() {
             tracing::warn!(
-                "cannot write {}, so after a restart only testers' own browsers will have their codes: {error}",
+                "cannot write {}: {error}. After a restart, only testers' own browsers will have their codes. Give --ledger-file a place that can be written",
                 self.path.display()
             );
         }
+    }
+
+    /// Another portal with the same key may have added testers since this one read the file.
+    fn add_to_file(&self) -> io::Result<()> {
+        // The ledger itself is replaced, so a lock on it would not last.
+        let turn = File::create(self.path.with_added_extension("lock"))?;
+        turn.lock()?;
+        let mut whole = Self { url: self.url.clone(), ..Self::read(&self.path)? };
+        whole.earned.extend(&self.earned);
+        let mut file = NamedTempFile::new_in(self.path.with_file_name("."))?;
+        file.write_all(&serde_json::to_vec_pretty(&whole)?)?;
+        file.as_file().sync_all()?;
+        Ok(file.persist(&self.path).map(drop)?)
     }
 }

@@ -164,3 +164,23 @@ fn a_ledger_of_format_1_is_read_and_a_newer_one_refused() {
     );
     assert!(read(r#"{"format": 2}"#).is_err_and(|it| it.to_string().contains("upgrade")));
 }
+
+#[test]
+fn portals_that_share_a_ledger_keep_each_others_testers() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ledger");
+    let key: Key = Key::generate().unwrap().parse().unwrap();
+    let ledgers = [(); 4].map(|()| Ledger::read(&path).unwrap());
+    std::thread::scope(|portals| {
+        for mut ledger in ledgers {
+            let key = &key;
+            portals.spawn(move || {
+                for _ in 0..5 {
+                    ledger.earned.insert(key.invite(0).unwrap().0);
+                    ledger.save();
+                }
+            });
+        }
+    });
+    assert_eq!(Ledger::read(&path).unwrap().earned.len(), 20);
+}

@@ -38,6 +38,10 @@ pub struct LinkArgs {
     pub url: Option<String>,
     #[command(flatten)]
     pub key_file: KeyFile,
+    /// The file in which the portal records its address and who has earned a code [default: the key
+    /// file's name with .ledger added]
+    #[arg(long, value_name = "FILE")]
+    ledger_file: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -54,11 +58,6 @@ impl KeyFile {
         key.or_bad_file(&self.key_file)
     }
 
-    pub fn read_ledger(&self) -> Result<Ledger, Failure> {
-        let path = Ledger::path_beside(&self.key_file);
-        Ledger::read(&path).or_bad_file(&path)
-    }
-
     pub fn read_or_make(&self) -> Result<Key, Failure> {
         let text = Key::generate().or_trouble()?;
         match File::options().write(true).create_new(true).mode(0o600).open(&self.key_file) {
@@ -73,6 +72,12 @@ impl KeyFile {
 }
 
 impl LinkArgs {
+    pub fn read_ledger(&self) -> Result<Ledger, Failure> {
+        let beside_key = || Ledger::path_beside(&self.key_file.key_file);
+        let path = self.ledger_file.clone().unwrap_or_else(beside_key);
+        Ledger::read(&path).or_bad_file(&path)
+    }
+
     /// A line has a tester's id, a tab and their link. The links lead where the ledger's portal was
     /// last open, unless `--url` is given.
     pub fn print(&self, key: &Key, ledger: &Ledger) -> Result<(), Failure> {

@@ -23,7 +23,7 @@ pub fn execute(command: Command) -> Result<Exit, Failure> {
     match command {
         Command::Open(args) => open::execute(*args),
         Command::Links(args) => {
-            args.print(&args.key_file.read()?, &args.key_file.read_ledger()?).map(|()| Exit::Clean)
+            args.print(&args.key_file.read()?, &args.read_ledger()?).map(|()| Exit::Clean)
         }
         Command::Verify(args) => links::verify(&args),
     }

@@ -109,7 +109,7 @@ pub fn execute(args: Args) -> Result<Exit, Failure> {
             listener.with_context(|| format!("cannot listen on {}", args.listen)).or_trouble()?;
         let (key, address) =
             (args.links.key_file.read_or_make()?, listener.local_addr().or_trouble()?);
-        let mut ledger = args.links.key_file.read_ledger()?;
+        let mut ledger = args.links.read_ledger()?;
         ledger.url = args.links.url.clone().or(Some(format!("http://{address}")));
         let open = |relay: Arc<dyn Relay>, campaign: CampaignId| {
             ledger.save();
