@@ -114,7 +114,7 @@ fn after_back_a_report_is_at_its_place_however_late_it_and_its_size_come() {
     browser.evaluate("document.body.style.display = 'none'");
     proxy.fail(Fault::None);
     browser.enter_frame();
-    browser.wait_for("document.readyState == 'complete'");
+    browser.wait_for("document.readyState == 'complete' && location.hash == '#phones'");
     browser.leave_frame();
     browser.evaluate("document.body.style.display = ''");
     browser.enter_frame();

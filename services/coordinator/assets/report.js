@@ -4,11 +4,12 @@
 import { call } from "./server.js";
 
 const address = () => location.hash.slice(1).split("/").map(encodeURIComponent);
+const currentPlace = () => address()[1] ?? "";
 const [id] = address();
 const [back, state, save] = ["back", "state", "save"].map((name) => document.getElementById(name));
 // After Back, a browser would load a frame of the page's HTML from its history, in a race with this script.
-const frame = Object.assign(document.createElement("iframe"), { title: "The report", sandbox: "allow-scripts", src: "frame" });
-const tell = (message) => frame.contentWindow?.postMessage({ ...message, place: address()[1] ?? "" }, "*");
+const frame = Object.assign(document.createElement("iframe"), { title: "The report", sandbox: "allow-scripts" });
+const tell = (message) => frame.contentWindow?.postMessage({ ...message, place: currentPlace() }, "*");
 
 const hashOf = (place) => `#${id}${place && `/${encodeURIComponent(place)}`}`;
 
@@ -29,6 +30,8 @@ try {
   const report = await (await call(`campaigns/${id}/report`, { patience: 300_000 })).blob();
   const html = await report.text();
   addEventListener("message", ({ source, data }) => source === frame.contentWindow && follow(html, data));
+  // Chromium keeps the frame's first address in the history, and Forward may return to it.
+  frame.src = `frame#${currentPlace()}`;
   document.body.append(frame);
   save.href = URL.createObjectURL(report);
   save.hidden = false;
