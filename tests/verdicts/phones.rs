@@ -47,16 +47,15 @@ fn a_crash_of_one_api_level_is_replayed_there_and_another_level_cannot_call_it_g
     };
     replay(2).expect(1, &["still there"]);
     replay(0).expect(3, &["with API 28"]);
-    let branch = |serials: &str| {
+    let branch = |flags: &str| {
         lab.command(
             &desk,
-            &format!(
-                "run {serials} --steps 6 --throttle 0s --baseline out --fail-on new --out branch"
-            ),
+            &format!("run {flags} --steps 6 --baseline out --fail-on new --out branch"),
         )
     };
-    branch(&lab.serial_flags()).expect(0, &["known: "]);
-    branch(&format!("--serial {}", lab.serials[0]));
+    // A phone that runs out of steps before the right one has joined takes the replay itself.
+    branch(&format!("{} --throttle 2s", lab.serial_flags())).expect(0, &["known: "]);
+    branch(&format!("--serial {} --throttle 0s", lab.serials[0]));
     assert_eq!(rechecks(&desk.report("branch")), ["lost"]);
 }
 

@@ -101,9 +101,10 @@ pub fn free_port() -> u16 {
 }
 
 /// The first of `count` consecutive loopback ports that no other test on this machine will get.
+/// Later calls give higher ports, so phones' serials sort in the order in which they were started.
 pub fn free_ports(count: u16) -> u16 {
     // The locks last as long as this process, so a server can restart on its port.
-    static RESERVATIONS: Mutex<Vec<File>> = Mutex::new(Vec::new());
+    static RESERVATIONS: Mutex<(u16, Vec<File>)> = Mutex::new((PORTS.start, Vec::new()));
     let folder = env::temp_dir().join("tapswarm-test-ports");
     fs::create_dir_all(&folder).expect("the temporary folder is writable");
     let reserve = |port: u16| {
@@ -111,9 +112,11 @@ pub fn free_ports(count: u16) -> u16 {
         lock.try_lock().ok()?;
         TcpListener::bind((Ipv4Addr::LOCALHOST, port)).ok().map(|_| lock)
     };
-    for first in PORTS {
+    let (next, held) = &mut *RESERVATIONS.lock().expect("no test panics while reserving");
+    for first in *next..PORTS.end {
         if let Some(locks) = (first..first + count).map(reserve).collect::<Option<Vec<_>>>() {
-            RESERVATIONS.lock().expect("no test panics while reserving").extend(locks);
+            held.extend(locks);
+            *next = first + count;
             return first;
         }
     }
